@@ -34,10 +34,8 @@ impl Session<'_> {
         }
         let clock = run.clock();
         let deadline = clock.now() + limit;
-        self.monitor.progress(&format!(
-            "the reply to {}",
-            request.method().unwrap_or_default()
-        ));
+        let method = request.method().unwrap_or_default();
+        self.monitor.progress(&format!("the reply to {method}"));
         self.wire
             .send(run, &request, mirrored, clock.instant(deadline))
             .await;
@@ -58,10 +56,9 @@ impl Session<'_> {
         run: &mut Recorder<'_>,
     ) -> Option<Message> {
         let sent_at = run.elapsed();
-        self.monitor.progress(&format!(
-            "the server to start and answer {}",
-            request.method().unwrap_or_default()
-        ));
+        let method = request.method().unwrap_or_default();
+        self.monitor
+            .progress(&format!("the server to start and answer {method}"));
         self.send(&request, run).await;
         let wait = ReplyWait::watching(
             self.awaited(&request),

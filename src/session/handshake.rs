@@ -33,30 +33,26 @@ impl Session<'_> {
     /// Returns the reply in which the server agreed, if it did so and the conversation can go on.
     pub(crate) async fn handshake(
         &mut self,
-        handshake: HandshakePlan,
+        plan: HandshakePlan,
         run: &mut Run,
     ) -> Option<Message> {
         let run = &mut Recorder::new(run, self.clock);
-        if handshake.has_lines_first {
-            self.send_lines_first(handshake, run);
+        if plan.has_lines_first {
+            self.send_lines_first(plan, run);
         }
-        let mut era = handshake.revision.era();
-        let mut reply = self.propose(handshake, run).await?;
-        if let Some(revision) = handshake.fallback
+        let mut era = plan.revision.era();
+        let mut reply = self.propose(plan, run).await?;
+        if let Some(revision) = plan.fallback
             && reply.error().is_some()
         {
-            let wait_policy = wait_policy_after_refusal(handshake.wait_policy, run.elapsed());
+            let wait_policy = wait_policy_after_refusal(plan.wait_policy, run.elapsed());
             era = revision.era();
-            reply = self
-                .propose(
-                    HandshakePlan {
-                        revision,
-                        wait_policy,
-                        ..handshake
-                    },
-                    run,
-                )
-                .await?;
+            let fallback = HandshakePlan {
+                revision,
+                wait_policy,
+                ..plan
+            };
+            reply = self.propose(fallback, run).await?;
         }
         if !matches!(Answer::read(era, Some(&reply)), Answer::Agreed(_)) {
             return None;
@@ -69,20 +65,14 @@ impl Session<'_> {
     }
 
     /// The reply to one handshake request, unless stdin had to be closed to get it.
-    async fn propose(
-        &mut self,
-        handshake: HandshakePlan,
-        run: &mut Recorder<'_>,
-    ) -> Option<Message> {
-        let request = self
-            .requests
-            .handshake(handshake.revision, handshake.capabilities);
+    async fn propose(&mut self, plan: HandshakePlan, run: &mut Recorder<'_>) -> Option<Message> {
+        let request = self.requests.handshake(plan.revision, plan.capabilities);
         if !self.is_stdio() {
             return self.exchange(request, &[], self.timeout, run).await;
         }
-        let era = handshake.revision.era();
+        let era = plan.revision.era();
         let startup = Startup {
-            wait_policy: handshake.wait_policy,
+            wait_policy: plan.wait_policy,
             era,
             next_messages: self.messages_after_handshake(era),
             is_behind_launcher: self.is_behind_launcher,
@@ -108,10 +98,10 @@ impl Session<'_> {
     /// Sends `notifications/initialized`, unless it was sent ahead.
     async fn confirm(&mut self, run: &mut Recorder<'_>) {
         let initialized = requests::notification(mcp::INITIALIZED);
-        if run
+        let was_sent_ahead = run
             .sent_ahead()
-            .any(|message| message.method() == Some(mcp::INITIALIZED))
-        {
+            .any(|message| message.method() == Some(mcp::INITIALIZED));
+        if was_sent_ahead {
             run.push(Event::Sent(initialized));
         } else {
             self.send(&initialized, run).await;
@@ -120,11 +110,11 @@ impl Session<'_> {
     }
 
     /// Each line ends as a header does, so that a server that expects headers can pass over it.
-    fn send_lines_first(&mut self, handshake: HandshakePlan, run: &mut Recorder) {
+    fn send_lines_first(&mut self, plan: HandshakePlan, run: &mut Recorder) {
         let Wire::Stdio(wire) = &mut self.wire else {
             return;
         };
-        let params = requests::initialize_params(handshake.revision, handshake.capabilities);
+        let params = requests::initialize_params(plan.revision, plan.capabilities);
         for id in IDS_AHEAD.take(LINES_FIRST) {
             let line = requests::request(id, mcp::INITIALIZE, params.clone());
             wire.send_bytes(format!("{}\r\n", line.text()).as_bytes());

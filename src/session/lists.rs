@@ -106,10 +106,8 @@ impl Session<'_> {
         run: &mut Recorder<'_>,
     ) -> Option<Message> {
         let limit = (usual_time * 4).max(ID_ZERO_WAIT).min(self.timeout);
-        match self
-            .exchange(self.requests.tools_list(0), &[], limit, run)
-            .await
-        {
+        let request = self.requests.tools_list(0);
+        match self.exchange(request, &[], limit, run).await {
             Some(page) if page.result().is_some() => {
                 self.walk_from(page, List::TOOLS, &Map::new(), run).await
             }
@@ -120,7 +118,10 @@ impl Session<'_> {
     /// Listens for a while, until the server says that its tools have changed.
     async fn await_change(&mut self, run: &mut Recorder<'_>) {
         let deadline = Instant::now() + LATE_TOOLS;
-        while !self.tools_changed && matches!(self.receive(deadline, run).await, Next::Message(_)) {
+        while !self.tools_changed {
+            let Next::Message(_) = self.receive(deadline, run).await else {
+                return;
+            };
         }
     }
 

@@ -179,10 +179,8 @@ fn further_round(result: &Value) -> Option<Map<String, Value>> {
     }
     let mut responses = Map::new();
     for (key, request) in result["inputRequests"].as_object().into_iter().flatten() {
-        responses.insert(
-            key.clone(),
-            requests::empty_handed(request["method"].as_str()?)?,
-        );
+        let method = request["method"].as_str()?;
+        responses.insert(key.clone(), requests::empty_handed(method)?);
     }
     if !responses.is_empty() {
         more.insert("inputResponses".to_owned(), responses.into());

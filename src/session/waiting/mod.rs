@@ -82,6 +82,14 @@ pub(crate) enum SideEffect {
     CloseStdinUnlessHeard,
 }
 
+impl WaitStep {
+    /// This step, with `event` recorded before all else.
+    fn recording_first(mut self, event: Event) -> Self {
+        self.effects.insert(0, SideEffect::Record(event));
+        self
+    }
+}
+
 impl From<Instruction> for WaitStep {
     fn from(instruction: Instruction) -> Self {
         Self {

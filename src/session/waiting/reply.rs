@@ -200,11 +200,9 @@ impl ReplyWait {
             self.begin_to_doubt(now);
         }
         if run.is_flooded() {
-            let effects = vec![SideEffect::Record(Event::LimitExceeded(
-                Limit::UnaskedMessages,
-            ))];
+            let flood = Event::LimitExceeded(Limit::UnaskedMessages);
             return WaitStep {
-                effects,
+                effects: vec![SideEffect::Record(flood)],
                 instruction: Instruction::Finish(None),
             };
         }

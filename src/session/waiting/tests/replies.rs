@@ -12,9 +12,9 @@ fn request() -> Scene {
     Scene::new(Asking::Request, Visibility::Full)
 }
 
-fn malformed(flaw: FramingError, text: &str) -> Event {
+fn malformed(error: FramingError, text: &str) -> Event {
     Event::Malformed(Malformed {
-        flaw,
+        flaw: error,
         line: 1,
         text: text.to_owned(),
     })

@@ -2,7 +2,10 @@
 
 use super::simulation::*;
 use crate::{
-    evidence::{Conversation, Event, Wait, flush::Flush, flush::LateReplies},
+    evidence::{
+        Conversation, Event, Wait,
+        flush::{Flush, LateReplies},
+    },
     mcp::{Era, requests},
     session::WaitPolicy,
 };
@@ -170,7 +173,7 @@ fn a_slow_answer_to_discover_gets_as_long_as_clients_give_it() {
 fn time_that_other_servers_take_is_given_back_to_one_at_work() {
     let server = FakeServer::new(Doing::Computing).at(50_000, Act::Replies);
     for visibility in Visibility::ALL {
-        for asking in [Asking::HandshakePlan(WaitPolicy::Full), Asking::Request] {
+        for asking in [Asking::Handshake(WaitPolicy::Full), Asking::Request] {
             let alone = Scene::new(asking, visibility);
             alone
                 .play(&server)
@@ -200,7 +203,7 @@ fn a_server_that_is_seen_asleep_has_lost_no_time() {
 fn notifications_do_not_put_off_the_timeout() {
     let chatter = Act::Sends(requests::notification("notifications/message"));
     let server = FakeServer::new(Doing::ReadingBesideTimer).every(20, chatter);
-    for asking in [Asking::HandshakePlan(FIRST_RUN), Asking::Request] {
+    for asking in [Asking::Handshake(FIRST_RUN), Asking::Request] {
         let waited = Scene::new(asking, Visibility::Full).play(&server);
         waited.assert_gave_up(Wait::Full, TIMEOUT..=TIMEOUT);
         assert_eq!(waited.stdin_closed_at(), None);

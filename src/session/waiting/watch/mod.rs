@@ -7,27 +7,24 @@
 //! is neither deaf nor unflushed. One that has asked a question twice gets them too, to see whether
 //! it asks again for each.
 
+mod decide;
+
 use std::time::Duration;
 
 use url::Url;
 
+use self::decide::Transition;
 use super::{Instruction, SideEffect, WaitStep, side_ports::SidePorts, vitals::Vitals};
 use crate::{
-    evidence::{Activity, Event, ProcessState, Run, Wait, silence::PROBE_WAIT},
+    evidence::{Activity, Event, ProcessState, Run, Wait},
     mcp::{Era, Message},
-    session::wait_policy::{WINDOW, WaitPolicy},
+    session::WaitPolicy,
 };
 
-/// How long a server must have been quiet, if it is known only to have read the request.
-const QUIET_AFTER_READING: Duration = Duration::from_millis(500);
-/// How long a server must have been quiet, if nothing is known of it.
-const QUIET_IF_UNKNOWN: Duration = Duration::from_millis(1500);
 /// A healthy server has answered by now, and is spared being looked at.
 const FIRST_LOOK: Duration = Duration::from_millis(80);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(25);
 const LONGEST_PAUSE: Duration = Duration::from_millis(200);
-/// How long a server gets to read and answer what was sent ahead.
-const READ_AHEAD: Duration = Duration::from_millis(200);
 /// How much longer stdio gets once the server has been found to answer over HTTP.
 const AFTER_HTTP: Duration = Duration::from_millis(2500);
 
@@ -66,21 +63,6 @@ enum WatchState {
     /// Stdin is to be closed at this time.
     ClosingAt(Duration),
     StdinClosed,
-}
-
-/// What one look at the process calls for.
-enum Transition {
-    Stay,
-    SendAhead,
-    /// Send ahead, and allow this long for the question to come back.
-    AnswerPrompt(Duration),
-    GiveUpAtPrompt,
-    /// It was no prompt, or that cannot be shown.
-    LeavePrompt,
-    /// Close stdin at a random moment of a window this long.
-    DrawClosingTime(Duration),
-    CloseStdin,
-    GiveUp,
 }
 
 impl Watch {
@@ -160,16 +142,13 @@ impl Watch {
         }
         let is_news =
             self.vitals.update(process, output_at, now) && self.state != WatchState::StdinClosed;
-        let mut step = if now >= self.deadline {
+        let step = if now >= self.deadline {
             self.time_is_up(run)
         } else {
             self.try_http_or_decide(now, run)
         };
         if is_news {
-            step.effects.insert(
-                0,
-                SideEffect::Record(Event::Observed(self.vitals.state.clone())),
-            );
+            return step.recording_first(Event::Observed(self.vitals.state.clone()));
         }
         step
     }
@@ -186,144 +165,8 @@ impl Watch {
         self.side_ports = SidePorts::Found;
         self.deadline = self.deadline.min(now + AFTER_HTTP);
         self.startup.wait_policy = WaitPolicy::Brief(AFTER_HTTP);
-        let mut step = self.try_http_or_decide(now, run);
-        step.effects
-            .insert(0, SideEffect::Record(Event::ServesHttp(url.into())));
-        step
-    }
-
-    fn decide(&self, now: Duration, run: &Run) -> Transition {
-        let vitals = &self.vitals;
-        if vitals.is_deadlocked(now) {
-            return Transition::GiveUp;
-        }
-        match self.state {
-            WatchState::ClosingAt(_) => Transition::Stay,
-            WatchState::AnsweringPrompt(due) => self.judge_prompt(due, now, run),
-            WatchState::SentAhead(at)
-                if now < at + READ_AHEAD || vitals.state.has_stopped_reading =>
-            {
-                Transition::Stay
-            }
-            WatchState::SentAhead(_) | WatchState::Undisturbed => self.follow_wait_policy(now, run),
-            WatchState::StdinClosed if vitals.is_idle(now) => Transition::GiveUp,
-            WatchState::StdinClosed if vitals.is_quiet_for(PROBE_WAIT, now) => Transition::GiveUp,
-            WatchState::StdinClosed => Transition::Stay,
-        }
-    }
-
-    fn follow_wait_policy(&self, now: Duration, run: &Run) -> Transition {
-        let vitals = &self.vitals;
-        match self.startup.wait_policy {
-            WaitPolicy::UnlessIdleAfter(hold) if now >= hold && vitals.is_idle(now) => {
-                Transition::GiveUp
-            }
-            WaitPolicy::Brief(_) if vitals.is_idle(now) => Transition::GiveUp,
-            WaitPolicy::Brief(_) if vitals.is_quiet_for(QUIET_IF_UNKNOWN, now) => {
-                Transition::GiveUp
-            }
-            WaitPolicy::CloseStdinAtRandom { hold, window } if now >= vitals.unread_at + hold => {
-                Transition::DrawClosingTime(window)
-            }
-            WaitPolicy::CloseStdinAfter(hold) if now >= hold => self.toward_closing(now, run),
-            WaitPolicy::GiveUpAfter(hold) if now >= hold => self.toward_giving_up(now, run),
-            _ => Transition::Stay,
-        }
-    }
-
-    fn toward_closing(&self, now: Duration, run: &Run) -> Transition {
-        let vitals = &self.vitals;
-        if vitals.is_idle(now) {
-            return Transition::CloseStdin;
-        }
-        if let Some(transition) = self.toward_answering(now, run) {
-            return transition;
-        }
-        if vitals.state.activity.is_some()
-            || self.startup.is_behind_launcher
-            || run.has_answered_ahead()
-        {
-            return match self.startup.era {
-                // Healthy servers ignore `server/discover`, and clients do not wait on it for their
-                // whole timeout.
-                Era::Modern => self.toward_giving_up(now, run),
-                Era::Legacy => Transition::Stay,
-            };
-        }
-        let enough = if vitals.state.read_request.is_some() {
-            QUIET_AFTER_READING
-        } else {
-            QUIET_IF_UNKNOWN
-        };
-        match self.state {
-            WatchState::Undisturbed if vitals.is_quiet_for(enough, now) => Transition::SendAhead,
-            WatchState::SentAhead(_) if vitals.is_quiet_for(READ_AHEAD, now) => {
-                Transition::DrawClosingTime(WINDOW)
-            }
-            _ => Transition::Stay,
-        }
-    }
-
-    /// What to do about a server that asked a question, read the request, and asked again. `None`
-    /// for any other.
-    fn toward_answering(&self, now: Duration, run: &Run) -> Option<Transition> {
-        let process = &self.vitals.state;
-        let is_listening = process.read_request != Some(false) && !process.has_stopped_reading;
-        // One that is asleep on its input shows enough without being given more wrong answers.
-        if self.state != WatchState::Undisturbed
-            || !is_listening
-            || process.activity == Some(Activity::Idle)
-        {
-            return None;
-        }
-        let silent_for = self.vitals.silent_for(now);
-        if silent_for < READ_AHEAD {
-            return None;
-        }
-        let question = run.open_question()?;
-        if question.may_be_command_prompt() || !run.has_asked_once_for_each_line(&question) {
-            return None;
-        }
-        // A line that is logged at intervals comes back within the time that it took to come twice.
-        let interval = self.vitals.output_at + QUIET_AFTER_READING;
-        if silent_for < interval {
-            return Some(Transition::Stay);
-        }
-        Some(Transition::AnswerPrompt(interval * 2))
-    }
-
-    fn judge_prompt(&self, due: Duration, now: Duration, run: &Run) -> Transition {
-        if run.has_answered_ahead() || now >= due {
-            return Transition::LeavePrompt;
-        }
-        let has_asked = run
-            .open_question()
-            .is_some_and(|question| run.has_asked_once_for_each_line(&question));
-        if has_asked && self.vitals.silent_for(now) >= READ_AHEAD {
-            return Transition::GiveUpAtPrompt;
-        }
-        Transition::Stay
-    }
-
-    fn toward_giving_up(&self, now: Duration, run: &Run) -> Transition {
-        let vitals = &self.vitals;
-        if vitals.is_idle(now) {
-            return Transition::GiveUp;
-        }
-        let is_unseen = vitals.state.activity.is_none();
-        let may_have_finished = self.reply_is_on_stderr && is_unseen && !run.has_answered_ahead();
-        let enough = if may_have_finished {
-            QUIET_AFTER_READING
-        } else {
-            PROBE_WAIT
-        };
-        if vitals.state.has_stopped_reading || !vitals.is_quiet_for(enough, now) {
-            return Transition::Stay;
-        }
-        if is_unseen && self.state == WatchState::Undisturbed {
-            return Transition::SendAhead;
-        }
-        Transition::GiveUp
+        self.try_http_or_decide(now, run)
+            .recording_first(Event::ServesHttp(url.into()))
     }
 
     fn apply(&mut self, transition: Transition, now: Duration, run: &Run) -> WaitStep {
@@ -348,10 +191,9 @@ impl Watch {
             }
             Transition::CloseStdin => return close_stdin(run),
             Transition::GiveUpAtPrompt => {
-                let mut step = self.give_up(Wait::Short, run);
-                step.effects
-                    .insert(0, SideEffect::Record(Event::AskedForEachLine));
-                return step;
+                return self
+                    .give_up(Wait::Short, run)
+                    .recording_first(Event::AskedForEachLine);
             }
             Transition::GiveUp => return self.give_up(Wait::Short, run),
         }
@@ -376,11 +218,9 @@ impl Watch {
         {
             return self.give_up(Wait::Short, run);
         }
-        let mut step = self.give_up(Wait::Full, run);
-        step.effects.insert(
-            0,
-            SideEffect::Record(Event::FellSilent(self.vitals.output_at)),
-        );
+        let mut step = self
+            .give_up(Wait::Full, run)
+            .recording_first(Event::FellSilent(self.vitals.output_at));
         // What this flushes is recorded while the server is being ended.
         if self.vitals.state.read_request != Some(false) {
             step.effects.push(SideEffect::CloseStdinUnlessHeard);

@@ -1,17 +1,20 @@
-//! A scripted process, and a driver that runs the wait against it. Times in a script are
-//! milliseconds.
+//! Runs the wait against a scripted process.
+
+mod fake_server;
+mod scene;
 
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use url::Url;
 
+pub(crate) use self::{
+    fake_server::{Act, Doing, FakeServer},
+    scene::{Asking, Scene, Visibility},
+};
 use crate::{
-    evidence::{Activity, Event, Exit, ProcessState, Purpose, Run, Transport, Wait, WantedLock},
-    mcp::{
-        self, Era, Message, Revision,
-        requests::{self, Capabilities},
-    },
+    evidence::{Activity, Event, Exit, ProcessState, Purpose, Run, Wait},
+    mcp::{self, Message, requests},
     session::{
         WaitPolicy,
         waiting::{Awaited, Instruction, Observation, ReplyWait, SideEffect, Startup},
@@ -28,158 +31,6 @@ pub(crate) fn ms(milliseconds: u64) -> Duration {
 
 pub(crate) fn response(id: impl Into<Value>) -> Message {
     Message::from_json(json!({"jsonrpc": "2.0", "id": id.into(), "result": {}}))
-}
-
-/// How much the system shows of a process.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Visibility {
-    /// Linux.
-    Full,
-    /// macOS: whether its input has been read.
-    PipeOnly,
-    /// Windows.
-    Nothing,
-}
-
-impl Visibility {
-    pub(crate) const ALL: [Self; 3] = [Self::Full, Self::PipeOnly, Self::Nothing];
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Doing {
-    /// It reads its input, and waits for nothing else.
-    Reading,
-    /// It reads its input, and has a timer or a connection beside it.
-    ReadingBesideTimer,
-    Sleeping,
-    Computing,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Act {
-    Starts(Doing),
-    /// The reply to the awaited request.
-    Replies,
-    Sends(Message),
-    /// Text on stdout.
-    Prints(&'static str),
-    /// Text on stderr.
-    Logs(&'static str),
-    /// Output in which the wire finds this.
-    Shows(Event),
-    ListensOn(u16),
-    WaitsFor(WantedLock),
-    Exits(i32),
-}
-
-#[derive(Clone, Default)]
-pub(crate) struct FakeServer {
-    timeline: Vec<(Duration, Act)>,
-    after_each_line: Vec<(Duration, Act)>,
-    after_end_of_input: Vec<(Duration, Act)>,
-    mcp_url: Option<&'static str>,
-}
-
-impl FakeServer {
-    pub(crate) fn new(doing: Doing) -> Self {
-        Self::default().at(0, Act::Starts(doing))
-    }
-
-    pub(crate) fn at(mut self, time: u64, act: Act) -> Self {
-        self.timeline.push((ms(time), act));
-        self
-    }
-
-    pub(crate) fn every(mut self, interval: usize, act: Act) -> Self {
-        self.timeline.extend(
-            (0..TIMEOUT)
-                .step_by(interval)
-                .map(|time| (ms(time), act.clone())),
-        );
-        self
-    }
-
-    pub(crate) fn after_each_line(mut self, delay: u64, act: Act) -> Self {
-        self.after_each_line.push((ms(delay), act));
-        self
-    }
-
-    pub(crate) fn after_end_of_input(mut self, delay: u64, act: Act) -> Self {
-        self.after_end_of_input.push((ms(delay), act));
-        self
-    }
-
-    pub(crate) fn serving(mut self, url: &'static str) -> Self {
-        self.mcp_url = Some(url);
-        self
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum Asking {
-    HandshakePlan(WaitPolicy),
-    /// A later request, with the whole timeout.
-    Request,
-    /// A request with id 0, which gets this long.
-    IdZero(u64),
-}
-
-/// Everything about a wait but the server.
-#[derive(Clone, Copy)]
-pub(crate) struct Scene {
-    pub asking: Asking,
-    pub visibility: Visibility,
-    pub era: Era,
-    pub transport: Transport,
-    pub is_behind_launcher: bool,
-    pub follows_notification: bool,
-    pub closing_draw: Option<f64>,
-    /// The share of all time that other servers take from this one.
-    pub share_lost: f64,
-    /// How late this program wakes from each sleep.
-    pub lag: u64,
-}
-
-impl Scene {
-    pub(crate) fn new(asking: Asking, visibility: Visibility) -> Self {
-        Self {
-            asking,
-            visibility,
-            era: Era::Legacy,
-            transport: Transport::Stdio,
-            is_behind_launcher: false,
-            follows_notification: false,
-            closing_draw: Some(0.5),
-            share_lost: 0.0,
-            lag: 0,
-        }
-    }
-
-    pub(crate) fn handshake(wait_policy: WaitPolicy, visibility: Visibility) -> Self {
-        Self::new(Asking::HandshakePlan(wait_policy), visibility)
-    }
-
-    pub(crate) fn play(self, server: &FakeServer) -> Simulation {
-        let mut simulation = Simulation::new(self, server.clone());
-        simulation.await_reply();
-        simulation
-    }
-
-    fn request(self) -> Message {
-        let params = requests::initialize_params(Revision::NEWEST_LEGACY, Capabilities::Empty);
-        match self.asking {
-            Asking::HandshakePlan(_) => requests::request(1, self.era.handshake(), params),
-            Asking::Request => requests::request(self.last_id(), mcp::TOOLS_LIST, json!({})),
-            Asking::IdZero(_) => requests::request(0, mcp::TOOLS_LIST, json!({})),
-        }
-    }
-
-    fn last_id(self) -> i64 {
-        match self.asking {
-            Asking::HandshakePlan(_) => 1,
-            Asking::Request | Asking::IdZero(_) => 3,
-        }
-    }
 }
 
 pub(crate) struct Simulation {
@@ -210,12 +61,9 @@ impl Simulation {
     }
 
     pub(crate) fn gave_up(&self) -> Option<Wait> {
-        self.run.iter().find_map(|event| {
-            if let Event::GaveUp(wait) = event {
-                Some(*wait)
-            } else {
-                None
-            }
+        self.run.iter().find_map(|event| match event {
+            Event::GaveUp(wait) => Some(*wait),
+            _ => None,
         })
     }
 
@@ -320,7 +168,7 @@ impl Simulation {
             follows_notification: scene.follows_notification,
         };
         let wait_policy = match scene.asking {
-            Asking::HandshakePlan(wait_policy) => wait_policy,
+            Asking::Handshake(wait_policy) => wait_policy,
             Asking::Request => return ReplyWait::full(awaited, ms(TIMEOUT), &self.run),
             Asking::IdZero(limit) => return ReplyWait::short(awaited, ms(limit), &self.run),
         };
@@ -356,12 +204,8 @@ impl Simulation {
         loop {
             self.read_input();
             self.server.timeline.sort_by_key(|(time, _)| *time);
-            if self
-                .server
-                .timeline
-                .first()
-                .is_none_or(|(time, _)| *time > until)
-            {
+            let next = self.server.timeline.first();
+            if next.is_none_or(|(time, _)| *time > until) {
                 self.now = self.now.max(until);
                 return Observation::Silence;
             }
@@ -388,11 +232,9 @@ impl Simulation {
         if self.is_stdin_closed {
             reactions.append(&mut self.server.after_end_of_input);
         }
-        self.server.timeline.extend(
-            reactions
-                .into_iter()
-                .map(|(delay, act)| (self.now + delay, act)),
-        );
+        for (delay, act) in reactions {
+            self.server.timeline.push((self.now + delay, act));
+        }
     }
 
     /// Returns what the wire would report, if the act interrupts the listening.
