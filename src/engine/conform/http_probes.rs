@@ -49,7 +49,7 @@ impl Visit<'_> {
         let message = self.message(probe);
         let has_body = self.peer.is_streamable() && !matches!(probe, Probe::Get | Probe::Delete);
         let message = if has_body { Some(message) } else { None };
-        let request = self.request(probe, message.as_ref())?.ok()?;
+        let request = self.request(probe, message.as_ref())?;
         let is_get = request.verb == Method::GET;
         let mut run = begin_run(Purpose::Probe(probe.label()), self.peer.transport);
         let mut recorder = Recorder::new(&mut run, RunClock::start());
@@ -80,37 +80,38 @@ impl Visit<'_> {
         status
     }
 
-    /// With no message, it is the request for an event stream.
-    fn request(
-        &self,
-        probe: Probe,
-        message: Option<&Message>,
-    ) -> Option<Result<Request, ConnectionFault>> {
-        let (_, channel) = self.session.http()?;
+    /// With no message, it is the request for an event stream. `None` if it cannot or may not be
+    /// sent.
+    fn request(&self, probe: Probe, message: Option<&Message>) -> Option<Request> {
+        let (_, session_channel) = self.session.http()?;
         let remote = self.investigation.target.remote()?;
         // A session that the user has named is someone else's.
         if probe == Probe::Delete && remote.header(Header::Session.name()).is_some() {
             return None;
         }
-        let own = if self.peer.transport == Transport::OldSse {
+        let mut channel = if self.peer.transport == Transport::OldSse {
             Channel::new(remote)
         } else {
-            channel.clone()
+            session_channel.clone()
         };
-        let channel = if matches!(probe, Probe::Anonymous | Probe::InventedToken) {
-            anonymous(own)
-        } else {
-            own
+        if matches!(probe, Probe::Anonymous | Probe::InventedToken) {
+            channel = anonymous(channel);
+        }
+        let request = match message {
+            Some(message) => channel.post(message, &[]),
+            None => channel.get(),
         };
-        let request = message.map_or_else(|| channel.get(), |message| channel.post(message, &[]));
-        Some(request.and_then(|request| self.spoil(probe, request)))
+        self.spoil(probe, request.ok()?).ok()
     }
 
+    /// Makes the one change that `probe` is about.
     fn spoil(&self, probe: Probe, mut request: Request) -> Result<Request, ConnectionFault> {
-        let (is_modern, version) = (self.peer.is_modern(), Header::Version.name());
+        let is_modern = self.peer.is_modern();
+        let version = Header::Version.name();
         match probe {
             Probe::Delete => {
-                (request.verb, request.is_repeatable) = (Method::DELETE, false);
+                request.verb = Method::DELETE;
+                request.is_repeatable = false;
                 request.set_header("accept", "application/json, text/event-stream")?;
             }
             // A name that cannot exist (RFC 2606).
@@ -142,18 +143,20 @@ impl Visit<'_> {
     }
 
     fn expected_replies(&self, probe: Probe, is_open_stream: bool) -> ExpectedReplies {
+        let count = if probe == Probe::Batch { 2 } else { 1 };
+        let within = if is_open_stream {
+            self.waits.moment
+        } else {
+            self.waits.long
+        };
+        let linger = match probe {
+            Probe::Stream => Some(self.waits.brief),
+            _ => None,
+        };
         ExpectedReplies {
-            count: if probe == Probe::Batch { 2 } else { 1 },
-            within: if is_open_stream {
-                self.waits.moment
-            } else {
-                self.waits.long
-            },
-            linger: if probe == Probe::Stream {
-                Some(self.waits.brief)
-            } else {
-                None
-            },
+            count,
+            within,
+            linger,
         }
     }
 }
@@ -161,14 +164,13 @@ impl Visit<'_> {
 /// The same channel with no credential and no session.
 fn anonymous(channel: Channel) -> Channel {
     let mut url = channel.url.clone();
-    _ = (url.set_username(""), url.set_password(None));
+    _ = url.set_username("");
+    _ = url.set_password(None);
     url.set_query(None);
-    for (name, value) in channel
-        .url
-        .query_pairs()
-        .filter(|(name, value)| !is_secret(name, value))
-    {
-        url.query_pairs_mut().append_pair(&name, &value);
+    for (name, value) in channel.url.query_pairs() {
+        if !is_secret(&name, &value) {
+            url.query_pairs_mut().append_pair(&name, &value);
+        }
     }
     let headers = channel
         .given

@@ -35,8 +35,9 @@ impl Author<'_> {
             Probe::Initialized => requests::notification(mcp::INITIALIZED),
             Probe::CancelUnknown => self.cancellation(UNUSED_ID),
             Probe::Batch => {
-                let ping = |id| json!({"jsonrpc": "2.0", "id": id, "method": "ping"});
-                Message::from_json(json!([ping(UNUSED_ID + 1), ping(UNUSED_ID + 2)]))
+                let pings = [UNUSED_ID + 1, UNUSED_ID + 2]
+                    .map(|id| json!({"jsonrpc": "2.0", "id": id, "method": "ping"}));
+                Message::from_json(json!(pings))
             }
             Probe::InitializeOnModern => {
                 let params =
@@ -117,22 +118,20 @@ impl Author<'_> {
 
     /// Changes what an ordinary client would say of itself.
     fn spoil(&self, probe: Probe, params: &mut Value) {
-        let mut omit = |key| {
-            _ = params["_meta"]
-                .as_object_mut()
-                .and_then(|meta| meta.remove(key))
-        };
-        match (probe, self.peer.is_modern()) {
-            (Probe::ListFirst, true) => omit(mcp::META_CLIENT),
-            (Probe::NoMetaCapabilities, true) => omit(mcp::META_CAPABILITIES),
-            (Probe::NoMetaVersion, true) => omit(mcp::META_VERSION),
-            (Probe::InventedVersion | Probe::Wrong(Header::Version), true) => {
+        if !self.peer.is_modern() {
+            if probe == Probe::InventedVersion {
+                params["protocolVersion"] = json!(INVENTED_LEGACY_VERSION);
+            }
+            return;
+        }
+        match probe {
+            Probe::ListFirst => remove_meta(params, mcp::META_CLIENT),
+            Probe::NoMetaCapabilities => remove_meta(params, mcp::META_CAPABILITIES),
+            Probe::NoMetaVersion => remove_meta(params, mcp::META_VERSION),
+            Probe::InventedVersion | Probe::Wrong(Header::Version) => {
                 params["_meta"][mcp::META_VERSION] = json!(INVENTED_MODERN_VERSION);
             }
-            (Probe::InventedVersion, false) => {
-                params["protocolVersion"] = json!(INVENTED_LEGACY_VERSION)
-            }
-            (Probe::UnknownTask, true) => {
+            Probe::UnknownTask => {
                 params["_meta"][mcp::META_CAPABILITIES] =
                     json!({"extensions": {TASKS_EXTENSION: {}}});
             }
@@ -141,21 +140,24 @@ impl Author<'_> {
     }
 
     fn with_meta(&self, mut params: Value) -> Value {
-        if let (true, Value::Object(meta)) = (
-            self.peer.is_modern(),
-            requests::meta(self.peer.revision, self.capabilities),
-        ) {
-            meta.into_iter()
-                .for_each(|(key, value)| params["_meta"][key] = value);
+        if self.peer.is_modern()
+            && let Value::Object(meta) = requests::meta(self.peer.revision, self.capabilities)
+        {
+            for (key, value) in meta {
+                params["_meta"][key] = value;
+            }
         }
         params
     }
 
+    /// A method that changes nothing, and that the server is expected to answer.
     fn harmless(&self) -> &'static str {
-        match (self.peer.is_modern(), self.peer.lists().next()) {
-            (true, _) => mcp::DISCOVER,
-            (false, Some(list)) if !self.answers_ping => list.method(),
-            (false, _) => "ping",
+        if self.peer.is_modern() {
+            return mcp::DISCOVER;
+        }
+        match self.peer.lists().next() {
+            Some(list) if !self.answers_ping => list.method(),
+            _ => "ping",
         }
     }
 
@@ -181,6 +183,12 @@ impl Author<'_> {
             "{}ListChanged",
             changing.unwrap_or(ProbedList::Tools).capability()
         )
+    }
+}
+
+fn remove_meta(params: &mut Value, key: &str) {
+    if let Some(meta) = params["_meta"].as_object_mut() {
+        meta.remove(key);
     }
 }
 

@@ -9,24 +9,24 @@ mod http_probes;
 mod listeners;
 mod messages;
 mod peer;
+mod plan;
 mod visit;
 mod waits;
 
-use std::time::Duration;
-
 use peer::Peer;
+use plan::Plan;
 use visit::Visit;
 
 use super::{Console, check, oauth};
 use crate::{
     evidence::{
-        Facts, Transport,
+        Facts, Run, Transport,
         conform::{Probe, http_events},
         http::Trace,
         oauth::Challenge,
     },
     mcp::{Era, Revision, requests::Capabilities},
-    policy::{self, Mode},
+    policy::Mode,
     rules::{Investigation, View},
 };
 
@@ -46,85 +46,32 @@ pub(crate) async fn examine(
             console,
             plan: &plan,
         };
-        if examiner.run().await.is_none() {
-            let is_aftermath = |probe: &Probe| {
-                matches!(
-                    probe,
-                    Probe::Open
-                        | Probe::Initialized
-                        | Probe::Pulse
-                        | Probe::ListFirst
-                        | Probe::AfterDelete
-                )
-            };
-            let sent = investigation
-                .conform
-                .records
-                .iter()
-                .map(|record| record.probe);
-            down_after = sent.rev().find(|probe| !is_aftermath(probe));
+        if examiner.run().await.is_err() {
+            down_after = last_suspect(&investigation);
         }
     }
     investigation.evidence.record_conform_end(down_after);
     investigation
 }
 
-/// What the ordinary check has shown of the server.
-struct Plan {
-    transport: Transport,
-    /// The revisions that it may speak, newest first.
-    revisions: Vec<Revision>,
-    /// The slowest answer of a running server.
-    pace: Duration,
-    /// The slowest first answer.
-    start: Duration,
-    /// The port of a server on this machine.
-    local_port: Option<u16>,
+/// The last probe that was sent for its own sake, and not to open a visit or to see what another
+/// has done.
+fn last_suspect(investigation: &Investigation) -> Option<Probe> {
+    let sent = investigation
+        .conform
+        .records
+        .iter()
+        .map(|record| record.probe);
+    sent.rev().find(|probe| {
+        !matches!(
+            probe,
+            Probe::Open | Probe::Initialized | Probe::Pulse | Probe::ListFirst | Probe::AfterDelete
+        )
+    })
 }
 
-impl Plan {
-    /// `None` if a gate or a fault forbids going on.
-    fn new(view: &View) -> Option<Self> {
-        if view.revision().is_none() || policy::halt(view).is_some() {
-            return None;
-        }
-        let transport = view.transport()?;
-        let is_refused =
-            |era| view.revision_in(era).is_none() && view.handshakes.iter().any(|it| it.era == era);
-        let is_possible = |revision: &Revision| match revision.era() {
-            Era::Modern if transport == Transport::OldSse => false,
-            era => !is_refused(era),
-        };
-        let wanted = if view.options.protocols.is_empty() {
-            &Revision::ALL[..]
-        } else {
-            &view.options.protocols
-        };
-        let revisions = Revision::ALL
-            .into_iter()
-            .rev()
-            .filter(|it| wanted.contains(it))
-            .filter(is_possible)
-            .collect();
-        let slowest = |skipped, most| {
-            let exchanges = view
-                .ordinary()
-                .flat_map(|conversation| conversation.exchanges.iter().skip(skipped).take(most));
-            exchanges
-                .filter_map(|exchange| exchange.latency())
-                .max()
-                .unwrap_or_default()
-        };
-        let local_port = view.local_address().map(|address| address.port());
-        Some(Self {
-            transport,
-            revisions,
-            pace: slowest(1, usize::MAX),
-            start: slowest(0, 1),
-            local_port,
-        })
-    }
-}
+/// A server that worked cannot be opened any more.
+struct ServerDown;
 
 struct Examiner<'a> {
     investigation: &'a mut Investigation,
@@ -133,8 +80,7 @@ struct Examiner<'a> {
 }
 
 impl Examiner<'_> {
-    /// `None` once a server that worked cannot be opened any more.
-    async fn run(&mut self) -> Option<()> {
+    async fn run(&mut self) -> Result<(), ServerDown> {
         if let Some(is_everywhere) = self.plan.local_port.and_then(listeners::is_everywhere) {
             self.investigation
                 .evidence
@@ -155,32 +101,31 @@ impl Examiner<'_> {
                 .await?;
         }
         // Whoever runs an HTTP server must learn whether it has survived.
-        match peers
-            .first()
-            .filter(|_| self.plan.transport != Transport::Stdio)
+        if self.plan.transport != Transport::Stdio
+            && let Some(peer) = peers.first()
         {
-            Some(peer) => {
-                self.send_all(peer, vec![Probe::Pulse], VisitKind::Ordinary)
-                    .await
-            }
-            None => Some(()),
+            self.send_all(peer, vec![Probe::Pulse], VisitKind::Ordinary)
+                .await?;
         }
+        Ok(())
     }
 
     /// Finds out whether the server speaks `revision`, and if so sends what any client might send.
     async fn meet(&mut self, revision: Revision) -> Option<Peer> {
         let mut visit = self.visit(Peer::stranger(revision, self.plan.transport))?;
-        let is_spoken = visit.open(VisitKind::Ordinary).await;
+        if !visit.open(VisitKind::Ordinary).await {
+            visit.close().await;
+            return None;
+        }
         let peer = visit.peer().clone();
-        let mut rest = if is_spoken {
-            peer.ordinary(visit.has_credential())
-        } else {
-            Vec::new()
-        };
-        visit.send_until_harm(&mut rest, VisitKind::Ordinary).await;
+        let mut probes = peer.ordinary(visit.has_credential());
+        visit
+            .send_until_harm(&mut probes, VisitKind::Ordinary)
+            .await;
         visit.close().await;
-        self.send_all(&peer, rest, VisitKind::Ordinary).await;
-        is_spoken.then_some(peer)
+        // If the server is down, the visits for the risky probes show it.
+        _ = self.send_all(&peer, probes, VisitKind::Ordinary).await;
+        Some(peer)
     }
 
     /// Begins on a fresh process or session, and takes another whenever a probe has harmed the
@@ -190,27 +135,28 @@ impl Examiner<'_> {
         peer: &Peer,
         mut probes: Vec<Probe>,
         kind: VisitKind,
-    ) -> Option<()> {
+    ) -> Result<(), ServerDown> {
         while !probes.is_empty() {
-            let mut visit = self.visit(peer.clone())?;
-            let is_open = visit.open(kind).await;
-            if is_open {
-                visit.send_until_harm(&mut probes, kind).await;
+            let mut visit = self.visit(peer.clone()).ok_or(ServerDown)?;
+            if !visit.open(kind).await {
+                visit.close().await;
+                return Err(ServerDown);
             }
+            visit.send_until_harm(&mut probes, kind).await;
             visit.close().await;
-            is_open.then_some(())?;
         }
-        Some(())
+        Ok(())
     }
 
     /// Sends the probes that must be a connection's first message. Returns whether the server
     /// refuses `initialize`.
     async fn try_first_messages(&mut self, peers: &[Peer]) -> bool {
-        let newest = |era| peers.iter().find(|peer| peer.revision.era() == era);
-        for peer in [Era::Modern, Era::Legacy].into_iter().filter_map(newest) {
+        let modern = newest_in(Era::Modern, peers);
+        let legacy = newest_in(Era::Legacy, peers);
+        for peer in [modern, legacy].into_iter().flatten() {
             self.send_alone(peer, Probe::InventedVersion).await;
         }
-        match (newest(Era::Modern), newest(Era::Legacy)) {
+        match (modern, legacy) {
             (Some(peer), None) => !self.send_alone(peer, Probe::InitializeOnModern).await,
             _ => false,
         }
@@ -228,41 +174,39 @@ impl Examiner<'_> {
 
     /// A check that was given a working credential has had no reason to read it.
     async fn read_oauth_metadata(&mut self) {
-        let Facts {
-            conform,
-            runs,
-            oauth: known,
-            ..
-        } = &*self.investigation.evidence;
-        let anonymous = conform
-            .records
-            .iter()
-            .find(|record| record.probe == Probe::Anonymous);
-        let Some(run) = anonymous
-            .and_then(|record| runs.get(record.run))
-            .filter(|_| known.chain.is_none())
-        else {
+        if self.investigation.oauth.chain.is_some() {
+            return;
+        }
+        let Some(run) = anonymous_run(&self.investigation.evidence) else {
             return;
         };
         let trace = Trace::new(http_events(&run.events));
-        if matches!(trace.status, Some(401 | 403)) {
-            let challenge = trace
-                .headers
-                .and_then(|headers| Challenge::read(headers, "www-authenticate"));
-            let pointer = challenge
-                .and_then(|challenge| challenge.param("resource_metadata").map(str::to_owned));
-            oauth::perform(
-                oauth::OAuthAction::Discover { pointer },
-                self.investigation,
-                self.console,
-            )
-            .await;
+        if !matches!(trace.status, Some(401 | 403)) {
+            return;
         }
+        let challenge = trace
+            .headers
+            .and_then(|headers| Challenge::read(headers, "www-authenticate"));
+        let pointer =
+            challenge.and_then(|challenge| challenge.param("resource_metadata").map(str::to_owned));
+        let action = oauth::OAuthAction::Discover { pointer };
+        oauth::perform(action, self.investigation, self.console).await;
     }
 
     fn visit(&mut self, peer: Peer) -> Option<Visit<'_>> {
         Visit::start(self.investigation, self.console, self.plan, peer)
     }
+}
+
+fn anonymous_run(facts: &Facts) -> Option<&Run> {
+    let mut records = facts.conform.records.iter();
+    let record = records.find(|record| record.probe == Probe::Anonymous)?;
+    facts.runs.get(record.run)
+}
+
+/// `peers` are in order, the newest first.
+fn newest_in(era: Era, peers: &[Peer]) -> Option<&Peer> {
+    peers.iter().find(|peer| peer.revision.era() == era)
 }
 
 /// How a visit behaves.
@@ -277,7 +221,7 @@ enum VisitKind {
 impl VisitKind {
     /// A legacy server has a reason to speak too early only if the client can do something for it.
     fn capabilities(self, era: Era) -> Capabilities {
-        if (self, era) == (Self::Risky, Era::Legacy) {
+        if self == Self::Risky && era == Era::Legacy {
             Capabilities::Usual
         } else {
             Capabilities::Empty

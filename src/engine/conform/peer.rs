@@ -30,7 +30,8 @@ impl Peer {
 
     /// What any client might send.
     pub(crate) fn ordinary(&self, has_credential: bool) -> Vec<Probe> {
-        let (is_modern, is_http) = (self.is_modern(), self.transport != Transport::Stdio);
+        let is_modern = self.is_modern();
+        let is_http = self.transport != Transport::Stdio;
         let streams = self.is_streamable() && self.revision >= Revision::V2025_03_26;
         let has_version_header = self.has_legacy_version_header();
         let rest = [
@@ -47,23 +48,26 @@ impl Peer {
             (Probe::Listen, is_modern),
             (Probe::EndOfInput, is_modern && !is_http),
         ];
-        let ping = (!is_modern).then_some(Probe::Ping);
-        ping.into_iter()
-            .chain(self.lists().map(Probe::List))
-            .chain(chosen(rest))
-            .collect()
+        let mut probes = Vec::new();
+        if !is_modern {
+            probes.push(Probe::Ping);
+        }
+        probes.extend(self.lists().map(Probe::List));
+        probes.extend(chosen(rest));
+        probes
     }
 
     /// What is wrong on purpose, beginning with what an old server is likeliest to survive.
     pub(crate) fn risky(&self, is_modern_only: bool) -> Vec<Probe> {
-        let (is_modern, is_streamable) = (self.is_modern(), self.is_streamable());
+        let is_modern = self.is_modern();
         let has_task_extension = is_modern
             && self.capabilities["extensions"]
                 .get(TASKS_EXTENSION)
                 .is_some();
         let has_old_tasks = self.revision == Revision::V2025_11_25 && self.declares("tasks");
-        let (mirrors, names) = (is_modern && is_streamable, self.lists().next().is_some());
-        let relists = self.lists().filter(|_| is_modern).map(Probe::Relist);
+        // The method, the name and the version are repeated in headers.
+        let mirrors = is_modern && self.is_streamable();
+        let has_lists = self.lists().next().is_some();
         let undeclared = [
             ProbedList::Tools,
             ProbedList::Resources,
@@ -71,7 +75,7 @@ impl Peer {
         ]
         .map(|list| (Probe::Undeclared(list), !self.declares(list.capability())));
         let rest = [
-            (Probe::InventedCursor, names),
+            (Probe::InventedCursor, has_lists),
             (Probe::UnknownTool, self.declares("tools")),
             (Probe::UnknownResource, self.declares("resources")),
             (Probe::UnknownPrompt, self.declares("prompts")),
@@ -88,9 +92,9 @@ impl Peer {
             (Probe::Without(Header::Version), mirrors),
             (Probe::Wrong(Header::Method), mirrors),
             (Probe::Without(Header::Method), mirrors),
-            (Probe::Wrong(Header::Name), mirrors && names),
-            (Probe::Without(Header::Name), mirrors && names),
-            (Probe::EncodedName, mirrors && names),
+            (Probe::Wrong(Header::Name), mirrors && has_lists),
+            (Probe::Without(Header::Name), mirrors && has_lists),
+            (Probe::EncodedName, mirrors && has_lists),
             (Probe::Wrong(Header::Session), mirrors && is_modern_only),
             (Probe::Get, mirrors && is_modern_only),
             (Probe::NoMetaCapabilities, is_modern),
@@ -100,10 +104,13 @@ impl Peer {
             (Probe::UnknownMethod, true),
             (Probe::InventedLogLevel, self.declares("logging")),
         ];
-        relists
-            .chain(chosen(undeclared))
-            .chain(chosen(rest))
-            .collect()
+        let mut probes = Vec::new();
+        if is_modern {
+            probes.extend(self.lists().map(Probe::Relist));
+        }
+        probes.extend(chosen(undeclared));
+        probes.extend(chosen(rest));
+        probes
     }
 
     /// What has taken whole servers down.

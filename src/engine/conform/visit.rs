@@ -77,7 +77,8 @@ impl<'a> Visit<'a> {
 
     /// Returns whether the server agreed to this visit's revision.
     pub(super) async fn open(&mut self, kind: VisitKind) -> bool {
-        let (era, is_risky) = (self.peer.revision.era(), kind == VisitKind::Risky);
+        let era = self.peer.revision.era();
+        let is_risky = kind == VisitKind::Risky;
         self.capabilities = kind.capabilities(era);
         if is_risky && self.peer.is_modern() {
             self.ask(Probe::ListFirst).await;
@@ -157,13 +158,10 @@ impl<'a> Visit<'a> {
     }
 
     pub(super) fn record(&mut self, probe: Probe, run: usize, from: usize, raw_body: String) {
-        let (revision, events) = (
-            self.peer.revision,
-            from..self.investigation.runs[run].events.len(),
-        );
+        let events = from..self.investigation.runs[run].events.len();
         self.investigation.evidence.add_conform_probe(ProbeRecord {
             probe,
-            revision,
+            revision: self.peer.revision,
             run,
             events,
             raw_body,
@@ -188,7 +186,9 @@ impl<'a> Visit<'a> {
 
     /// Reads every page, and then the second page again.
     async fn walk(&mut self, probe: Probe, list: ProbedList) -> bool {
-        let (mut page, mut cursors, mut first) = (self.ask(probe).await, HashSet::new(), None);
+        let mut page = self.ask(probe).await;
+        let mut cursors = HashSet::new();
+        let mut first_cursor = None;
         while let Some(cursor) = page
             .as_ref()
             .and_then(Message::next_cursor)
@@ -198,15 +198,15 @@ impl<'a> Visit<'a> {
                 break;
             }
             page = self.ask_page(probe, list, &cursor).await;
-            first.get_or_insert(cursor);
+            first_cursor.get_or_insert(cursor);
         }
-        match first.filter(|_| probe == Probe::List(list) && page.is_some()) {
-            Some(cursor) => self
-                .ask_page(Probe::CursorAgain, list, &cursor)
-                .await
-                .is_some(),
-            None => page.is_some(),
+        if page.is_some()
+            && probe == Probe::List(list)
+            && let Some(cursor) = first_cursor
+        {
+            page = self.ask_page(Probe::CursorAgain, list, &cursor).await;
         }
+        page.is_some()
     }
 
     async fn ask_page(&mut self, probe: Probe, list: ProbedList, cursor: &str) -> Option<Message> {
@@ -217,7 +217,7 @@ impl<'a> Visit<'a> {
 
     async fn subscribe(&mut self) -> bool {
         let request = self.message(Probe::Listen);
-        let from = self.events();
+        let from = self.event_count();
         let first = self
             .send_verbatim(&request, Due::Acknowledgement, self.waits.long)
             .await;
@@ -239,7 +239,7 @@ impl<'a> Visit<'a> {
     }
 
     async fn end_input(&mut self) -> bool {
-        let from = self.events();
+        let from = self.event_count();
         self.perform(RawOperation::EndOfInput).await;
         self.perform(RawOperation::Listen {
             due: Due::End,
@@ -257,7 +257,7 @@ impl<'a> Visit<'a> {
             Probe::Batch => (Due::Replies(2), self.waits.brief),
             _ => (Due::Reply, self.time_to_reply(probe)),
         };
-        let from = self.events();
+        let from = self.event_count();
         let reply = self.send_verbatim(message, due, within).await;
         self.record(probe, self.run, from, String::new());
         reply
@@ -295,7 +295,7 @@ impl<'a> Visit<'a> {
     }
 
     /// How many events the visit's run has so far.
-    fn events(&self) -> usize {
+    fn event_count(&self) -> usize {
         self.investigation.runs[self.run].events.len()
     }
 
@@ -308,15 +308,6 @@ impl<'a> Visit<'a> {
     }
 
     fn author(&self) -> Author<'_> {
-        let has_failed = |record: &ProbeRecord| {
-            let events = self.investigation.runs[record.run]
-                .events
-                .get(record.events.clone())
-                .unwrap_or_default();
-            !events.iter().any(
-                |timed| matches!(&timed.event, Event::Received(reply) if reply.result().is_some()),
-            )
-        };
         let mut pings = self
             .investigation
             .conform
@@ -326,7 +317,15 @@ impl<'a> Visit<'a> {
         Author {
             peer: &self.peer,
             capabilities: self.capabilities,
-            answers_ping: !pings.any(has_failed),
+            answers_ping: pings.all(|record| self.has_result(record)),
         }
+    }
+
+    fn has_result(&self, record: &ProbeRecord) -> bool {
+        let run = &self.investigation.runs[record.run];
+        let events = run.events.get(record.events.clone()).unwrap_or_default();
+        events
+            .iter()
+            .any(|timed| matches!(&timed.event, Event::Received(reply) if reply.result().is_some()))
     }
 }

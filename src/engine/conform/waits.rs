@@ -18,17 +18,16 @@ pub(crate) struct Waits {
 
 impl Waits {
     pub(super) fn new(plan: &Plan, timeout: Duration) -> Self {
-        let at_least = |milliseconds, measured: Duration| {
-            measured
-                .max(Duration::from_millis(milliseconds))
-                .min(timeout)
-        };
         Self {
-            long: at_least(8000, (plan.start * 4).max(plan.pace * 10)),
-            reply: at_least(1500, plan.pace * 10),
-            brief: at_least(400, plan.pace * 4),
-            moment: at_least(40, plan.pace.min(Duration::from_millis(250))),
-            exit: at_least(3000, plan.start * 2),
+            long: at_least(8000, (plan.start * 4).max(plan.pace * 10)).min(timeout),
+            reply: at_least(1500, plan.pace * 10).min(timeout),
+            brief: at_least(400, plan.pace * 4).min(timeout),
+            moment: at_least(40, plan.pace.min(Duration::from_millis(250))).min(timeout),
+            exit: at_least(3000, plan.start * 2).min(timeout),
         }
     }
+}
+
+fn at_least(milliseconds: u64, measured: Duration) -> Duration {
+    measured.max(Duration::from_millis(milliseconds))
 }
