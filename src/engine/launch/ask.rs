@@ -10,13 +10,9 @@ use crate::{
 
 /// What `program` prints on both streams in the server's surroundings, if it soon succeeds.
 pub(crate) async fn ask(program: &Path, args: &[&str], surroundings: &Launch) -> Option<String> {
-    let (program, args) = (
-        program.to_str()?.to_owned(),
-        args.iter().map(|arg| arg.to_string()).collect(),
-    );
     let mut question = Launch {
-        program,
-        args,
+        program: program.to_str()?.to_owned(),
+        args: args.iter().map(|arg| arg.to_string()).collect(),
         ..surroundings.clone()
     };
     // A question must not make a tool fetch anything.

@@ -17,7 +17,7 @@ const LIST_BYTES: u64 = 1 << 20;
 
 /// The commands of the scripts that the launch starts, and the runners in the launch and in those
 /// commands.
-pub(crate) fn survey(search: &Search) -> (Vec<Command>, Vec<Download>) {
+pub(crate) fn find(search: &Search) -> (Vec<Command>, Vec<Download>) {
     let mut scripts = Scripts::new(search);
     let mut downloads =
         Download::through_scripts(search.launch, &mut |command| scripts.started_by(command));
@@ -83,9 +83,10 @@ fn add_listed_packages(download: &mut Download, search: &Search) {
         }
     }
     for file in &download.requirement_files {
-        download.packages.extend(
-            requirements(&folder.join(file)).unwrap_or_else(|| vec![Package::unread(file)]),
-        );
+        match requirements(&folder.join(file)) {
+            Some(packages) => download.packages.extend(packages),
+            None => download.packages.push(Package::unread(file)),
+        }
     }
 }
 
@@ -98,12 +99,9 @@ fn inline_dependencies(script: &str) -> Vec<Package> {
     let lines = block
         .take_while(|line| line.trim_end() != "# ///")
         .map_while(|line| line.strip_prefix('#'));
+    let toml = lines.collect::<Vec<_>>().join("\n");
     // The runner refuses a block that does not parse.
-    let Ok(metadata) = lines
-        .collect::<Vec<_>>()
-        .join("\n")
-        .parse::<toml_edit::DocumentMut>()
-    else {
+    let Ok(metadata) = toml.parse::<toml_edit::DocumentMut>() else {
         return Vec::new();
     };
     let dependencies = metadata

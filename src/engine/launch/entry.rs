@@ -23,7 +23,10 @@ pub(crate) fn locate(search: &Search, command: &Command, program: &Program) -> O
     let Some(written) = command.entry().and_then(|position| command.get(position)) else {
         let is_script =
             command.is_direct() && program.interpreter.is_some() && !command.is_launcher();
-        return is_script.then(|| EntryPoint {
+        if !is_script {
+            return None;
+        }
+        return Some(EntryPoint {
             path: program.path.clone(),
             state: present(&program.path),
         });
@@ -38,13 +41,11 @@ pub(crate) fn locate(search: &Search, command: &Command, program: &Program) -> O
     let existing = [path.clone(), path.with_added_extension("js")]
         .into_iter()
         .find(|path| path.exists());
-    let other_folder = || {
-        search
-            .other_folders()
-            .into_iter()
-            .find(|folder| folder.join(written).is_file())
-    };
-    let state = match (existing, other_folder()) {
+    let other_folder = search
+        .other_folders()
+        .into_iter()
+        .find(|folder| folder.join(written).is_file());
+    let state = match (existing, other_folder) {
         (Some(path), _) => present(&path),
         (None, Some(folder)) => EntryState::RelativeTo(folder),
         (None, None) => EntryState::Missing {
@@ -58,20 +59,20 @@ pub(crate) fn locate(search: &Search, command: &Command, program: &Program) -> O
 pub(crate) fn of_npm_package(folder: &Path) -> Option<EntryPoint> {
     let manifest = read_json(&folder.join("package.json"))?;
     let own_name = folder.file_name()?.to_str()?;
-    let other_name = || {
-        manifest["bin"]
-            .as_object()
-            .filter(|all| !all.contains_key(own_name))?
-            .keys()
-            .next()
+    let name = match manifest["bin"].as_object() {
+        Some(programs) if !programs.contains_key(own_name) => {
+            programs.keys().next().map_or(own_name, String::as_str)
+        }
+        _ => own_name,
     };
     let modules = folder
         .ancestors()
         .find(|above| above.ends_with("node_modules"))?;
-    let path = modules
-        .join(".bin")
-        .join(other_name().map_or(own_name, String::as_str));
-    path.exists().then(|| EntryPoint {
+    let path = modules.join(".bin").join(name);
+    if !path.exists() {
+        return None;
+    }
+    Some(EntryPoint {
         state: present(&path),
         path,
     })
@@ -85,17 +86,13 @@ pub(crate) fn code_folder(
     entry: Option<&EntryPoint>,
 ) -> PathBuf {
     let file = match entry {
-        Some(
-            EntryPoint {
-                state:
-                    EntryState::Present {
-                        real_path: Some(path),
-                        ..
-                    },
+        Some(entry) => match &entry.state {
+            EntryState::Present {
+                real_path: Some(path),
                 ..
-            }
-            | EntryPoint { path, .. },
-        ) => path,
+            } => path,
+            _ => &entry.path,
+        },
         None if command.is_launcher() || !command.is_direct() => {
             return working_directory(search, command);
         }
@@ -113,40 +110,39 @@ pub(crate) fn read_start(path: &Path, limit: u64) -> Option<String> {
 }
 
 pub(crate) fn read_bytes(path: &Path, limit: u64) -> Option<Vec<u8>> {
-    let mut bytes = Vec::new();
     // Opening a named pipe would wait for ever.
-    File::open(Some(path).filter(|path| path.is_file())?)
-        .ok()?
-        .take(limit)
-        .read_to_end(&mut bytes)
-        .ok()?;
+    if !path.is_file() {
+        return None;
+    }
+    let file = File::open(path).ok()?;
+    let mut bytes = Vec::new();
+    file.take(limit).read_to_end(&mut bytes).ok()?;
     Some(bytes)
 }
 
 /// The folder that the command runs in, after a `cd` or an option that changes it.
 pub(crate) fn working_directory(search: &Search, command: &Command) -> PathBuf {
     let mut folder = search.launch.cwd.clone();
-    for step in Command::all(search.launch)
-        .iter()
-        .filter(|step| step.name() == "cd")
-    {
-        folder.extend(step.words().skip(1).last());
+    for step in Command::all(search.launch) {
+        if step.name() == "cd" {
+            folder.extend(step.words().skip(1).last());
+        }
     }
     let before_entry = 1..command.entry().unwrap_or(usize::MAX);
     let options = command.values(&["--directory", "--prefix", "--cwd", "-C"], before_entry);
-    folder.extend(
-        options
-            .first()
-            .filter(|_| command.is_launcher())
-            .map(|(_, value)| value),
-    );
+    if command.is_launcher()
+        && let Some((_, value)) = options.first()
+    {
+        folder.push(value);
+    }
     folder
 }
 
 fn present(path: &Path) -> EntryState {
-    let real_path = fs::canonicalize(path)
-        .ok()
-        .filter(|_| path.ancestors().any(Path::is_symlink));
+    let real_path = match fs::canonicalize(path) {
+        Ok(real_path) if path.ancestors().any(Path::is_symlink) => Some(real_path),
+        _ => None,
+    };
     EntryState::Present {
         text: read_start(path, SCRIPT_BYTES).unwrap_or_default(),
         real_path,
@@ -164,7 +160,8 @@ fn nearby(path: &Path) -> Option<PathBuf> {
         "dist/src",
         "build/src",
     ];
-    let (folder, name) = (path.parent()?, path.file_name()?);
+    let folder = path.parent()?;
+    let name = path.file_name()?;
     let is_output = OUTPUT_FOLDERS.iter().any(|output| folder.ends_with(output));
     let root = if is_output { folder.parent()? } else { folder };
     let mut moved = OUTPUT_FOLDERS

@@ -62,13 +62,8 @@ pub(crate) fn last(view: &View, wanted: Option<WantedFacts>) -> Option<LaunchAct
     if view.options.learn_versions || wanted.is_some() {
         return Some(LaunchAction::Setup);
     }
-    if view.heard()
-        && view
-            .launch
-            .downloads
-            .iter()
-            .any(|download| !install::floating(download).is_empty())
-    {
+    let mut downloads = view.launch.downloads.iter();
+    if view.heard() && downloads.any(|download| !install::floating(download).is_empty()) {
         return Some(LaunchAction::Packages);
     }
     None
@@ -97,7 +92,7 @@ pub(crate) async fn perform(action: LaunchAction, investigation: &mut Investigat
     };
     if let LaunchAction::Resolve = action {
         let program = resolve::resolve(&search);
-        let (wrapped, downloads) = downloads::survey(&search);
+        let (wrapped, downloads) = downloads::find(&search);
         investigation
             .evidence
             .record_program(program, wrapped, downloads);
@@ -111,11 +106,8 @@ pub(crate) async fn perform(action: LaunchAction, investigation: &mut Investigat
 
 /// Why the target's command cannot be started, if the files show it.
 pub(crate) fn obstacle(target: &Target) -> Option<Obstacle> {
-    resolve::resolve(&Search {
-        launch: target.launch()?,
-        target,
-    })
-    .err()
+    let launch = target.launch()?;
+    resolve::resolve(&Search { launch, target }).err()
 }
 
 /// What to spawn: the resolved program, with a package runner kept offline unless it may install.
@@ -138,10 +130,8 @@ async fn look_around(
     search: &Search<'_>,
     investigation: &Investigation,
 ) -> Option<Setup> {
-    let (program, command) = (
-        investigation.launch.resolved()?,
-        Command::main(search.launch),
-    );
+    let program = investigation.launch.resolved()?;
+    let command = Command::main(search.launch);
     let download = investigation.launch.download();
     let needs_python = download.is_some_and(|download| download.is_uv());
     let mut setup = Setup::default();
@@ -149,12 +139,13 @@ async fn look_around(
     if (needs_python || !matches!(action, LaunchAction::Packages))
         && let Some((runtime, path)) = runtime::identify(search, &command, program, download).await
     {
-        (setup.runtime, python_path) = (Some(runtime), path);
+        setup.runtime = Some(runtime);
+        python_path = path;
     }
     let npm_folder = download.and_then(|download| packages::npm_folder(download, search));
-    setup.packages = download
-        .map(|d| packages::chosen(d, npm_folder.as_deref(), &python_path))
-        .unwrap_or_default();
+    if let Some(download) = download {
+        setup.packages = packages::chosen(download, npm_folder.as_deref(), &python_path);
+    }
     if let LaunchAction::Packages = action {
         return Some(setup);
     }
@@ -174,10 +165,9 @@ async fn look_around(
         is_busy,
     } = action
     {
-        setup.wanted_program = wanted_program
-            .as_deref()
-            .map(|name| search.leads(name))
-            .unwrap_or_default();
+        if let Some(name) = wanted_program {
+            setup.wanted_program = search.leads(name);
+        }
         if *is_busy {
             setup.live_copy = processes::live_copy(search, innermost, download).await;
         } else if let Some(runtime) = &setup.runtime {

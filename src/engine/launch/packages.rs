@@ -26,18 +26,11 @@ pub(crate) fn mark_installed(download: &mut Download, search: &Search) {
 
 /// The folder of the npm package that `download` ran.
 pub(crate) fn npm_folder(download: &Download, search: &Search) -> Option<PathBuf> {
-    let first = download
-        .packages
-        .first()
-        .filter(|first| download.runner.starts_with("np") && !first.is_installed)?;
-    let cache = match (
-        folder_in(search, "npm_config_cache").or(folder_in(search, "NPM_CONFIG_CACHE")),
-        search.platform(),
-    ) {
-        (Some(cache), _) => cache,
-        (None, Platform::Windows) => folder_in(search, "LOCALAPPDATA")?.join("npm-cache"),
-        (None, _) => home(search)?.join(".npm"),
-    };
+    let first = download.packages.first()?;
+    if !download.runner.starts_with("np") || first.is_installed {
+        return None;
+    }
+    let cache = npm_cache(search)?;
     // npm names the folder after a hash of the specs as they were written.
     let mut specs: Vec<&str> = download
         .packages
@@ -52,14 +45,23 @@ pub(crate) fn npm_folder(download: &Download, search: &Search) -> Option<PathBuf
         .take(8)
         .map(|byte| format!("{byte:02x}"))
         .collect();
-    Some(
-        cache
-            .join("_npx")
-            .join(hash)
-            .join("node_modules")
-            .join(&first.name),
-    )
-    .filter(|folder| folder.is_dir())
+    let modules = cache.join("_npx").join(hash).join("node_modules");
+    let folder = modules.join(&first.name);
+    if !folder.is_dir() {
+        return None;
+    }
+    Some(folder)
+}
+
+fn npm_cache(search: &Search) -> Option<PathBuf> {
+    let chosen = folder_in(search, "npm_config_cache").or(folder_in(search, "NPM_CONFIG_CACHE"));
+    if chosen.is_some() {
+        return chosen;
+    }
+    match search.platform() {
+        Platform::Windows => Some(folder_in(search, "LOCALAPPDATA")?.join("npm-cache")),
+        _ => Some(home(search)?.join(".npm")),
+    }
 }
 
 /// The versions that the runner chose for the packages of `download`.
@@ -68,12 +70,14 @@ pub(crate) fn chosen(
     npm_folder: Option<&Path>,
     python_path: &[PathBuf],
 ) -> Vec<Installed> {
-    let find = |package: &Package| match download.registry {
-        Registry::Npm => node_package(npm_folder?, &package.name),
-        Registry::PyPi => python_package(python_path, &package.name),
-        _ => None,
-    };
-    download.packages.iter().filter_map(find).collect()
+    let packages = download.packages.iter();
+    packages
+        .filter_map(|package| match download.registry {
+            Registry::Npm => node_package(npm_folder?, &package.name),
+            Registry::PyPi => python_package(python_path, &package.name),
+            _ => None,
+        })
+        .collect()
 }
 
 pub(crate) fn sdk(
@@ -85,27 +89,26 @@ pub(crate) fn sdk(
         Some("python") => PYTHON_SDKS
             .iter()
             .find_map(|name| python_package(python_path, name)),
-        Some("node" | "bun" | "deno") => {
-            // Both generations may be installed, and then the server's own manifest says which it
-            // uses.
-            let manifest = code_folder
-                .ancestors()
-                .find_map(|folder| read_json(&folder.join("package.json")));
-            let mut names = NODE_SDKS;
-            names.sort_by_key(|name| {
-                manifest
-                    .as_ref()
-                    .is_none_or(|json| json["dependencies"].get(name).is_none())
-            });
-            names
-                .iter()
-                .find_map(|name| node_package(code_folder, name))
-        }
+        Some("node" | "bun" | "deno") => node_sdk(code_folder),
         Some(_) => None,
         None => code_folder
             .ancestors()
             .find_map(|folder| locked_crate(&folder.join("Cargo.lock"), "rmcp")),
     }
+}
+
+fn node_sdk(code_folder: &Path) -> Option<Installed> {
+    // Both generations may be installed, and then the server's own manifest says which it uses.
+    let manifest = code_folder
+        .ancestors()
+        .find_map(|folder| read_json(&folder.join("package.json")));
+    let mut names = NODE_SDKS;
+    if let Some(manifest) = manifest {
+        names.sort_by_key(|name| manifest["dependencies"].get(name).is_none());
+    }
+    names
+        .iter()
+        .find_map(|name| node_package(code_folder, name))
 }
 
 fn installed_folder(
@@ -117,37 +120,47 @@ fn installed_folder(
     if package.name != package.spec || package.origin != PackageOrigin::Registry {
         return None;
     }
-    let mut places: Vec<PathBuf> = Vec::new();
-    if local == Some(LocalCopy::NodeModule) {
-        let modules = search
-            .launch
-            .cwd
-            .ancestors()
-            .map(|folder| folder.join("node_modules"));
-        places.extend(modules.flat_map(|modules| [modules.join(".bin"), modules]));
-        let node_folder = search
-            .find("node")
-            .and_then(|node| Some(node.parent()?.to_owned()));
-        places.extend(
-            node_folder
-                .into_iter()
-                .flat_map(|bin| [bin.with_file_name("lib").join("node_modules"), bin]),
-        );
-        places.extend(folder_in(search, "APPDATA").map(|data| data.join("npm/node_modules")));
-    } else if local == Some(LocalCopy::UvTool) {
-        let data =
-            folder_in(search, "XDG_DATA_HOME").or_else(|| Some(home(search)?.join(".local/share")));
-        let data = data.into_iter().chain(folder_in(search, "APPDATA"));
-        places.extend(
-            folder_in(search, "UV_TOOL_DIR")
-                .into_iter()
-                .chain(data.map(|data| data.join("uv/tools"))),
-        );
-    }
+    let places = match local {
+        Some(LocalCopy::NodeModule) => node_module_folders(search),
+        Some(LocalCopy::UvTool) => uv_tool_folders(search),
+        _ => return None,
+    };
     places
         .into_iter()
         .map(|place| place.join(&package.name))
         .find(|path| path.exists())
+}
+
+/// Where npm installs packages and their programs: for a project, and then globally.
+fn node_module_folders(search: &Search) -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    for folder in search.launch.cwd.ancestors() {
+        let modules = folder.join("node_modules");
+        folders.push(modules.join(".bin"));
+        folders.push(modules);
+    }
+    if let Some(node) = search.find("node")
+        && let Some(bin) = node.parent()
+    {
+        folders.push(bin.with_file_name("lib").join("node_modules"));
+        folders.push(bin.to_owned());
+    }
+    if let Some(data) = folder_in(search, "APPDATA") {
+        folders.push(data.join("npm/node_modules"));
+    }
+    folders
+}
+
+/// Where `uv tool install` puts a tool.
+fn uv_tool_folders(search: &Search) -> Vec<PathBuf> {
+    let unix_data =
+        folder_in(search, "XDG_DATA_HOME").or_else(|| Some(home(search)?.join(".local/share")));
+    let windows_data = folder_in(search, "APPDATA");
+    let mut folders = Vec::from_iter(folder_in(search, "UV_TOOL_DIR"));
+    for data in [unix_data, windows_data].into_iter().flatten() {
+        folders.push(data.join("uv/tools"));
+    }
+    folders
 }
 
 fn node_package(from: &Path, name: &str) -> Option<Installed> {
@@ -162,23 +175,17 @@ fn node_package(from: &Path, name: &str) -> Option<Installed> {
 
 fn python_package(import_path: &[PathBuf], name: &str) -> Option<Installed> {
     let prefix = format!("{}-", name.to_lowercase().replace(['-', '.'], "_"));
-    let version = |entry: String| {
-        Some(
-            entry
-                .to_lowercase()
-                .strip_prefix(&prefix)?
-                .strip_suffix(".dist-info")?
-                .to_owned(),
-        )
-    };
-    let version = import_path
-        .iter()
-        .flat_map(|folder| names_in(folder))
-        .find_map(version)?;
-    Some(Installed {
-        name: name.to_owned(),
-        version,
-    })
+    for entry in import_path.iter().flat_map(|folder| names_in(folder)) {
+        if let Some(rest) = entry.to_lowercase().strip_prefix(&prefix)
+            && let Some(version) = rest.strip_suffix(".dist-info")
+        {
+            return Some(Installed {
+                name: name.to_owned(),
+                version: version.to_owned(),
+            });
+        }
+    }
+    None
 }
 
 fn locked_crate(lock_file: &Path, name: &str) -> Option<Installed> {

@@ -19,7 +19,9 @@ pub(crate) async fn live_copy(
         download.operand
     });
     let mut words: Vec<&str> = command.words().skip(start).collect();
-    if let (0, Some(program)) = (start, words.first_mut()) {
+    if start == 0
+        && let Some(program) = words.first_mut()
+    {
         *program = program.rsplit(['/', '\\']).next().unwrap_or_default();
     }
     let is_relative = command
@@ -27,73 +29,75 @@ pub(crate) async fn live_copy(
         .and_then(|at| command.get(at))
         .is_some_and(|file| Path::new(file).is_relative());
     let system = system::current();
-    find_copy(
-        &system.command_lines().await,
-        &words.join(" "),
-        std::process::id(),
-        |pid| {
-            is_relative
-                && system
-                    .working_directory(pid)
-                    .is_some_and(|directory| directory != search.launch.cwd)
-        },
-    )
+    let lines = system.command_lines().await;
+    find_copy(&lines, &words.join(" "), std::process::id(), |pid| {
+        is_relative
+            && system
+                .working_directory(pid)
+                .is_some_and(|directory| directory != search.launch.cwd)
+    })
 }
 
+type ProcessesById<'a> = HashMap<u32, &'a CommandLine>;
+
+/// The outermost process whose command line ends in `ending`, and that has nothing to do with `us`.
 fn find_copy(
     lines: &[CommandLine],
     ending: &str,
     us: u32,
     is_elsewhere: impl Fn(u32) -> bool,
 ) -> Option<LiveCopy> {
-    let all: HashMap<u32, &CommandLine> = lines.iter().map(|line| (line.id, line)).collect();
-    let lineage = |pid| std::iter::successors(Some(pid), |pid| Some(all.get(pid)?.parent)).take(64);
+    let all: ProcessesById = lines.iter().map(|line| (line.id, line)).collect();
     // The shell that started us has the server's command line inside its own.
-    let ours: Vec<u32> = lineage(us).collect();
+    let ours: Vec<u32> = lineage(us, &all).collect();
     let is_copy = |pid: &u32| {
-        let before = all.get(pid).and_then(|process| {
-            process
-                .text
-                .trim_end_matches([' ', '"'])
-                .strip_suffix(ending)
-        });
-        let is_whole = before
-            .is_some_and(|before| before.is_empty() || before.ends_with([' ', '/', '\\', '"']));
-        is_whole
-            && !ending.is_empty()
+        all.get(pid)
+            .is_some_and(|process| ends_with_words(&process.text, ending))
             && !ours.contains(pid)
-            && lineage(*pid).all(|up| up != us)
+            && lineage(*pid, &all).all(|ancestor| ancestor != us)
             && !is_elsewhere(*pid)
     };
-    let pid = lineage(all.keys().copied().filter(is_copy).min()?)
-        .take_while(is_copy)
-        .last()?;
+    let first = all.keys().copied().filter(is_copy).min()?;
+    let pid = lineage(first, &all).take_while(is_copy).last()?;
     let parent = all.get(&pid)?.parent;
-    let owner = all
-        .get(&parent)
-        .filter(|_| parent > 1)
-        .map(|owner| owner_name(&owner.text));
     Some(LiveCopy {
         pid,
-        owner: owner.filter(|name| name != "systemd"),
+        owner: owner(parent, &all),
     })
+}
+
+/// `pid` and then its ancestors.
+fn lineage(pid: u32, all: &ProcessesById) -> impl Iterator<Item = u32> {
+    std::iter::successors(Some(pid), |pid| Some(all.get(pid)?.parent)).take(64)
+}
+
+fn ends_with_words(line: &str, ending: &str) -> bool {
+    let Some(before) = line.trim_end_matches([' ', '"']).strip_suffix(ending) else {
+        return false;
+    };
+    !ending.is_empty() && (before.is_empty() || before.ends_with([' ', '/', '\\', '"']))
+}
+
+/// The name of `parent`, unless it has only adopted an orphan.
+fn owner(parent: u32, all: &ProcessesById) -> Option<String> {
+    if parent <= 1 {
+        return None;
+    }
+    let name = owner_name(&all.get(&parent)?.text);
+    if name == "systemd" {
+        return None;
+    }
+    Some(name)
 }
 
 /// The program of a command line. Its arguments may hold secrets.
 fn owner_name(line: &str) -> String {
-    let program = line
-        .trim_start_matches('"')
-        .split(['"'])
-        .next()
-        .unwrap_or_default();
-    let program = [" -", " /"].iter().fold(program, |program, option| {
-        program.split(option).next().unwrap_or_default()
-    });
-    program_name(program)
-        .split(' ')
-        .next()
-        .unwrap_or_default()
-        .to_owned()
+    let mut program = line.trim_start_matches('"');
+    for end in ["\"", " -", " /"] {
+        program = program.split(end).next().unwrap_or_default();
+    }
+    let name = program_name(program);
+    name.split(' ').next().unwrap_or_default().to_owned()
 }
 
 #[cfg(test)]

@@ -1,10 +1,10 @@
 //! Reads the manifest of the project that the server belongs to.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Search, entry::read_start};
+use super::{Search, entry::read_start, search::names_in};
 use crate::{
     base::programs::{self, Ecosystem},
     evidence::launch::Project,
@@ -15,25 +15,44 @@ const MANIFEST_BYTES: u64 = 16 << 20;
 /// The nearest project at or above `folder`.
 pub(crate) fn read(folder: &Path, search: &Search) -> Option<Project> {
     // Stray manifests in the home folder are common, and belong to no server below it.
-    let is_own =
-        |above: &&Path| *above == folder || Some(*above) != search.target.host.home.as_deref();
-    folder.ancestors().take_while(is_own).find_map(|folder| {
-        let venvs = [".venv", "venv", "env"].map(|name| folder.join(name));
-        let mut pythons = venvs
-            .iter()
-            .flat_map(|venv| [venv.join("bin/python"), venv.join("Scripts/python.exe")]);
-        let venv_python = pythons.find(|python| python.is_file());
-        let is_python = programs::ecosystem(&search.launch.program_name()) != Some(Ecosystem::Node);
-        let project = (python(folder).filter(|_| is_python))
-            .or_else(|| node(folder))
-            .or_else(|| compiled(folder));
-        let project = project.or_else(|| venv_python.as_ref().map(|_| Project::default()))?;
-        Some(Project {
-            folder: folder.to_owned(),
-            venv_python,
-            ..project
-        })
+    let home = search.target.host.home.as_deref();
+    folder
+        .ancestors()
+        .take_while(|above| *above == folder || Some(*above) != home)
+        .find_map(|above| project_in(above, search))
+}
+
+/// A virtual environment makes a project even where there is no manifest.
+fn project_in(folder: &Path, search: &Search) -> Option<Project> {
+    let venv_python = venv_python(folder);
+    let project = match from_manifest(folder, search) {
+        Some(project) => project,
+        None if venv_python.is_some() => Project::default(),
+        None => return None,
+    };
+    Some(Project {
+        folder: folder.to_owned(),
+        venv_python,
+        ..project
     })
+}
+
+fn from_manifest(folder: &Path, search: &Search) -> Option<Project> {
+    let is_node = programs::ecosystem(&search.launch.program_name()) == Some(Ecosystem::Node);
+    if let Some(project) = python(folder)
+        && !is_node
+    {
+        return Some(project);
+    }
+    node(folder).or_else(|| compiled(folder))
+}
+
+fn venv_python(folder: &Path) -> Option<PathBuf> {
+    let venvs = [".venv", "venv", "env"].map(|name| folder.join(name));
+    venvs
+        .iter()
+        .flat_map(|venv| [venv.join("bin/python"), venv.join("Scripts/python.exe")])
+        .find(|python| python.is_file())
 }
 
 pub(crate) fn read_json(file: &Path) -> Option<Value> {
@@ -45,13 +64,11 @@ pub(crate) fn read_toml(file: &Path) -> Option<toml_edit::DocumentMut> {
 }
 
 fn node(folder: &Path) -> Option<Project> {
+    let manifest = read_json(&folder.join("package.json"))?;
     // A build may leave a manifest with nothing but `type` in its output folder.
-    let is_whole = |manifest: &Value| {
-        manifest
-            .as_object()
-            .is_some_and(|fields| fields.keys().any(|key| key != "type"))
-    };
-    let manifest = read_json(&folder.join("package.json")).filter(is_whole)?;
+    if manifest.as_object()?.keys().all(|key| key == "type") {
+        return None;
+    }
     let locks = [
         ("pnpm-lock.yaml", "pnpm"),
         ("yarn.lock", "yarn"),
@@ -115,18 +132,19 @@ fn compiled(folder: &Path) -> Option<Project> {
         ("build.gradle", "gradle build"),
         ("build.gradle.kts", "gradle build"),
     ];
-    let known = builders
-        .iter()
-        .find(|(file, _)| folder.join(file).exists())
-        .map(|(_, build)| *build);
-    let is_dotnet = || {
-        super::search::names_in(folder)
-            .iter()
-            .any(|name| name.ends_with(".csproj"))
+    let build = match builders.iter().find(|(file, _)| folder.join(file).exists()) {
+        Some((_, build)) => *build,
+        None if is_dotnet(folder) => "dotnet build",
+        None => return None,
     };
-    let build = known.or_else(|| is_dotnet().then_some("dotnet build"))?;
     Some(Project {
         build_command: Some(build.to_owned()),
         ..Project::default()
     })
+}
+
+fn is_dotnet(folder: &Path) -> bool {
+    names_in(folder)
+        .iter()
+        .any(|name| name.ends_with(".csproj"))
 }

@@ -13,6 +13,8 @@ use crate::{
     target::program_name,
 };
 
+/// Enough of a program for its `#!` line or its binary format.
+const HEAD_BYTES: u64 = 512;
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
 pub(crate) fn resolve(search: &Search) -> Result<Program, Obstacle> {
@@ -22,34 +24,41 @@ pub(crate) fn resolve(search: &Search) -> Result<Program, Obstacle> {
     let path = search
         .find(&search.launch.program)
         .ok_or_else(|| why_not_found(search))?;
-    // A program may be executable without being readable.
-    let head = read_bytes(&path, 512).filter(|_| search.platform() != Platform::Windows);
-    let (interpreter, built_for) = match head {
-        Some(head) if head.starts_with(b"#!") => (Some(interpreter(search, &path, &head)?), None),
-        Some(head) if !head.contains(&0) => return Err(no_shebang(path, &head)),
-        Some(head) => (
-            None,
-            foreign_format(&head, search.platform(), std::env::consts::ARCH),
-        ),
-        None => (None, None),
-    };
-    Ok(Program {
+    let mut program = Program {
         path,
-        interpreter,
-        built_for,
-    })
+        interpreter: None,
+        built_for: None,
+    };
+    // A program may be executable without being readable.
+    let Some(head) = read_bytes(&program.path, HEAD_BYTES) else {
+        return Ok(program);
+    };
+    if search.platform() == Platform::Windows {
+        return Ok(program);
+    }
+    if head.starts_with(b"#!") {
+        program.interpreter = Some(interpreter(search, &program.path, &head)?);
+    } else if head.contains(&0) {
+        program.built_for = foreign_format(&head, search.platform(), std::env::consts::ARCH);
+    } else {
+        return Err(no_shebang(program.path, &head));
+    }
+    Ok(program)
 }
 
 fn why_not_found(search: &Search) -> Obstacle {
     let name = &search.launch.program;
     for path in search.candidates(name) {
         if path.is_file() && search.platform() == Platform::Windows {
-            return no_shebang(path.clone(), &read_bytes(&path, 512).unwrap_or_default());
+            let head = read_bytes(&path, HEAD_BYTES).unwrap_or_default();
+            return no_shebang(path, &head);
         } else if path.is_file() {
             return Obstacle::NoPermission(path);
         } else if path.is_dir() && search.is_path(name) {
             return Obstacle::Folder(path);
-        } else if let (false, Ok(target)) = (path.exists(), fs::read_link(&path)) {
+        } else if !path.exists()
+            && let Ok(target) = fs::read_link(&path)
+        {
             return Obstacle::DanglingLink {
                 link: path,
                 target,
@@ -60,10 +69,10 @@ fn why_not_found(search: &Search) -> Obstacle {
     let meant = search
         .in_folders(search.other_folders(), name)
         .find(|path| search.is_path(name) && path.is_file());
-    meant.map_or_else(
-        || Obstacle::NotFound(search.leads(name)),
-        Obstacle::RelativeToOtherFolder,
-    )
+    match meant {
+        Some(path) => Obstacle::RelativeToOtherFolder(path),
+        None => Obstacle::NotFound(search.leads(name)),
+    }
 }
 
 /// The program that the `#!` line in `head` leads to.
@@ -88,35 +97,37 @@ fn interpreter(search: &Search, script: &Path, head: &[u8]) -> Result<PathBuf, O
         Some(name) => search.find(name),
         None => Some(search.launch.cwd.join(first)).filter(|path| search.is_runnable(path)),
     };
-    let (script, name) = (script.to_owned(), name.unwrap_or(first));
-    match (found, name.strip_suffix('\r')) {
-        (Some(path), _) => Ok(path),
-        // With `env -S`, a carriage return is white space.
-        (None, Some(name))
-            if uses_env
-                && line.contains(" -S")
-                && let Some(path) = search.find(name) =>
-        {
-            Ok(path)
-        }
-        (None, Some(name)) => Err(Obstacle::CarriageReturn {
-            script,
-            interpreter: name.to_owned(),
-        }),
-        (None, None) => {
-            let mut leads = search.leads(name);
-            if search.is_path(name) && Language::of(&program_name(name)) == Some(Language::Python) {
-                // A virtual environment that was moved still has its own Python. No other has its
-                // packages.
-                leads.elsewhere =
-                    Some(script.with_file_name("python")).filter(|path| search.is_runnable(path));
-            }
-            Err(Obstacle::NoInterpreter {
-                script,
-                interpreter: name.to_owned(),
-                leads,
-            })
-        }
+    if let Some(path) = found {
+        return Ok(path);
+    }
+    let name = name.unwrap_or(first);
+    let Some(name) = name.strip_suffix('\r') else {
+        return Err(no_interpreter(search, script, name));
+    };
+    // With `env -S`, a carriage return is white space.
+    if uses_env
+        && line.contains(" -S")
+        && let Some(path) = search.find(name)
+    {
+        return Ok(path);
+    }
+    Err(Obstacle::CarriageReturn {
+        script: script.to_owned(),
+        interpreter: name.to_owned(),
+    })
+}
+
+fn no_interpreter(search: &Search, script: &Path, name: &str) -> Obstacle {
+    let mut leads = search.leads(name);
+    if search.is_path(name) && Language::of(&program_name(name)) == Some(Language::Python) {
+        // A virtual environment that was moved still has its own Python. No other has its packages.
+        leads.elsewhere =
+            Some(script.with_file_name("python")).filter(|path| search.is_runnable(path));
+    }
+    Obstacle::NoInterpreter {
+        script: script.to_owned(),
+        interpreter: name.to_owned(),
+        leads,
     }
 }
 
@@ -156,7 +167,10 @@ fn foreign_format(head: &[u8], platform: Platform, arch: &str) -> Option<&'stati
         ([b'M', b'Z', ..], _) => (Platform::Windows, None, "Windows"),
         _ => return None,
     };
-    (its_platform != platform || its_arch.is_some_and(|its| its != arch)).then_some(name)
+    if its_platform == platform && its_arch.is_none_or(|its| its == arch) {
+        return None;
+    }
+    Some(name)
 }
 
 #[cfg(test)]
@@ -175,9 +189,9 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let bin = folder.path().join("bin");
         fs::create_dir(&bin).unwrap();
-        files
-            .iter()
-            .for_each(|file| fs::write(bin.join(file), "text").unwrap());
+        for file in files {
+            fs::write(bin.join(file), "text").unwrap();
+        }
         let env = [
             ("Path", format!("nowhere;\"{}\"", bin.display())),
             ("PathExt", path_ext.to_owned()),

@@ -31,8 +31,8 @@ pub(crate) async fn identify(
     }
     let path = runtime_path(search, command, program)?;
     if Language::of(&name_of(&path)) == Some(Language::Python) {
-        let (runtime, import_path) =
-            read_python_report(&ask(&path, &["-c", PYTHON_REPORT], search.launch).await?)?;
+        let report = ask(&path, &["-c", PYTHON_REPORT], search.launch).await?;
+        let (runtime, import_path) = read_python_report(&report)?;
         return Some((Runtime { path, ..runtime }, import_path));
     }
     Some((version_of(search, path).await?, Vec::new()))
@@ -47,11 +47,10 @@ pub(crate) async fn others(search: &Search<'_>, runtime: &Runtime) -> Vec<Runtim
     };
     // The Pythons of two virtual environments are links to one file, so it is their folders that
     // are compared.
-    let place = |path: &Path| fs::canonicalize(path.parent()?).ok();
-    let mut seen = HashSet::from([place(&runtime.path)]);
+    let mut seen = HashSet::from([real_folder(&runtime.path)]);
     let paths = search
         .everywhere(name)
-        .filter(|path| seen.insert(place(path)))
+        .filter(|path| seen.insert(real_folder(path)))
         .take(MOST_OTHERS);
     join_all(paths.map(|path| version_of(search, path)))
         .await
@@ -60,9 +59,11 @@ pub(crate) async fn others(search: &Search<'_>, runtime: &Runtime) -> Vec<Runtim
         .collect()
 }
 
+fn real_folder(file: &Path) -> Option<PathBuf> {
+    fs::canonicalize(file.parent()?).ok()
+}
+
 fn runtime_path(search: &Search, command: &Command, program: &Program) -> Option<PathBuf> {
-    let is_runtime =
-        |path: &PathBuf| Language::of(&name_of(path)).is_some_and(|found| found != Language::Shell);
     if !command.is_direct() && search.launch.program_name() == "wsl" {
         return None;
     }
@@ -71,22 +72,36 @@ fn runtime_path(search: &Search, command: &Command, program: &Program) -> Option
     } else {
         search.find(command.get(0)?)?
     };
-    let of_launcher = || programs::is_node_runner(&command.name()).then(|| search.find("node"))?;
-    let of_venv = || {
-        let folder = started
-            .parent()
-            .filter(|folder| folder.with_file_name("pyvenv.cfg").exists())?;
-        search
-            .in_folders(vec![folder.to_owned()], "python")
-            .find(|path| path.exists())
-    };
-    let interpreter = program.interpreter.clone().filter(|_| command.is_direct());
-    [Some(started.clone()), interpreter]
-        .into_iter()
-        .flatten()
-        .find(is_runtime)
-        .or_else(of_launcher)
-        .or_else(of_venv)
+    if is_runtime(&started) {
+        return Some(started);
+    }
+    if command.is_direct()
+        && let Some(interpreter) = &program.interpreter
+        && is_runtime(interpreter)
+    {
+        return Some(interpreter.clone());
+    }
+    if programs::is_node_runner(&command.name())
+        && let Some(node) = search.find("node")
+    {
+        return Some(node);
+    }
+    venv_python(search, &started)
+}
+
+fn is_runtime(path: &Path) -> bool {
+    Language::of(&name_of(path)).is_some_and(|language| language != Language::Shell)
+}
+
+/// The Python of the virtual environment that `program` is installed in, if it is in one.
+fn venv_python(search: &Search, program: &Path) -> Option<PathBuf> {
+    let folder = program.parent()?;
+    if !folder.with_file_name("pyvenv.cfg").exists() {
+        return None;
+    }
+    search
+        .in_folders(vec![folder.to_owned()], "python")
+        .find(|path| path.exists())
 }
 
 async fn version_of(search: &Search<'_>, path: PathBuf) -> Option<Runtime> {
@@ -133,7 +148,8 @@ async fn ask_uv(search: &Search<'_>, download: &Download) -> Option<(Runtime, Ve
     }
     args.retain(|arg| *arg != "--" && *arg != "-m" && *arg != "--script");
     args.extend(["python", "-c", PYTHON_REPORT]);
-    read_python_report(&ask(&search.find(command.get(0)?)?, &args, search.launch).await?)
+    let uv = search.find(command.get(0)?)?;
+    read_python_report(&ask(&uv, &args, search.launch).await?)
 }
 
 fn read_python_report(report: &str) -> Option<(Runtime, Vec<PathBuf>)> {
@@ -145,13 +161,8 @@ fn read_python_report(report: &str) -> Option<(Runtime, Vec<PathBuf>)> {
         .lines()
         .map(PathBuf::from)
         .filter(|path| path.is_absolute());
-    Some((
-        Runtime {
-            installed,
-            path: paths.next()?,
-        },
-        paths.collect(),
-    ))
+    let path = paths.next()?;
+    Some((Runtime { installed, path }, paths.collect()))
 }
 
 /// `20.11.1` from `v20.11.1`, `go1.20.1` or `openjdk version "20.11.1"`.

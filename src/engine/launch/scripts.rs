@@ -66,11 +66,11 @@ impl<'a> Scripts<'a> {
             return Vec::new();
         };
         let arguments = command.tail(position + 1);
-        if self
+        let is_read = self
             .read
             .iter()
-            .any(|(other, given)| *other == path && *given == arguments)
-        {
+            .any(|(other, given)| *other == path && *given == arguments);
+        if is_read {
             return Vec::new();
         }
         let commands = filled_in(commands, &path, &arguments, start);
@@ -126,37 +126,36 @@ fn file_position(command: &Command) -> Option<(usize, ScriptStart)> {
 }
 
 fn commands_in(path: &Path, start: ScriptStart) -> Option<Vec<Command>> {
-    let read = |dialect| {
-        Some(Command::in_file(
-            &entry::read_start(path, SCRIPT_BYTES)?,
-            dialect,
-        ))
-    };
     let extension = path
         .extension()
         .unwrap_or_default()
         .to_string_lossy()
         .to_lowercase();
     if ["cmd", "bat", "ps1"].contains(&extension.as_str()) {
-        return read(ShellDialect::Windows);
+        return read_commands(path, ShellDialect::Windows);
     }
     if start != ScriptStart::Program {
-        return read(ShellDialect::Posix);
+        return read_commands(path, ShellDialect::Posix);
     }
     let head = entry::read_start(path, SHEBANG_BYTES)?;
     let shebang = head.lines().next()?.strip_prefix("#!")?;
     if shebang.split_whitespace().any(is_runner) {
-        return Some(Command::in_file(
-            &format!("{shebang} $0 $@"),
-            ShellDialect::Posix,
-        ));
+        let line = format!("{shebang} $0 $@");
+        return Some(Command::in_file(&line, ShellDialect::Posix));
     }
-    let is_shell = |word| Language::of(&program_name(word)) == Some(Language::Shell);
     if shebang.split_whitespace().any(is_shell) {
-        read(ShellDialect::Posix)
-    } else {
-        None
+        return read_commands(path, ShellDialect::Posix);
     }
+    None
+}
+
+fn read_commands(path: &Path, dialect: ShellDialect) -> Option<Vec<Command>> {
+    let text = entry::read_start(path, SCRIPT_BYTES)?;
+    Some(Command::in_file(&text, dialect))
+}
+
+fn is_shell(word: &str) -> bool {
+    Language::of(&program_name(word)) == Some(Language::Shell)
 }
 
 /// `commands`, with `$0` and `$@` filled in where they are sure to be the script's own.

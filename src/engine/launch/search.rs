@@ -93,40 +93,56 @@ impl Search<'_> {
     }
 
     pub(crate) fn leads(&self, program: &str) -> Leads {
-        let file_name = program.rsplit(['/', '\\']).next().unwrap_or_default();
-        let plain = program_name(program);
-        // The end of a path such as `/opt/app/start` says too little about which program was meant.
-        let is_well_known = is_launcher(&plain) || plain.contains("mcp");
-        let others = OTHER_NAMES
-            .iter()
-            .filter(|(name, _)| *name == plain)
-            .map(|(_, other)| *other);
-        let names = [file_name]
-            .into_iter()
-            .chain(is_well_known.then_some(&*plain))
-            .chain(others);
-        let mut names =
-            names.filter(|name| !name.is_empty() && (is_well_known || !self.is_path(program)));
-        let in_project = |name| {
-            let folders = self
-                .other_folders()
-                .into_iter()
-                .flat_map(|root| PROJECT_FOLDERS.map(|sub| root.join(sub)));
-            self.in_folders(folders.collect(), name)
-                .find(|path| self.is_runnable(path))
-        };
-        let elsewhere =
-            names.find_map(|name| self.everywhere(name).next().or_else(|| in_project(name)));
-
+        let elsewhere = self.find_elsewhere(program);
         let shell_folders = self.path_folders(&self.target.host.env);
-        let on_shell_path = elsewhere
-            .as_ref()
-            .is_some_and(|path| shell_folders.iter().any(|f| path.parent() == Some(f)));
+        let on_shell_path = elsewhere.as_ref().is_some_and(|path| {
+            shell_folders
+                .iter()
+                .any(|folder| path.parent() == Some(folder))
+        });
+        let similar = match elsewhere {
+            Some(_) => None,
+            None => self.similar(program),
+        };
         Leads {
-            similar: self.similar(program).filter(|_| elsewhere.is_none()),
+            similar,
             elsewhere,
             on_shell_path,
         }
+    }
+
+    /// A copy of `program` in any of the usual places, under its own name or another that it has.
+    fn find_elsewhere(&self, program: &str) -> Option<PathBuf> {
+        let file_name = program.rsplit(['/', '\\']).next().unwrap_or_default();
+        let plain = program_name(program);
+        let mut names = vec![file_name];
+        if is_launcher(&plain) || plain.contains("mcp") {
+            names.push(&plain);
+        } else if self.is_path(program) {
+            // The end of a path such as `/opt/app/start` says too little about which program was
+            // meant.
+            return None;
+        }
+        for (name, other) in OTHER_NAMES {
+            if name == plain {
+                names.push(other);
+            }
+        }
+        names
+            .into_iter()
+            .filter(|name| !name.is_empty())
+            .find_map(|name| {
+                self.everywhere(name)
+                    .next()
+                    .or_else(|| self.in_project(name))
+            })
+    }
+
+    fn in_project(&self, name: &str) -> Option<PathBuf> {
+        let roots = self.other_folders().into_iter();
+        let folders = roots.flat_map(|root| PROJECT_FOLDERS.map(|folder| root.join(folder)));
+        self.in_folders(folders.collect(), name)
+            .find(|path| self.is_runnable(path))
     }
 
     /// The folders that the author of a relative path may have had in mind.
@@ -171,13 +187,10 @@ impl Search<'_> {
             .map(|ending| format!("{name}{ending}"))
             .collect();
         names.push(name.to_owned());
-        let paths = move |folder: PathBuf| {
-            names
-                .iter()
-                .map(|name| tidy(&folder.join(name)))
-                .collect::<Vec<_>>()
-        };
-        folders.into_iter().flat_map(paths)
+        folders.into_iter().flat_map(move |folder| {
+            let paths = names.iter().map(|name| tidy(&folder.join(name)));
+            paths.collect::<Vec<_>>()
+        })
     }
 
     fn path_folders(&self, env: &Env) -> Vec<PathBuf> {
@@ -222,21 +235,19 @@ impl Search<'_> {
             let nearby = similar_file(&self.launch.cwd.join(program))?;
             return Some(tidy(&nearby).to_string_lossy().into_owned());
         }
-        let names: Vec<String> = self
+        if is_launcher(program) {
+            return None;
+        }
+        let mut names: Vec<String> = self
             .path_folders(&self.launch.env)
             .iter()
-            .flat_map(|f| names_in(f))
-            .collect();
-        let mut names: Vec<String> = names
-            .iter()
-            .map(|name| program_name(name))
-            .filter(|n| n != program)
+            .flat_map(|folder| names_in(folder))
+            .map(|name| program_name(&name))
+            .filter(|name| name != program)
             .collect();
         // Of equally close names the first wins, and a launcher is the likeliest.
         names.sort_by_key(|name| !is_launcher(name));
-        closest(program, names.iter().map(String::as_str))
-            .filter(|_| !is_launcher(program))
-            .map(str::to_owned)
+        closest(program, names.iter().map(String::as_str)).map(str::to_owned)
     }
 }
 
@@ -244,15 +255,11 @@ impl Search<'_> {
 pub(crate) fn similar_file(path: &Path) -> Option<PathBuf> {
     let names = names_in(path.parent()?);
     let wanted = path.file_name()?.to_str()?;
-    Some(
-        path.with_file_name(closest(
-            wanted,
-            names
-                .iter()
-                .map(String::as_str)
-                .filter(|name| *name != wanted),
-        )?),
-    )
+    let others = names
+        .iter()
+        .map(String::as_str)
+        .filter(|name| *name != wanted);
+    Some(path.with_file_name(closest(wanted, others)?))
 }
 
 pub(crate) fn names_in(folder: &Path) -> Vec<String> {
