@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// How long a person has to log in, unless `--timeout` says otherwise.
-const PATIENCE: Duration = Duration::from_secs(300);
+const LOGIN_WAIT: Duration = Duration::from_secs(300);
 /// How long the browser is away before we look at the page ourselves.
 const SECOND_LOOK: Duration = Duration::from_secs(3);
 
@@ -35,15 +35,13 @@ impl LoginAttempt<'_> {
                 outcome,
             })
         })?;
+        let challenge = base64url(digest(&SHA256, verifier.as_bytes()).as_ref());
         let parameters = [
             ("response_type", "code"),
             ("client_id", &client.id),
             ("redirect_uri", redirect_uri),
             ("state", state),
-            (
-                "code_challenge",
-                &base64url(digest(&SHA256, verifier.as_bytes()).as_ref()),
-            ),
+            ("code_challenge", &challenge),
             ("code_challenge_method", "S256"),
             ("resource", &self.resource),
             ("scope", &self.scopes.join(" ")),
@@ -67,17 +65,17 @@ impl LoginAttempt<'_> {
         page: &Url,
         state: &str,
     ) -> Result<String, LoginFault> {
-        let wait_policy = self.situation.options.timeout.unwrap_or(PATIENCE);
+        let wait = self.situation.options.timeout.unwrap_or(LOGIN_WAIT);
         let answer = tokio::select! {
             answer = listener.answer() => answer,
-            Some(fetch) = self.error_page(page, SECOND_LOOK.min(wait_policy / 2)) => return Err(LoginFault::Page(fetch)),
-            () = tokio::time::sleep(wait_policy) => return Err(LoginFault::NoCallback(wait_policy)),
+            Some(fetch) = self.error_page(page, SECOND_LOOK.min(wait / 2)) => {
+                return Err(LoginFault::Page(fetch));
+            }
+            () = tokio::time::sleep(wait) => return Err(LoginFault::NoCallback(wait)),
         };
-        self.secrets.extend(
-            answer
-                .get("code")
-                .map(|code| ("authorization code", code.clone())),
-        );
+        if let Some(code) = answer.get("code") {
+            self.secrets.push(("authorization code", code.clone()));
+        }
         self.verify(&answer, state)
     }
 
@@ -106,33 +104,34 @@ impl LoginAttempt<'_> {
             }
             None => matches!(reply.status, 400 | 401 | 404) && mentions(&reply.body, &topics),
         };
-        is_error.then_some(fetch)
+        if is_error { Some(fetch) } else { None }
     }
 
     /// Nothing in the answer is believed, not even an error, until its `state` and `iss` are right
     /// (RFC 9207).
     fn verify(&self, answer: &HashMap<String, String>, state: &str) -> Result<String, LoginFault> {
-        let field = |name: &str| answer.get(name).map(String::as_str);
-        if field("state") != Some(state) {
+        if answer.get("state").map(String::as_str) != Some(state) {
             return Err(LoginFault::State);
         }
-        let is_promised =
-            self.metadata.json["authorization_response_iss_parameter_supported"] == true;
-        if field("iss").map_or(is_promised, |named| {
-            Some(named) != self.metadata.text("issuer")
-        }) {
-            return Err(LoginFault::Issuer(field("iss").map(str::to_owned)));
+        let issuer = answer.get("iss");
+        let is_wrong_issuer = match issuer {
+            Some(named) => Some(named.as_str()) != self.metadata.text("issuer"),
+            None => self.metadata.json["authorization_response_iss_parameter_supported"] == true,
+        };
+        if is_wrong_issuer {
+            return Err(LoginFault::Issuer(issuer.cloned()));
         }
-        match (field("error"), field("code")) {
-            (None, Some(code)) => Ok(code.to_owned()),
-            (error, _) => Err(LoginFault::Denied(
-                error
-                    .into_iter()
-                    .chain(field("error_description"))
-                    .collect::<Vec<_>>()
-                    .join(": "),
-            )),
+        if !answer.contains_key("error")
+            && let Some(code) = answer.get("code")
+        {
+            return Ok(code.clone());
         }
+        let reasons: Vec<&str> = ["error", "error_description"]
+            .into_iter()
+            .filter_map(|name| answer.get(name))
+            .map(String::as_str)
+            .collect();
+        Err(LoginFault::Denied(reasons.join(": ")))
     }
 }
 

@@ -8,7 +8,7 @@ use std::{
 };
 
 use futures_util::{StreamExt, stream::FuturesUnordered};
-use http::{HeaderValue, Request, Response, StatusCode, header};
+use http::{HeaderValue, Request, Response, StatusCode, Uri, header};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
 use tokio::net::{TcpListener, TcpStream};
@@ -65,10 +65,8 @@ impl Listener {
             .ok()?
             .join(&format!("/login/{ticket}"))
             .ok()?;
-        self.forward = Some((
-            link.path().to_owned(),
-            HeaderValue::try_from(page.as_str()).ok()?,
-        ));
+        let location = HeaderValue::try_from(page.as_str()).ok()?;
+        self.forward = Some((link.path().to_owned(), location));
         Some(link)
     }
 
@@ -78,8 +76,16 @@ impl Listener {
         let mut visits = FuturesUnordered::new();
         loop {
             tokio::select! {
-                accepted = self.socket.accept() => visits.extend(accepted.map(|(stream, _)| self.visit(stream))),
-                Some(visited) = visits.next() => if let Some(answer) = visited { return answer },
+                accepted = self.socket.accept() => {
+                    if let Ok((stream, _)) = accepted {
+                        visits.push(self.visit(stream));
+                    }
+                }
+                Some(visited) = visits.next() => {
+                    if let Some(answer) = visited {
+                        return answer;
+                    }
+                }
             }
         }
     }
@@ -87,36 +93,7 @@ impl Listener {
     async fn visit(&self, stream: TcpStream) -> Option<HashMap<String, String>> {
         let answer = OnceLock::new();
         let service = service_fn(|request: Request<Incoming>| {
-            let query: HashMap<_, _> =
-                form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes())
-                    .into_owned()
-                    .collect();
-            let is_answer = request.uri().path() == self.path
-                && ["code", "error"]
-                    .iter()
-                    .any(|name| query.contains_key(*name));
-            let forward = self
-                .forward
-                .as_ref()
-                .filter(|(path, _)| path == request.uri().path());
-            let response = if let Some((_, login_page)) = forward {
-                let mut response = page(StatusCode::FOUND, "");
-                response
-                    .headers_mut()
-                    .insert(header::LOCATION, login_page.clone());
-                response
-            } else if is_answer && answer.set(query).is_ok() {
-                page(
-                    StatusCode::OK,
-                    "mcptriage has the answer. You can close this page and go back to the \
-                     terminal.\n",
-                )
-            } else {
-                page(
-                    StatusCode::NOT_FOUND,
-                    "mcptriage is waiting for a login here.\n",
-                )
-            };
+            let response = self.respond(request.uri(), &answer);
             async { Ok::<_, Infallible>(response) }
         });
         // A browser that leaves before it has read the page has still delivered its answer.
@@ -125,6 +102,33 @@ impl Listener {
             .serve_connection(TokioIo::new(stream), service)
             .await;
         answer.into_inner()
+    }
+
+    /// Puts the request's parameters into `answer` if they bring a code or an error.
+    fn respond(&self, uri: &Uri, answer: &OnceLock<HashMap<String, String>>) -> Response<String> {
+        if let Some((path, login_page)) = &self.forward
+            && path == uri.path()
+        {
+            let mut response = page(StatusCode::FOUND, "");
+            response
+                .headers_mut()
+                .insert(header::LOCATION, login_page.clone());
+            return response;
+        }
+        let query = uri.query().unwrap_or_default().as_bytes();
+        let parameters: HashMap<_, _> = form_urlencoded::parse(query).into_owned().collect();
+        let is_answer = uri.path() == self.path
+            && (parameters.contains_key("code") || parameters.contains_key("error"));
+        if is_answer && answer.set(parameters).is_ok() {
+            return page(
+                StatusCode::OK,
+                "mcptriage has the answer. You can close this page and go back to the terminal.\n",
+            );
+        }
+        page(
+            StatusCode::NOT_FOUND,
+            "mcptriage is waiting for a login here.\n",
+        )
     }
 }
 

@@ -20,12 +20,9 @@ pub(crate) async fn walk(pointer: Option<String>, situation: &Situation<'_>) -> 
     // After a wrong pointer, the well-known places show where it should have led.
     if chain.resource_metadata().is_none() {
         let mut places = address::resource_places(&remote.url);
-        places.retain(|place| {
-            chain
-                .pointer
-                .as_ref()
-                .is_none_or(|pointer| pointer.address != *place)
-        });
+        if let Some(pointer) = &chain.pointer {
+            places.retain(|place| *place != pointer.address);
+        }
         chain.well_known = search(places, Chain::RESOURCE_FIELDS, situation).await;
     }
     chain.issuer = match chain.resource_metadata() {
@@ -33,28 +30,24 @@ pub(crate) async fn walk(pointer: Option<String>, situation: &Situation<'_>) -> 
             .list("authorization_servers")
             .and_then(|all| Some((*all.first()?).to_owned())),
         // In 2025-03-26, a server's origin was its authorization server.
-        None => chain
-            .pointer
-            .is_none()
-            .then(|| address::origin(&remote.url)),
+        None if chain.pointer.is_none() => Some(address::origin(&remote.url)),
+        None => None,
     };
     if let Some(issuer) = &chain.issuer {
-        chain.issuer_places = match Url::parse(issuer) {
-            Ok(url) => {
-                search(
-                    address::issuer_places(&url),
-                    Chain::ISSUER_FIELDS,
-                    situation,
-                )
-                .await
-            }
-            Err(_) => vec![Fetch {
-                address: issuer.clone(),
-                outcome: FetchOutcome::Unusable(Unusable::NotUrl),
-            }],
-        };
+        chain.issuer_places = search_issuer(issuer, situation).await;
     }
     chain
+}
+
+async fn search_issuer(issuer: &str, situation: &Situation<'_>) -> Vec<Fetch> {
+    let Ok(url) = Url::parse(issuer) else {
+        return vec![Fetch {
+            address: issuer.to_owned(),
+            outcome: FetchOutcome::Unusable(Unusable::NotUrl),
+        }];
+    };
+    let places = address::issuer_places(&url);
+    search(places, Chain::ISSUER_FIELDS, situation).await
 }
 
 /// Tries the places, which share an origin, until one has the document or that origin proves out of

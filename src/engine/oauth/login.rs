@@ -3,10 +3,10 @@
 use ring::rand::{SecureRandom, SystemRandom};
 use serde_json::{Value, json};
 
-use super::{callback::Listener, request};
+use super::{browser, callback::Listener, request};
 use crate::{
     engine::Console,
-    evidence::oauth::{Chain, Document, Grant, LoginFacts, LoginFault, address},
+    evidence::oauth::{Chain, Document, Fetch, Grant, LoginFacts, LoginFault, address},
     policy::Situation,
     target::{Flow, Login, OAuthClient},
 };
@@ -32,26 +32,27 @@ pub(crate) async fn log_in(
     situation: &Situation<'_>,
     console: &dyn Console,
 ) -> (LoginFacts, Option<String>) {
-    let (no_chain, remote) = (Chain::default(), situation.target.remote());
+    let remote = situation.target.remote();
+    let no_chain = Chain::default();
     let chain = situation.oauth.chain.as_ref().unwrap_or(&no_chain);
     let login = remote
         .and_then(|remote| remote.login.clone())
         .unwrap_or_default();
     let fixed_paths = fixed_paths(chain.issuer.as_deref().unwrap_or_default());
-    let own_name = || remote.map(|remote| address::canonical(&remote.url));
+    let resource = match (chain.resource(), remote) {
+        // Providers compare the identifier letter by letter, so it is passed on as it was
+        // published.
+        (Some(published), _) => published.to_owned(),
+        (None, Some(remote)) => address::canonical(&remote.url),
+        (None, None) => String::new(),
+    };
     let mut attempt = LoginAttempt {
         situation,
         metadata: chain.issuer_metadata().unwrap_or(Document {
             address: "",
             json: &fixed_paths,
         }),
-        // Providers compare the identifier letter by letter, so it is passed on as it was
-        // published.
-        resource: chain
-            .resource()
-            .map(str::to_owned)
-            .or_else(own_name)
-            .unwrap_or_default(),
+        resource,
         scopes: smallest_scope(&login, scope.as_deref(), chain),
         secrets: Vec::new(),
         auth_method: None,
@@ -60,26 +61,15 @@ pub(crate) async fn log_in(
     };
     let outcome = attempt.run(login, console).await;
     let token = outcome.as_ref().ok().map(|(token, _)| token.clone());
-    let LoginAttempt {
-        resource,
-        scopes,
-        secrets,
-        redirect_uri,
-        registered_client,
-        ..
-    } = attempt;
-    let outcome = outcome.map(|(_, grant)| grant);
-    (
-        LoginFacts {
-            resource,
-            scopes,
-            redirect_uri,
-            registered_client,
-            outcome,
-            secrets,
-        },
-        token,
-    )
+    let facts = LoginFacts {
+        resource: attempt.resource,
+        scopes: attempt.scopes,
+        redirect_uri: attempt.redirect_uri,
+        registered_client: attempt.registered_client,
+        outcome: outcome.map(|(_, grant)| grant),
+        secrets: attempt.secrets,
+    };
+    (facts, token)
 }
 
 /// What 2025-03-26 has a client assume of a server with no metadata.
@@ -98,11 +88,13 @@ fn smallest_scope(login: &Login, challenged: Option<&str>, chain: &Chain) -> Vec
     if !login.scopes.is_empty() {
         return login.scopes.clone();
     }
-    let published = || chain.resource_metadata()?.list("scopes_supported");
-    let named = challenged
-        .map(|scope| scope.split_whitespace().collect())
-        .or_else(published)
-        .unwrap_or_default();
+    let named = match challenged {
+        Some(scope) => scope.split_whitespace().collect(),
+        None => chain
+            .resource_metadata()
+            .and_then(|metadata| metadata.list("scopes_supported"))
+            .unwrap_or_default(),
+    };
     named
         .into_iter()
         .filter(|scope| *scope != "offline_access")
@@ -116,32 +108,41 @@ impl LoginAttempt<'_> {
         login: Login,
         console: &dyn Console,
     ) -> Result<(String, Grant), LoginFault> {
-        let (redirect, opens_page) = match (login.flow, &login.client) {
-            (
-                Flow::Browser {
-                    redirect,
-                    opens_page,
-                },
-                _,
-            ) => (redirect, opens_page),
-            (Flow::ClientCredentials, None) => {
-                return Err(LoginFault::Local(
-                    "client credentials need a client id".into(),
-                ));
+        match login.flow {
+            Flow::Browser {
+                redirect,
+                opens_page,
+            } => {
+                self.with_browser(login.client, redirect, opens_page, console)
+                    .await
             }
-            (Flow::ClientCredentials, Some(client)) => {
-                console.progress("a token");
-                return self
-                    .redeem(
-                        client,
-                        &[
-                            ("grant_type", "client_credentials"),
-                            ("scope", &self.scopes.join(" ")),
-                        ],
-                    )
-                    .await;
-            }
+            Flow::ClientCredentials => self.with_credentials(login.client, console).await,
+        }
+    }
+
+    async fn with_credentials(
+        &mut self,
+        client: Option<OAuthClient>,
+        console: &dyn Console,
+    ) -> Result<(String, Grant), LoginFault> {
+        let Some(client) = client else {
+            return Err(LoginFault::Local(
+                "client credentials need a client id".into(),
+            ));
         };
+        console.progress("a token");
+        let scope = self.scopes.join(" ");
+        let grant = [("grant_type", "client_credentials"), ("scope", &scope)];
+        self.redeem(&client, &grant).await
+    }
+
+    async fn with_browser(
+        &mut self,
+        client: Option<OAuthClient>,
+        redirect: Option<String>,
+        opens_page: bool,
+        console: &dyn Console,
+    ) -> Result<(String, Grant), LoginFault> {
         // A person logs in to one server at a time, and a chosen port can be held only once.
         static TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
         let _turn = TURN.lock().await;
@@ -149,11 +150,12 @@ impl LoginAttempt<'_> {
             .await
             .map_err(LoginFault::Local)?;
         self.redirect_uri = Some(listener.uri.clone());
-        let client = match login.client {
+        let client = match client {
             Some(client) => client,
             None => self.register(&listener.uri).await?,
         };
-        let (verifier, state) = (random()?, random()?);
+        let verifier = random()?;
+        let state = random()?;
         self.secrets.push(("code verifier", verifier.clone()));
         let page = self.page(&client, &listener.uri, &verifier, &state)?;
         // The page's address has the server's URL in it, and that may have a key in it.
@@ -162,7 +164,7 @@ impl LoginAttempt<'_> {
         } else {
             None
         };
-        super::browser::show(link.as_ref().unwrap_or(&page), opens_page, console);
+        browser::show(link.as_ref().unwrap_or(&page), opens_page, console);
         let code = self.await_code(&listener, &page, &state).await?;
         console.progress("a token");
         let grant = [
@@ -177,18 +179,21 @@ impl LoginAttempt<'_> {
     /// Registers as an MCP client would (RFC 7591), so that what is refused to them is refused to
     /// us.
     async fn register(&mut self, redirect_uri: &str) -> Result<OAuthClient, LoginFault> {
-        let offers = |field, item| self.metadata.lists(field, item);
+        let metadata = self.metadata;
         let method = ["none", "client_secret_basic", "client_secret_post"]
             .into_iter()
-            .find(|method| offers("token_endpoint_auth_methods_supported", method) != Some(false));
-        let refresh = offers("grant_types_supported", "refresh_token")
-            .unwrap_or_default()
-            .then_some("refresh_token");
+            .find(|method| {
+                metadata.lists("token_endpoint_auth_methods_supported", method) != Some(false)
+            });
+        let mut grant_types = vec!["authorization_code"];
+        if metadata.lists("grant_types_supported", "refresh_token") == Some(true) {
+            grant_types.push("refresh_token");
+        }
         let mut wanted = json!({
             "client_name": "mcptriage",
             "application_type": "native",
             "redirect_uris": [redirect_uri],
-            "grant_types": std::iter::once("authorization_code").chain(refresh).collect::<Vec<_>>(),
+            "grant_types": grant_types,
             "response_types": ["code"],
             "token_endpoint_auth_method": method.unwrap_or("none"),
         });
@@ -225,17 +230,13 @@ impl LoginAttempt<'_> {
         self.metadata.text(field).unwrap_or_default()
     }
 
-    pub(crate) fn keep_secrets(
-        &mut self,
-        fetch: &crate::evidence::oauth::Fetch,
-        fields: &[&'static str],
-    ) {
-        let value = |field: &str| Some(fetch.reply()?.json[field].as_str()?.to_owned());
-        self.secrets.extend(
-            fields
-                .iter()
-                .filter_map(|field| Some((*field, value(field)?))),
-        );
+    pub(crate) fn keep_secrets(&mut self, fetch: &Fetch, fields: &[&'static str]) {
+        let Some(reply) = fetch.reply() else { return };
+        for &field in fields {
+            if let Some(value) = reply.json[field].as_str() {
+                self.secrets.push((field, value.to_owned()));
+            }
+        }
     }
 }
 
@@ -245,5 +246,5 @@ fn random() -> Result<String, LoginFault> {
     SystemRandom::new()
         .fill(&mut bytes)
         .map_err(|_| LoginFault::Local("the system gave no random numbers".into()))?;
-    Ok(super::browser::base64url(&bytes))
+    Ok(browser::base64url(&bytes))
 }

@@ -27,33 +27,40 @@ pub(crate) enum OAuthAction {
 
 /// What to do before the next handshake or the call, if anything.
 pub(crate) fn next(view: &View, halt: Option<Halt>) -> Option<OAuthAction> {
-    let remote = view
-        .target
-        .remote()
-        .filter(|_| view.options.mode != Mode::Analyze)?;
-    let challenged = |name| Refusal::find(view)?.param(name).map(str::to_owned);
+    let remote = view.target.remote()?;
+    if view.options.mode == Mode::Analyze {
+        return None;
+    }
     let Some(chain) = &view.oauth.chain else {
-        // The metadata also says which audience and issuer a refused token should have had.
-        let has_claims = || {
-            Credential::all(&view.target)
-                .iter()
-                .any(|given| given.claims().is_some())
-        };
-        let is_useful = is_the_way_forward(view)
-            || lists_nothing_anonymously(view)
-            || Refusal::find(view).is_some_and(|refusal| refusal.invites_login()) && has_claims();
-        return is_useful.then(|| OAuthAction::Discover {
-            pointer: challenged("resource_metadata"),
-        });
+        if !is_metadata_useful(view) {
+            return None;
+        }
+        let pointer = challenge_parameter(view, "resource_metadata");
+        return Some(OAuthAction::Discover { pointer });
     };
     let awaits_login = halt == Some(Halt::Gate(Gate::Login));
     let may_log_in =
         remote.login.is_some() && view.oauth.login.is_none() && view.options.mode != Mode::Trial;
-    (awaits_login && may_log_in && unchecked_hosts(chain, view).is_empty()).then(|| {
-        OAuthAction::LogIn {
-            scope: challenged("scope"),
-        }
-    })
+    if awaits_login && may_log_in && unchecked_hosts(chain, view).is_empty() {
+        let scope = challenge_parameter(view, "scope");
+        return Some(OAuthAction::LogIn { scope });
+    }
+    None
+}
+
+fn is_metadata_useful(view: &View) -> bool {
+    if is_the_way_forward(view) || lists_nothing_anonymously(view) {
+        return true;
+    }
+    // The metadata also says which audience and issuer a refused token should have had.
+    Refusal::find(view).is_some_and(|refusal| refusal.invites_login())
+        && Credential::all(&view.target)
+            .iter()
+            .any(|given| given.claims().is_some())
+}
+
+fn challenge_parameter(view: &View, name: &str) -> Option<String> {
+    Refusal::find(view)?.param(name).map(str::to_owned)
 }
 
 pub(crate) async fn perform(

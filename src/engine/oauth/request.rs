@@ -24,38 +24,39 @@ const METADATA_WAIT: Duration = Duration::from_secs(10);
 /// Reads a metadata document. A redirect to another origin is followed only if the user named that
 /// host.
 pub(crate) async fn get(address: &str, situation: &Situation<'_>) -> Fetch {
-    let follow = async {
-        let mut url = addresses::vet_metadata(address, situation)?;
-        for _ in 0..MAX_REDIRECTS {
-            let outcome = get_once(&url, situation).await;
-            let Some(next) = outcome.reply().and_then(|reply| reply.location.as_ref()) else {
-                return Ok(outcome);
-            };
-            let next = addresses::vet_metadata(next.as_str(), situation)?;
-            if next.origin() != url.origin() && !addresses::is_named(&next, situation) {
-                return Err(FetchOutcome::NotAllowed(
-                    next.host_str().unwrap_or_default().to_owned(),
-                ));
-            }
-            url = next;
-        }
-        Ok(get_once(&url, situation).await)
-    };
+    let (Ok(outcome) | Err(outcome)) = follow_redirects(address, situation).await;
     Fetch {
         address: address.to_owned(),
-        outcome: follow.await.unwrap_or_else(|not_sent| not_sent),
+        outcome,
     }
+}
+
+/// The error says why a request was not sent.
+async fn follow_redirects(
+    address: &str,
+    situation: &Situation<'_>,
+) -> Result<FetchOutcome, FetchOutcome> {
+    let mut url = addresses::vet_metadata(address, situation)?;
+    for _ in 0..MAX_REDIRECTS {
+        let outcome = get_once(&url, situation).await;
+        let Some(next) = outcome.reply().and_then(|reply| reply.location.as_ref()) else {
+            return Ok(outcome);
+        };
+        let next = addresses::vet_metadata(next.as_str(), situation)?;
+        if next.origin() != url.origin() && !addresses::is_named(&next, situation) {
+            let host = next.host_str().unwrap_or_default();
+            return Err(FetchOutcome::NotAllowed(host.to_owned()));
+        }
+        url = next;
+    }
+    Ok(get_once(&url, situation).await)
 }
 
 /// A GET of a URL that has been vetted.
 pub(crate) async fn get_once(url: &Url, situation: &Situation<'_>) -> FetchOutcome {
-    send(
-        Request::new(Method::GET, url.clone()),
-        &[],
-        situation.timeout().min(METADATA_WAIT),
-        situation,
-    )
-    .await
+    let request = Request::new(Method::GET, url.clone());
+    let wait = situation.timeout().min(METADATA_WAIT);
+    send(request, &[], wait, situation).await
 }
 
 /// A POST whose body or answer holds secrets. It follows no redirect.
@@ -88,32 +89,27 @@ async fn send(
     wait: Duration,
     situation: &Situation<'_>,
 ) -> FetchOutcome {
-    if let Err(fault) = headers
-        .iter()
-        .chain(&[("accept", JSON)])
-        .try_for_each(|(name, value)| request.set_header(name, value))
-    {
-        return FetchOutcome::Failed(fault.to_string());
+    for (name, value) in headers.iter().chain(&[("accept", JSON)]) {
+        if let Err(fault) = request.set_header(name, value) {
+            return FetchOutcome::Failed(fault.to_string());
+        }
     }
     let client = Client::new(&situation.target, &situation.options.allow.hosts);
     let url = request.url.clone();
-    match SideRequest::new(&client, request, wait)
-        .fetch(MAX_BYTES)
-        .await
-    {
-        Ok(response) => {
-            let location = header(&response.headers, "location")
-                .filter(|_| (300..400).contains(&response.status));
-            FetchOutcome::Answered(Box::new(MetadataReply {
-                status: response.status,
-                body: String::from_utf8_lossy(&response.body).into_owned(),
-                json: serde_json::from_slice(&response.body)
-                    .ok()
-                    .filter(Value::is_object)
-                    .unwrap_or_default(),
-                location: location.and_then(|location| url.join(location).ok()),
-            }))
-        }
-        Err(failure) => FetchOutcome::Failed(failure.to_string()),
-    }
+    let side_request = SideRequest::new(&client, request, wait);
+    let response = match side_request.fetch(MAX_BYTES).await {
+        Ok(response) => response,
+        Err(failure) => return FetchOutcome::Failed(failure.to_string()),
+    };
+    let location = match response.status {
+        300..400 => header(&response.headers, "location"),
+        _ => None,
+    };
+    let json = serde_json::from_slice(&response.body).ok();
+    FetchOutcome::Answered(Box::new(MetadataReply {
+        status: response.status,
+        body: String::from_utf8_lossy(&response.body).into_owned(),
+        json: json.filter(Value::is_object).unwrap_or_default(),
+        location: location.and_then(|location| url.join(location).ok()),
+    }))
 }

@@ -34,11 +34,9 @@ impl LoginAttempt<'_> {
             .extend(basic.map(|encoded| ("client secret", encoded)));
 
         let mut headers = vec![("content-type", "application/x-www-form-urlencoded")];
-        headers.extend(
-            authorization
-                .as_deref()
-                .map(|value| ("authorization", value)),
-        );
+        if let Some(value) = &authorization {
+            headers.push(("authorization", value));
+        }
         let fetch = request::post(
             self.endpoint("token_endpoint"),
             &headers,
@@ -55,24 +53,29 @@ impl LoginAttempt<'_> {
 
     /// How a client that has a secret presents it. HTTP Basic is the default of RFC 8414.
     fn method(&self) -> &str {
-        let offers = |method| {
-            self.metadata
-                .lists("token_endpoint_auth_methods_supported", method)
-                == Some(true)
-        };
-        let only_post = offers("client_secret_post") && !offers("client_secret_basic");
-        self.auth_method.as_deref().unwrap_or(if only_post {
-            "client_secret_post"
-        } else {
-            "client_secret_basic"
-        })
+        if let Some(registered) = &self.auth_method {
+            return registered;
+        }
+        if self.offers_method("client_secret_post") && !self.offers_method("client_secret_basic") {
+            return "client_secret_post";
+        }
+        "client_secret_basic"
+    }
+
+    fn offers_method(&self, method: &str) -> bool {
+        self.metadata
+            .lists("token_endpoint_auth_methods_supported", method)
+            == Some(true)
     }
 }
 
 /// RFC 6749 has both parts form-encoded first.
 fn basic_credentials(id: &str, secret: &str) -> String {
-    let encode = |part: &str| byte_serialize(part.as_bytes()).collect::<String>();
-    STANDARD.encode(format!("{}:{}", encode(id), encode(secret)))
+    STANDARD.encode(format!("{}:{}", form_encoded(id), form_encoded(secret)))
+}
+
+fn form_encoded(text: &str) -> String {
+    byte_serialize(text.as_bytes()).collect()
 }
 
 fn read(answer: Document) -> Option<(String, Grant)> {
@@ -92,5 +95,8 @@ fn read(answer: Document) -> Option<(String, Grant)> {
     let is_bound = answer
         .text("token_type")
         .is_some_and(|kind| kind.eq_ignore_ascii_case("dpop"));
-    (!is_bound).then(|| (token.to_owned(), grant))
+    if is_bound {
+        return None;
+    }
+    Some((token.to_owned(), grant))
 }
