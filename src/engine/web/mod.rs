@@ -1,6 +1,6 @@
 //! The requests beside the MCP conversation that tell one HTTP fault from another.
 
-mod survey;
+mod probes;
 
 use std::time::Duration;
 
@@ -25,7 +25,7 @@ pub(crate) enum WebAction {
     /// See whether a URL that refuses POST speaks HTTP+SSE.
     TryOldSse,
     /// Put a few more requests to a server that has let us in.
-    Ask(Box<survey::WebProbes>),
+    Ask(Box<probes::WebProbes>),
 }
 
 /// What would explain a fault in the conversations so far, if anything.
@@ -36,14 +36,14 @@ pub(crate) fn about_a_fault(view: &View, halt: Option<Halt>) -> Option<WebAction
     }
     // This one asks in a session that has worked, to explain the halt that a second session came
     // to.
-    let requests = survey::of_first_session(view)?;
+    let requests = probes::of_first_session(view)?;
     Some(WebAction::Ask(Box::new(requests)))
 }
 
 /// What other clients would ask of a server that works, if that is due.
 pub(crate) fn as_other_clients(view: &View) -> Option<WebAction> {
     view.target.remote()?;
-    let requests = survey::of_other_clients(view)?;
+    let requests = probes::of_other_clients(view)?;
     Some(WebAction::Ask(Box::new(requests)))
 }
 
@@ -56,15 +56,11 @@ pub(crate) async fn perform(
     match action {
         WebAction::TryOldSse => {
             console.progress("an event stream at the same URL");
-            let Some(get) = investigation
-                .target
-                .remote()
-                .map(|remote| Channel::new(remote).get())
-            else {
+            let Some(remote) = investigation.target.remote() else {
                 return;
             };
             let wait = ENDPOINT_WAIT.min(investigation.timeout());
-            let events = match get {
+            let events = match Channel::new(remote).get() {
                 Ok(get) => {
                     SideRequest::new(&client, get, wait)
                         .observe(Observe::FirstContent)
@@ -87,23 +83,19 @@ pub(crate) async fn perform(
 pub(crate) fn transport(view: &View) -> Transport {
     match view.target.remote().and_then(|remote| remote.transport) {
         Some(HttpTransport::OldSse) => Transport::OldSse,
-        None if view
-            .web
-            .probe(HttpProbe::OldSse)
-            .is_some_and(|get| get.endpoint.is_some()) =>
-        {
-            Transport::OldSse
-        }
+        None if has_named_an_endpoint(view) => Transport::OldSse,
         _ => Transport::StreamableHttp,
     }
 }
 
+/// Whether a GET of the URL was answered as HTTP+SSE answers it.
+fn has_named_an_endpoint(view: &View) -> bool {
+    view.web
+        .probe(HttpProbe::OldSse)
+        .is_some_and(|get| get.endpoint.is_some())
+}
+
 fn may_be_old_sse(view: &View) -> bool {
-    let refuses_post = |handshake: &Handshake| {
-        let trace = Trace::new(handshake.exchange.http());
-        let is_bare_400 = trace.status == Some(400) && handshake.exchange.reply.is_none();
-        is_bare_400 || matches!(trace.status, Some(404 | 405 | 501)) || trace.endpoint.is_some()
-    };
     view.transport() == Some(Transport::StreamableHttp)
         && view.web.probe(HttpProbe::OldSse).is_none()
         && view
@@ -111,4 +103,10 @@ fn may_be_old_sse(view: &View) -> bool {
             .iter()
             .all(|handshake| handshake.agreed().is_none())
         && view.handshakes.iter().any(refuses_post)
+}
+
+fn refuses_post(handshake: &Handshake) -> bool {
+    let trace = Trace::new(handshake.exchange.http());
+    let is_bare_400 = trace.status == Some(400) && handshake.exchange.reply.is_none();
+    is_bare_400 || matches!(trace.status, Some(404 | 405 | 501)) || trace.endpoint.is_some()
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::{
     engine::operations,
     evidence::{
-        Evidence, Transport,
+        Evidence, Handshake, Transport,
         http::{ConnectionFault, Habit, HttpProbe, SESSION_HEADER, Trace},
     },
     mcp::{
@@ -40,7 +40,7 @@ pub(crate) struct WebProbes {
 /// The requests that are due, if any are. They come after the operations, which they must not
 /// disturb.
 pub(crate) fn of_other_clients(view: &View) -> Option<WebProbes> {
-    let is_surveyed = view
+    let is_done = view
         .web
         .probes
         .iter()
@@ -53,58 +53,57 @@ pub(crate) fn of_other_clients(view: &View) -> Option<WebProbes> {
         .any(|(_, events)| Trace::new(events).status == Some(429));
     if view.options.mode != Mode::Check
         || view.options.quick
-        || is_surveyed
+        || is_done
         || awaits_operations
         || is_limited
     {
         return None;
     }
-    let (remote, mut survey) = (view.target.remote()?, WebProbes::new(view)?);
+    let remote = view.target.remote()?;
+    let mut due = WebProbes::new(view)?;
     let is_direct = view
         .connection()
         .is_some_and(|connection| connection.proxy.is_none());
-    let may_try_origin = is_loopback(&remote.url) && is_direct && !remote.has_credential();
-    survey
-        .probes
-        .extend((survey.transport == Transport::StreamableHttp).then_some(HttpProbe::AllHabits));
-    survey
-        .probes
-        .extend(may_try_origin.then_some(HttpProbe::ForeignOrigin));
-    survey
-        .probes
-        .extend((survey.era == Era::Legacy).then_some(HttpProbe::Listen));
-    Some(survey)
+    if due.transport == Transport::StreamableHttp {
+        due.probes.push(HttpProbe::AllHabits);
+    }
+    if is_loopback(&remote.url) && is_direct && !remote.has_credential() {
+        due.probes.push(HttpProbe::ForeignOrigin);
+    }
+    if due.era == Era::Legacy {
+        due.probes.push(HttpProbe::Listen);
+    }
+    Some(due)
 }
 
 /// When a second client gets a 500, the first one's session shows whether the whole server is down.
 pub(crate) fn of_first_session(view: &View) -> Option<WebProbes> {
-    let last = view
-        .handshakes
-        .last()
-        .filter(|last| last.era == Era::Legacy && last.exchange.status() == Some(500))?;
-    let is_due = last.exchange.run.transport == Transport::StreamableHttp
+    let last = view.handshakes.last()?;
+    let is_due = last.era == Era::Legacy
+        && last.exchange.status() == Some(500)
+        && last.exchange.run.transport == Transport::StreamableHttp
         && view.web.probe(HttpProbe::FirstSession).is_none();
-    let survey =
-        WebProbes::new(view).filter(|survey| is_due && survey.channel.session.is_some())?;
-    Some(WebProbes {
-        probes: vec![HttpProbe::FirstSession],
-        ..survey
-    })
+    if !is_due {
+        return None;
+    }
+    let mut due = WebProbes::new(view).filter(|due| due.channel.session.is_some())?;
+    due.probes.push(HttpProbe::FirstSession);
+    Some(due)
+}
+
+fn latest_agreed<'v, 'a>(view: &'v View<'a>, era: Era) -> Option<&'v Handshake<'a>> {
+    view.handshakes
+        .iter()
+        .rfind(|handshake| handshake.era == era && handshake.agreed().is_some())
 }
 
 impl WebProbes {
     /// In the latest legacy session if there is one, since only that era has the GET.
     fn new(view: &View) -> Option<Self> {
-        let latest = |era| {
-            view.handshakes
-                .iter()
-                .rfind(|handshake| handshake.era == era && handshake.agreed().is_some())
-        };
-        let handshake = latest(Era::Legacy).or_else(|| latest(Era::Modern))?;
-        let (trace, transport) = (
-            Trace::new(handshake.exchange.http()),
-            handshake.exchange.run.transport,
-        );
+        let handshake =
+            latest_agreed(view, Era::Legacy).or_else(|| latest_agreed(view, Era::Modern))?;
+        let trace = Trace::new(handshake.exchange.http());
+        let transport = handshake.exchange.run.transport;
         let mut channel = Channel::new(view.target.remote()?);
         if transport == Transport::StreamableHttp {
             channel.url = trace.url?.clone();
@@ -189,9 +188,11 @@ impl WebProbes {
         match probe {
             HttpProbe::Listen => request.set_header("accept-encoding", "gzip, deflate")?,
             HttpProbe::ForeignOrigin => request.set_header("origin", FOREIGN_ORIGIN)?,
-            HttpProbe::AllHabits => Habit::ALL
-                .into_iter()
-                .try_for_each(|habit| self.adopt(habit, &mut request))?,
+            HttpProbe::AllHabits => {
+                for habit in Habit::ALL {
+                    self.adopt(habit, &mut request)?;
+                }
+            }
             HttpProbe::Habit(habit) => self.adopt(habit, &mut request)?,
             HttpProbe::OldSse | HttpProbe::FirstSession => {}
         }
@@ -205,15 +206,14 @@ impl WebProbes {
             Habit::Charset => ("content-type", Some("application/json; charset=utf-8")),
         };
         // Every client sends what the entry itself sets.
-        if self
-            .channel
-            .given
-            .iter()
-            .any(|(given, _)| given.eq_ignore_ascii_case(name))
-        {
+        let mut given = self.channel.given.iter();
+        if given.any(|(given, _)| given.eq_ignore_ascii_case(name)) {
             return Ok(());
         }
         request.headers.remove(name);
-        value.map_or(Ok(()), |value| request.set_header(name, value))
+        match value {
+            Some(value) => request.set_header(name, value),
+            None => Ok(()),
+        }
     }
 }
