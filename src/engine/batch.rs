@@ -38,15 +38,25 @@ pub(crate) async fn check_all<C: Console>(
         let results = side_by_side(std::mem::take(&mut queue), &crowd, &console_for).await;
         if crowd.has_overlapped() {
             let rechecks = recheck::needed(&results, round, crowd.load_is_known());
-            let afresh = |index: usize| Some((index, results.get(&index)?.unstarted()));
-            queue.extend(rechecks.together.into_iter().filter_map(afresh));
-            alone.extend(rechecks.alone.into_iter().filter_map(afresh));
+            queue.extend(unstarted(rechecks.together, &results));
+            alone.extend(unstarted(rechecks.alone, &results));
         }
         checked.extend(results);
         round = Round::Later;
     }
     checked.extend(side_by_side(alone, &Crowd::new(1), &console_for).await);
     checked.into_values().collect()
+}
+
+/// The targets at `indices`, ready to be checked afresh.
+fn unstarted(
+    indices: impl IntoIterator<Item = usize>,
+    results: &BTreeMap<usize, Investigation>,
+) -> Queue {
+    indices
+        .into_iter()
+        .filter_map(|index| Some((index, results.get(&index)?.unstarted())))
+        .collect()
 }
 
 async fn side_by_side<C: Console>(

@@ -15,12 +15,9 @@ pub(super) async fn open<'c>(
     console: &'c dyn Console,
 ) -> (Option<Session<'c>>, Run) {
     let mut run = begin_run(plan.purpose, plan.transport);
-    let Some(mut session) = Session::start(
-        &investigation.target,
-        settings(investigation),
-        console,
-        &mut run,
-    ) else {
+    let settings = settings(investigation);
+    let Some(mut session) = Session::start(&investigation.target, settings, console, &mut run)
+    else {
         return (None, run);
     };
     let handshake = HandshakePlan {
@@ -33,13 +30,9 @@ pub(super) async fn open<'c>(
     if let Some(reply) = session.handshake(handshake, &mut run).await
         && let Some(result) = reply.result()
     {
+        let expected = expected_tools(investigation);
         session
-            .list(
-                plan.lists,
-                &result["capabilities"],
-                &expected_tools(investigation),
-                &mut run,
-            )
+            .list(plan.lists, &result["capabilities"], &expected, &mut run)
             .await;
     }
     (Some(session), run)

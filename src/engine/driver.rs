@@ -36,14 +36,13 @@ async fn follow_plan(investigation: &mut Investigation, console: &dyn Console) {
     } else {
         ToolOffer::None
     };
-    Driver {
+    let driver = Driver {
         investigation,
         console,
         offer,
         open: None,
-    }
-    .run()
-    .await;
+    };
+    driver.run().await;
 }
 
 struct Driver<'a> {

@@ -46,15 +46,12 @@ impl Inputs<'_> {
     pub(crate) fn at(&self, output: &Path, is_report: fn(&str) -> bool) -> Option<PathBuf> {
         let id = FileId::of(output)?;
         let mut paths: BTreeSet<PathBuf> = self.files.iter().cloned().collect();
-        let may_be_likely = output.exists() && !is_expendable(output, is_report);
+        let is_worth_keeping = output.exists() && !is_expendable(output, is_report);
         for server in &self.servers {
             let certain = certain(server);
-            if may_be_likely {
-                paths.extend(
-                    likely(server, &certain)
-                        .into_iter()
-                        .filter(|path| path.is_file()),
-                );
+            if is_worth_keeping {
+                let likely = likely(server, &certain);
+                paths.extend(likely.into_iter().filter(|path| path.is_file()));
             }
             paths.extend(certain);
         }
@@ -75,20 +72,13 @@ fn certain(server: &Evidence) -> Vec<PathBuf> {
         paths.extend(word.split_once('=').map(|(_, value)| folder.join(value)));
         paths.push(folder.join(word));
     }
-    paths.extend(
-        server
-            .target
-            .launch()
-            .iter()
-            .flat_map(|launch| programs(launch)),
-    );
+    if let Some(launch) = server.target.launch() {
+        paths.extend(programs(launch));
+    }
     if let Some(facts) = &server.config {
-        paths.extend(
-            facts
-                .entry
-                .iter()
-                .flat_map(|entry| entry.files(&facts.file, &server.target.host)),
-        );
+        if let Some(entry) = &facts.entry {
+            paths.extend(entry.files(&facts.file, &server.target.host));
+        }
         paths.extend(facts.last_launch.as_ref().map(|last| last.log.clone()));
     }
     paths
@@ -100,12 +90,9 @@ fn likely(server: &Evidence, certain: &[PathBuf]) -> Vec<PathBuf> {
     let mut texts = given_words(server);
     let mut folders = vec![working_directory(server), host.cwd.clone()];
     // A fix is tried with a relative path taken from the config's folder.
-    let configs = server.target.origin.iter();
-    folders.extend(
-        configs
-            .flat_map(|origin| origin.file.ancestors().skip(1).take(2))
-            .map(Path::to_owned),
-    );
+    if let Some(origin) = &server.target.origin {
+        folders.extend(origin.file.ancestors().skip(1).take(2).map(Path::to_owned));
+    }
     for path in certain {
         if let Some(script) = shell_script(path) {
             texts.push(script);
@@ -115,18 +102,16 @@ fn likely(server: &Evidence, certain: &[PathBuf]) -> Vec<PathBuf> {
             folders.push(path.clone());
         }
     }
-    texts.extend(
-        host.env
-            .iter()
-            .filter(|(name, _)| *name != JOB_SUMMARY)
-            .map(|(_, value)| value.clone()),
-    );
+    for (name, value) in &host.env {
+        if name != JOB_SUMMARY {
+            texts.push(value.clone());
+        }
+    }
 
     let mut names: BTreeSet<String> = IMPLIED.map(String::from).into();
     for text in texts {
-        names.extend(file_names_in(
-            &text.replace("$HOME/", &home).replace("~/", &home),
-        ));
+        let text = text.replace("$HOME/", &home).replace("~/", &home);
+        names.extend(file_names_in(&text));
     }
     folders
         .iter()
@@ -139,37 +124,25 @@ fn given_words(server: &Evidence) -> Vec<String> {
     let mut words = Vec::new();
     if let Some(launch) = server.target.launch() {
         words.extend(launch.words().map(str::to_owned));
-        words.extend(
-            Command::all(launch)
-                .iter()
-                .flat_map(Command::words)
-                .map(str::to_owned),
-        );
-        words.extend(
-            launch
-                .declared
-                .iter()
-                .filter_map(|name| launch.env.get(name))
-                .cloned(),
-        );
+        for command in Command::all(launch) {
+            words.extend(command.words().map(str::to_owned));
+        }
+        for name in &launch.declared {
+            words.extend(launch.env.get(name).cloned());
+        }
     }
     // An entry that is not started as it stands may be once it is fixed.
-    if let Some(entry) = server
-        .config
-        .as_ref()
-        .and_then(|facts| facts.entry.as_ref())
+    if let Some(facts) = &server.config
+        && let Some(entry) = &facts.entry
     {
-        let settings = entry
-            .settings
-            .iter()
-            .filter(|it| matches!(it.field, Field::Command | Field::Args | Field::Env));
-        words.extend(settings.map(|setting| setting.value.clone()));
-        words.extend(
-            entry
-                .command_line
-                .iter()
-                .flat_map(|line| line.words.clone()),
-        );
+        for setting in &entry.settings {
+            if matches!(setting.field, Field::Command | Field::Args | Field::Env) {
+                words.push(setting.value.clone());
+            }
+        }
+        if let Some(line) = &entry.command_line {
+            words.extend(line.words.clone());
+        }
     }
     words
 }
@@ -179,11 +152,12 @@ fn working_directory(server: &Evidence) -> PathBuf {
         return launch.cwd.clone();
     }
     let host = &server.target.host;
-    let of_entry = server
-        .config
-        .as_ref()
-        .and_then(|facts| Some(facts.entry.as_ref()?.cwd(&facts.file, host)));
-    of_entry.unwrap_or_else(|| host.cwd.clone())
+    if let Some(facts) = &server.config
+        && let Some(entry) = &facts.entry
+    {
+        return entry.cwd(&facts.file, host);
+    }
+    host.cwd.clone()
 }
 
 /// What the launch's programs stand for on its `PATH`.
@@ -211,11 +185,9 @@ fn file_names_in(text: &str) -> Vec<String> {
     let mut names = vec![text.to_owned()];
     for word in parts.chain(words).filter(|word| !word.is_empty()) {
         names.extend([word, word.trim_start_matches('/')].map(String::from));
-        names.extend(
-            word.strip_prefix('-')
-                .and_then(|option| option.get(1..))
-                .map(String::from),
-        );
+        if let Some(option) = word.strip_prefix('-') {
+            names.extend(option.get(1..).map(String::from));
+        }
         // Node adds the ending itself, and `python -m` takes a module's name.
         names.extend([
             format!("{word}.js"),
@@ -229,10 +201,15 @@ fn shell_script(path: &Path) -> Option<String> {
     let text = head(path)?;
     let starts_a_shell =
         text.starts_with("#!") && text.lines().next().is_some_and(|line| line.contains("sh"));
-    let is_named_so = path
-        .extension()
-        .is_some_and(|ending| ["sh", "cmd", "bat", "ps1"].iter().any(|it| ending == *it));
-    (starts_a_shell || is_named_so).then_some(text)
+    let is_named_so = path.extension().is_some_and(|ending| {
+        ["sh", "cmd", "bat", "ps1"]
+            .iter()
+            .any(|known| ending == *known)
+    });
+    if !starts_a_shell && !is_named_so {
+        return None;
+    }
+    Some(text)
 }
 
 /// Whether the file is empty, or holds a report or a recording.
@@ -245,11 +222,8 @@ fn head(path: &Path) -> Option<String> {
     if !path.is_file() {
         return None;
     }
+    let file = File::open(path).ok()?;
     let mut bytes = Vec::new();
-    File::open(path)
-        .ok()?
-        .take(HEAD_BYTES)
-        .read_to_end(&mut bytes)
-        .ok()?;
+    file.take(HEAD_BYTES).read_to_end(&mut bytes).ok()?;
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -18,10 +18,8 @@ const TAIL: u64 = 1 << 20;
 pub(super) fn last_launch(origin: &FileOrigin, server: &str, host: &Host) -> Option<LastLaunch> {
     let log = newest_log(origin, server, host)?;
     let mut file = File::open(&log).ok()?;
-    file.seek(SeekFrom::Start(
-        file.metadata().ok()?.len().saturating_sub(TAIL),
-    ))
-    .ok()?;
+    let start = file.metadata().ok()?.len().saturating_sub(TAIL);
+    file.seek(SeekFrom::Start(start)).ok()?;
     let attempts = logs::read(BufReader::new(file), Some(&log)).ok()?;
     let attempt = attempts
         .iter()
@@ -32,7 +30,7 @@ pub(super) fn last_launch(origin: &FileOrigin, server: &str, host: &Host) -> Opt
         .join(&host.platform.path_separator().to_string());
     Some(LastLaunch {
         time: attempt.time.clone(),
-        path: Some(path).filter(|it| !it.is_empty()),
+        path: if path.is_empty() { None } else { Some(path) },
         failure: attempt.failure(),
         log,
     })
@@ -48,17 +46,15 @@ fn newest_log(origin: &FileOrigin, server: &str, host: &Host) -> Option<PathBuf>
         .to_string_lossy()
         .replace(|c: char| !c.is_ascii_alphanumeric(), "-");
     let paths = origin.client.launcher.logs.iter().flat_map(|place| {
-        places::resolve(
-            place,
-            &place
-                .path
-                .replace("{project}", &project)
-                .replace("{server}", server),
-            host,
-            &[],
-        )
+        let path = place
+            .path
+            .replace("{project}", &project)
+            .replace("{server}", server);
+        places::resolve(place, &path, host, &[])
     });
-    paths
-        .filter(|path| path.is_file())
-        .max_by_key(|path| path.metadata().and_then(|it| it.modified()).ok())
+    paths.filter(|path| path.is_file()).max_by_key(|path| {
+        path.metadata()
+            .and_then(|metadata| metadata.modified())
+            .ok()
+    })
 }

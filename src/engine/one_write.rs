@@ -27,7 +27,7 @@ pub(crate) fn check<E>(
 fn at_risk(targets: &[Investigation]) -> Option<Vec<Operation>> {
     let options = &targets.first()?.options;
     if options.operations.is_empty()
-        || !one_write::is_at_risk(targets.iter().map(|it| &it.target), &options.allow)
+        || !one_write::is_at_risk(targets.iter().map(|entry| &entry.target), &options.allow)
     {
         return None;
     }
@@ -42,17 +42,17 @@ fn check_then_perform<E>(
     check: impl Fn(Vec<Investigation>) -> Result<Vec<Investigation>, E>,
     refuse: fn(String) -> E,
 ) -> Result<Vec<Investigation>, E> {
-    targets
-        .iter_mut()
-        .for_each(|investigation| investigation.options.operations.clear());
+    for investigation in &mut targets {
+        investigation.options.operations.clear();
+    }
     let mut checked = check(targets)?;
-    checked
-        .iter_mut()
-        .for_each(|investigation| investigation.options.operations = list.to_vec());
+    for investigation in &mut checked {
+        investigation.options.operations = list.to_vec();
+    }
 
     let reached: Vec<&mut Investigation> = checked
         .iter_mut()
-        .filter(|it| has_called_tools(it))
+        .filter(|investigation| has_called_tools(investigation))
         .collect();
     let mut again: Vec<Investigation> = reached
         .iter()
@@ -60,19 +60,21 @@ fn check_then_perform<E>(
         .collect();
     let writing: Vec<_> = reached
         .iter()
-        .map(|it| operations::first_writing(&it.situation()))
+        .map(|investigation| operations::first_writing(&investigation.situation()))
         .collect();
     let suspicions: Vec<_> = writing
         .iter()
-        .map(|it| Some(it.as_ref()?.suspicion.clone()))
+        .map(|call| Some(call.as_ref()?.suspicion.clone()))
         .collect();
     match one_write::reach(&suspicions) {
         CallReach::One => {}
-        CallReach::SeveralReaders => again
-            .iter_mut()
-            .for_each(|it| it.options.allow.write = false),
+        CallReach::SeveralReaders => {
+            for investigation in &mut again {
+                investigation.options.allow.write = false;
+            }
+        }
         CallReach::Refused => {
-            let tool = writing.iter().flatten().next().map(|it| it.name());
+            let tool = writing.iter().flatten().next().map(|call| call.name());
             return Err(refuse(refusal(&again, tool.unwrap_or_default())));
         }
     }
@@ -100,11 +102,8 @@ fn refusal(entries: &[Investigation], tool: &str) -> String {
         let (Some(client), Some(origin)) = (target.client, &target.origin) else {
             continue;
         };
-        let options =
-            target
-                .host
-                .platform
-                .command_line(["--server", &target.name, "--client", client.id]);
+        let words = ["--server", &target.name, "--client", client.id];
+        let options = target.host.platform.command_line(words);
         text += &format!(
             "\n  {options}  ({}:{})",
             origin.file.display(),

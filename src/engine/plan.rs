@@ -140,12 +140,10 @@ impl Planner<'_, '_> {
     fn toward_the_list(&self) -> Option<Action> {
         let view = self.view;
         if view.options.operations.is_empty() {
-            let can_offer = self.offer == ToolOffer::Pending && handshakes::live(view).is_some();
-            return if can_offer {
-                Some(Action::OfferTools)
-            } else {
-                None
-            };
+            if self.offer == ToolOffer::Pending && handshakes::live(view).is_some() {
+                return Some(Action::OfferTools);
+            }
+            return None;
         }
         if let Some(stretch) = operations::next_listed(view) {
             return Some(Action::Perform(stretch));

@@ -25,10 +25,10 @@ pub(crate) fn build() -> Result<Runtime, String> {
 }
 
 pub(crate) fn cannot_start(error: io::Error) -> String {
-    Shortage::of(&error).map_or_else(
-        || format!("cannot start: {error}"),
-        |shortage| shortage.to_string(),
-    )
+    match Shortage::of(&error) {
+        Some(shortage) => shortage.to_string(),
+        None => format!("cannot start: {error}"),
+    }
 }
 
 /// Dropping it waits until every server that this thread started is gone, after a panic too.

@@ -46,13 +46,7 @@ pub(super) fn next(
     if silence.is_explained || !silence.was_read || view.answers_framed() {
         return SilenceVerdict::Settled;
     }
-    let retry = |revision, wait_policy| {
-        SilenceVerdict::Try(RunPlan {
-            wait_policy,
-            lists: Lists::Everything,
-            ..ordinary(revision)
-        })
-    };
+
     let last_run_replied = view
         .handshakes
         .last()
@@ -60,7 +54,8 @@ pub(super) fn next(
     match silence.late.judge() {
         Flush::Missing => return SilenceVerdict::Settled,
         Flush::Suspect(late) if last_run_replied => {
-            return retry(late.revision, hold_longer(late, &silence, view.timeout()));
+            let wait_policy = hold_longer(late, &silence, view.timeout());
+            return retry(ordinary(late.revision), wait_policy);
         }
         Flush::Suspect(_) | Flush::OnlySlow if silence.has_missed_timeout() => {
             return SilenceVerdict::Settled;
@@ -69,13 +64,23 @@ pub(super) fn next(
         Flush::NoReply => {}
     }
     match next_without_reply(view, &silence) {
-        Some(NextExperiment::Handshake(Era::Legacy, wait_policy)) => retry(legacy, wait_policy),
+        Some(NextExperiment::Handshake(Era::Legacy, wait_policy)) => {
+            retry(ordinary(legacy), wait_policy)
+        }
         Some(NextExperiment::Handshake(Era::Modern, wait_policy)) => {
-            retry(Revision::MODERN, wait_policy)
+            retry(ordinary(Revision::MODERN), wait_policy)
         }
         Some(NextExperiment::Experiment(plan)) => SilenceVerdict::Try(plan),
         None => SilenceVerdict::Settled,
     }
+}
+
+fn retry(plan: RunPlan, wait_policy: WaitPolicy) -> SilenceVerdict {
+    SilenceVerdict::Try(RunPlan {
+        wait_policy,
+        lists: Lists::Everything,
+        ..plan
+    })
 }
 
 /// How a fresh process can show whether it holds its reply until stdin closes, whenever that is.
@@ -104,12 +109,11 @@ enum NextExperiment {
 /// What to try on a server that has read the request, and has given no reply even at the end of its
 /// input.
 fn next_without_reply(view: &View, silence: &Silence) -> Option<NextExperiment> {
-    let is_tried = |era| view.handshakes.iter().any(|handshake| handshake.era == era);
     let is_stuck = silence.has_stopped_reading && !silence.timed_out.is_empty();
     let had_full_time = is_stuck || silence.timed_out.contains(&Era::Legacy);
     let brief = WaitPolicy::Brief(silence.read_at * 3 + Duration::from_secs(3));
     // Healthy old servers ignore `server/discover`, so that silence says nothing yet.
-    if !is_tried(Era::Legacy) {
+    if !is_tried(view, Era::Legacy) {
         let wait_policy = if is_stuck {
             brief
         } else {
@@ -144,22 +148,23 @@ fn next_without_reply(view: &View, silence: &Silence) -> Option<NextExperiment> 
     {
         return Some(NextExperiment::Experiment(plan));
     }
-    if !is_tried(Era::Modern)
-        && !had_full_time
-        && view.runs.iter().any(|run| run.prompt().is_some())
-    {
-        return Some(NextExperiment::Handshake(
-            Era::Modern,
-            WaitPolicy::CloseStdinAfter(Duration::ZERO),
-        ));
-    }
-    if !is_tried(Era::Modern) && (had_full_time || silence.went_idle) {
-        return Some(NextExperiment::Handshake(Era::Modern, brief));
+    if !is_tried(view, Era::Modern) {
+        if !had_full_time && view.runs.iter().any(|run| run.prompt().is_some()) {
+            let at_once = WaitPolicy::CloseStdinAfter(Duration::ZERO);
+            return Some(NextExperiment::Handshake(Era::Modern, at_once));
+        }
+        if had_full_time || silence.went_idle {
+            return Some(NextExperiment::Handshake(Era::Modern, brief));
+        }
     }
     if had_full_time || has_said_no || silence.prompt.is_some() {
         return None;
     }
     Some(NextExperiment::Handshake(Era::Legacy, WaitPolicy::Full))
+}
+
+fn is_tried(view: &View, era: Era) -> bool {
+    view.handshakes.iter().any(|handshake| handshake.era == era)
 }
 
 /// An answer behind a header proves nothing by itself: a server may know both framings, and have
@@ -197,30 +202,38 @@ fn other_framing(wait_policy: WaitPolicy) -> RunPlan {
 /// A server that expects headers need not be silent on a plain line: it may die, or say that it
 /// cannot parse it.
 fn chokes_on_lines(view: &View) -> bool {
+    if view
+        .failed_start()
+        .is_some_and(|run| names_header(&run.stderr.text()))
+    {
+        return true;
+    }
+    view.options.mode == Mode::Check
+        && view.revision().is_none()
+        && choked_in(view, Era::Legacy)
+        && choked_in(view, Era::Modern)
+}
+
+fn choked_in(view: &View, era: Era) -> bool {
+    view.handshakes
+        .iter()
+        .any(|handshake| handshake.era == era && has_choked(handshake))
+}
+
+fn has_choked(handshake: &Handshake) -> bool {
     const PARSE_ERROR: i64 = -32700;
-    let names_header = |text: String| text.to_lowercase().contains("content-length");
-    let has_choked = |handshake: &Handshake| match handshake.exchange.reply {
-        Some(reply) => {
-            reply.error_code() == Some(PARSE_ERROR) || reply.error_text().is_some_and(names_header)
-        }
-        None => {
-            let has_read = handshake
-                .exchange
-                .run
-                .observed()
-                .is_some_and(|state| state.read_request == Some(true));
-            has_read && handshake.exchange.death().is_some()
-        }
-    };
-    let choked_in = |era| {
-        view.handshakes
-            .iter()
-            .any(|handshake| handshake.era == era && has_choked(handshake))
-    };
-    view.failed_start()
-        .is_some_and(|run| names_header(run.stderr.text()))
-        || view.options.mode == Mode::Check
-            && view.revision().is_none()
-            && choked_in(Era::Legacy)
-            && choked_in(Era::Modern)
+    let exchange = &handshake.exchange;
+    if let Some(reply) = exchange.reply {
+        return reply.error_code() == Some(PARSE_ERROR)
+            || reply.error_text().is_some_and(|text| names_header(&text));
+    }
+    let has_read = exchange
+        .run
+        .observed()
+        .is_some_and(|state| state.read_request == Some(true));
+    has_read && exchange.death().is_some()
+}
+
+fn names_header(text: &str) -> bool {
+    text.to_lowercase().contains("content-length")
 }

@@ -44,7 +44,9 @@ fn is_reached_alike(one: &Investigation, other: &Investigation) -> bool {
         }
         _ => false,
     };
-    let client =
-        |investigation: &Investigation| investigation.target.client.map(|client| client.id);
-    has_same_endpoint && client(one) == client(other) && one.timeout() == other.timeout()
+    has_same_endpoint && client_id(one) == client_id(other) && one.timeout() == other.timeout()
+}
+
+fn client_id(investigation: &Investigation) -> Option<&'static str> {
+    investigation.target.client.map(|client| client.id)
 }

@@ -80,11 +80,11 @@ impl FixPlan {
         summary: String,
     ) {
         // Two clients can share a file through a link, and it is written once.
-        match self
+        let known = self
             .fixed_configs
             .iter_mut()
-            .find(|fixed_config| files::is_same(fixed_config.path(), &file.origin.path))
-        {
+            .find(|fixed_config| files::is_same(fixed_config.path(), &file.origin.path));
+        match known {
             Some(fixed_config) => fixed_config.add(edits.clone(), summary),
             None => {
                 let mut fixed_config = FixedConfig::new(file.clone(), host.home.clone());
@@ -134,11 +134,11 @@ impl FixedConfig {
     /// A fix of a field that an earlier fix has changed was proven on the old text, so it waits for
     /// the next check.
     fn add(&mut self, edits: ConfigChange, summary: String) {
-        if self
+        let is_touched = self
             .made
             .iter()
-            .any(|made| *made == edits || rewrite::conflict(made, &edits))
-        {
+            .any(|made| *made == edits || rewrite::conflict(made, &edits));
+        if is_touched {
             return;
         }
         if let Some(text) = edits.edited(&self.text, &self.file) {

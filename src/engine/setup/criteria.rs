@@ -13,14 +13,13 @@ use crate::{
 };
 
 pub(crate) fn parse_code(code: &str) -> Result<String, String> {
-    rules::find(code)
-        .map(|rule| rule.code.to_owned())
-        .ok_or_else(
-            || match wording::closest(code, rules::all().map(|rule| rule.code)) {
-                Some(meant) => format!("no finding has this code; did you mean `{meant}`?"),
-                None => "no finding has this code; `mcptriage explain` lists them".to_owned(),
-            },
-        )
+    if let Some(rule) = rules::find(code) {
+        return Ok(rule.code.to_owned());
+    }
+    match wording::closest(code, rules::all().map(|rule| rule.code)) {
+        Some(meant) => Err(format!("no finding has this code; did you mean `{meant}`?")),
+        None => Err("no finding has this code; `mcptriage explain` lists them".to_owned()),
+    }
 }
 
 pub(crate) fn read_baseline(file: &Path) -> Result<Baseline, String> {

@@ -33,10 +33,8 @@ impl HttpSetup {
     pub(super) fn apply(&self, remote: &mut Remote, host: &Host) -> Result<(), String> {
         self.apply_headers(remote, host)?;
         for file in &self.ca_files {
-            remote
-                .route
-                .authorities
-                .push(read_authorities(host.cwd.join(file))?);
+            let authorities = read_authorities(host.cwd.join(file))?;
+            remote.route.authorities.push(authorities);
         }
         for pin in &self.pins {
             remote.route.pins.push(parse_pin(pin)?);
@@ -72,21 +70,13 @@ impl HttpSetup {
             let (name, variable) = pair
                 .split_once('=')
                 .ok_or("--header-env needs the form Name=VARIABLE")?;
-            set_header(
-                remote,
-                "--header-env",
-                name,
-                read_variable("--header-env", variable, host)?,
-            )?;
+            let value = read_variable("--header-env", variable, host)?;
+            set_header(remote, "--header-env", name, value)?;
         }
         if let Some(variable) = &self.bearer_variable {
             let token = read_variable("--bearer-env", variable, host)?;
-            set_header(
-                remote,
-                "--bearer-env",
-                "Authorization",
-                &format!("Bearer {token}"),
-            )?;
+            let value = format!("Bearer {token}");
+            set_header(remote, "--bearer-env", "Authorization", &value)?;
         }
         Ok(())
     }
@@ -125,21 +115,26 @@ fn set_header(remote: &mut Remote, option: &str, name: &str, value: &str) -> Res
 
 fn read_variable<'a>(option: &str, variable: &str, host: &'a Host) -> Result<&'a str, String> {
     // People pass `$TOKEN` for `TOKEN`, so what does not look like a name is not shown.
-    let is_name_character = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_';
-    let is_name =
-        variable.split('_').all(|word| word.len() <= 14) && variable.chars().all(is_name_character);
     match host.env.get(variable) {
         Some(value) if value.trim().is_empty() => {
             Err(format!("{option}: the variable {variable} is empty"))
         }
         Some(value) => Ok(value),
-        None if is_name && !variable.is_empty() => Err(format!(
+        None if looks_like_a_name(variable) => Err(format!(
             "{option}: the variable {variable} is not set, or not exported"
         )),
         None => Err(format!(
             "{option}: no variable has that name; give the name without `$`, not the value"
         )),
     }
+}
+
+fn looks_like_a_name(text: &str) -> bool {
+    !text.is_empty()
+        && text.split('_').all(|word| word.len() <= 14)
+        && text
+            .chars()
+            .all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
 }
 
 pub(crate) fn read_authorities(file: PathBuf) -> Result<Authorities, String> {
@@ -153,19 +148,7 @@ pub(crate) fn read_authorities(file: PathBuf) -> Result<Authorities, String> {
 }
 
 fn parse_pin(text: &str) -> Result<Pin, String> {
-    let parse = || {
-        let (host, rest) = text.split_once(':')?;
-        let (port, addresses) = rest.split_once(':')?;
-        let addresses = addresses
-            .split(',')
-            .map(|address| address.trim_matches(['[', ']']).parse::<IpAddr>().ok());
-        Some(Pin {
-            host: url::Host::parse(host).ok()?,
-            port: port.parse().ok()?,
-            addresses: addresses.collect::<Option<_>>()?,
-        })
-    };
-    let pin = parse().ok_or(
+    let pin = split_pin(text).ok_or(
         "--resolve needs the form HOST:PORT:ADDRESS, such as mcp.example.com:443:127.0.0.1",
     )?;
     let names_loopback =
@@ -177,4 +160,17 @@ fn parse_pin(text: &str) -> Result<Pin, String> {
         ));
     }
     Ok(pin)
+}
+
+fn split_pin(text: &str) -> Option<Pin> {
+    let (host, rest) = text.split_once(':')?;
+    let (port, addresses) = rest.split_once(':')?;
+    let addresses = addresses
+        .split(',')
+        .map(|address| address.trim_matches(['[', ']']).parse::<IpAddr>().ok());
+    Some(Pin {
+        host: url::Host::parse(host).ok()?,
+        port: port.parse().ok()?,
+        addresses: addresses.collect::<Option<_>>()?,
+    })
 }

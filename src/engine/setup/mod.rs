@@ -132,10 +132,10 @@ impl ServerSetup {
     /// A setting that applies to none of the servers must not pass in silence.
     fn refuse_idle_settings(&self, targets: &[Investigation]) -> Result<(), String> {
         // An entry that is broken may be of either kind once it is fixed.
-        if targets
+        let has_broken = targets
             .iter()
-            .any(|investigation| matches!(investigation.target.endpoint, Endpoint::Absent))
-        {
+            .any(|investigation| matches!(investigation.target.endpoint, Endpoint::Absent));
+        if has_broken {
             return Ok(());
         }
         let has_command = targets

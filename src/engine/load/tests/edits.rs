@@ -31,15 +31,26 @@ struct Layout {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 300, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config {
+        cases: 300,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..Config::default()
+    })]
 
     #[test]
-    fn a_fix_changes_nothing_but_its_target(layout in layouts(), args in words(), env in words(), change in changes()) {
+    fn a_fix_changes_nothing_but_its_target(
+        layout in layouts(),
+        args in words(),
+        env in words(),
+        change in changes(),
+    ) {
         let lines = render(&layout, &args, &env);
-        let text: String = lines.iter().map(|(_, line)| format!("{line}{}", layout.newline)).collect();
+        let text = joined(&lines, layout.newline);
         let before = load(layout.client, &text);
-        let edits = rewrite::edits(before[1].config.as_ref().unwrap(), &before[1].target, &change).unwrap();
-        let edited = edits.edited(&text, &before[1].config.as_ref().unwrap().file).unwrap();
+        let facts = before[1].config.as_ref().unwrap();
+        let edits = rewrite::edits(facts, &before[1].target, &change).unwrap();
+        let edited = edits.edited(&text, &facts.file).unwrap();
 
         let after = load(layout.client, &edited);
         prop_assert_eq!(after.len(), 3);
@@ -55,21 +66,30 @@ proptest! {
             let is_kept = rest.any(|new| new == line || new.replacen(", //", " //", 1) == *line);
             prop_assert!(is_kept, "lost `{}` in\n{}", line, edited);
         }
-        prop_assert_eq!(edited.matches("remark").count(), text.matches("remark").count(), "{}", edited);
+        let remarks = text.matches("remark").count();
+        prop_assert_eq!(edited.matches("remark").count(), remarks, "{}", edited);
         prop_assert_eq!(edited.matches('\n').count(), edited.matches(layout.newline).count());
     }
 
     #[test]
-    fn no_damage_to_a_config_causes_a_panic(layout in layouts(), args in words(), slips in slips()) {
-        let mut text: String = render(&layout, &args, &args).iter().map(|(_, line)| format!("{line}\n")).collect();
+    fn no_damage_to_a_config_causes_a_panic(
+        layout in layouts(),
+        args in words(),
+        slips in slips(),
+    ) {
+        let mut text = joined(&render(&layout, &args, &args), "\n");
         for (at, length, typed) in slips {
             let start = text.floor_char_boundary(at.index(text.len()));
             text.replace_range(start..text.floor_char_boundary(start + length), typed);
         }
         for investigation in load(layout.client, &text) {
             for finding in diagnosis::findings(&View::new(&investigation)).findings {
-                prop_assert!(finding.location.is_none_or(|location| location.position().0 <= text.lines().count() + 1));
-                finding.fix.and_then(|fix| fix.change).inspect(|change| drop(engine::trial::prepare(&investigation, change)));
+                if let Some(location) = finding.location {
+                    prop_assert!(location.position().0 <= text.lines().count() + 1);
+                }
+                if let Some(change) = finding.fix.and_then(|fix| fix.change) {
+                    engine::trial::prepare(&investigation, &change);
+                }
             }
         }
     }
@@ -91,25 +111,11 @@ fn an_entry_written_for_a_client_reads_back_and_can_be_wrapped() {
             },
         );
         let second = load(client.id, &wrapped.unwrap());
-        assert!(
-            second[0]
-                .target
-                .launch()
-                .unwrap()
-                .words()
-                .eq(["wrap", "--", "run", "a \"b\""]),
-            "{}",
-            client.id
-        );
+        let words: Vec<_> = second[0].target.launch().unwrap().words().collect();
+        assert_eq!(words, ["wrap", "--", "run", "a \"b\""], "{}", client.id);
 
-        let remote = load(
-            client.id,
-            &rewrite::new_entry(
-                client,
-                "notes",
-                &WrittenAddress::Url("http://localhost/mcp".into()),
-            ),
-        );
+        let url = WrittenAddress::Url("http://localhost/mcp".into());
+        let remote = load(client.id, &rewrite::new_entry(client, "notes", &url));
         for investigation in second.iter().chain(&remote) {
             let found = diagnosis::findings(&View::new(investigation)).findings;
             assert!(
@@ -140,29 +146,22 @@ fn slips() -> impl Strategy<Value = Vec<(prop::sample::Index, usize, &'static st
 }
 
 fn layouts() -> impl Strategy<Value = Layout> {
-    let (client, indent) = (
-        prop_oneof![Just("vscode"), Just("codex"), Just("goose")],
-        prop_oneof![Just("  "), Just("\t")],
-    );
-    (
-        client,
-        indent,
-        prop_oneof![Just("\n"), Just("\r\n")],
-        any::<[bool; 3]>(),
+    let client = prop_oneof![Just("vscode"), Just("codex"), Just("goose")];
+    let indent = prop_oneof![Just("  "), Just("\t")];
+    let newline = prop_oneof![Just("\n"), Just("\r\n")];
+    (client, indent, newline, any::<[bool; 3]>()).prop_map(
+        |(client, indent, newline, [spreads_args, spreads_env, trailing_commas])| {
+            let indent = if client == "goose" { "  " } else { indent };
+            Layout {
+                client,
+                indent,
+                newline,
+                spreads_args,
+                spreads_env,
+                trailing_commas,
+            }
+        },
     )
-        .prop_map(
-            |(client, indent, newline, [spreads_args, spreads_env, trailing_commas])| {
-                let indent = if client == "goose" { "  " } else { indent };
-                Layout {
-                    client,
-                    indent,
-                    newline,
-                    spreads_args,
-                    spreads_env,
-                    trailing_commas,
-                }
-            },
-        )
 }
 
 fn words() -> impl Strategy<Value = Vec<String>> {
@@ -173,17 +172,31 @@ fn words() -> impl Strategy<Value = Vec<String>> {
 }
 
 fn changes() -> impl Strategy<Value = Change> {
-    let set = |(first, values): (usize, Vec<String>)| {
-        (first..)
-            .map(|index| format!("MODE_{index}"))
-            .zip(values)
-            .collect()
-    };
     prop_oneof![
-        (0..4usize, words()).prop_map(set).prop_map(Change::SetEnv),
+        (0..4usize, words()).prop_map(|(first, values)| set_variables(first, values)),
         ("run|walk", words()).prop_map(|(program, args)| Change::Command { program, args }),
         Just(Change::InheritEnv(vec!["NOTES_DIR".into()])),
     ]
+}
+
+/// Sets the variables that are numbered from `first` on.
+fn set_variables(first: usize, values: Vec<String>) -> Change {
+    let names = (first..).map(|index| format!("MODE_{index}"));
+    Change::SetEnv(names.zip(values).collect())
+}
+
+fn joined(lines: &Lines, newline: &str) -> String {
+    lines
+        .iter()
+        .map(|(_, line)| format!("{line}{newline}"))
+        .collect()
+}
+
+fn quoted(words: &[String]) -> Vec<String> {
+    words
+        .iter()
+        .map(|word| serde_json::to_string(word).unwrap())
+        .collect()
 }
 
 fn render(layout: &Layout, args: &[String], env: &[String]) -> Lines {
@@ -192,11 +205,8 @@ fn render(layout: &Layout, args: &[String], env: &[String]) -> Lines {
         "codex" => ("model = 'é' # remark", "# remark"),
         _ => ("extensions: # remark", "other: 1"),
     };
-    let quote = |word: &String| serde_json::to_string(word).unwrap();
-    let (args, env): (Vec<_>, Vec<_>) = (
-        args.iter().map(quote).collect(),
-        env.iter().map(quote).collect(),
-    );
+    let args = quoted(args);
+    let env = quoted(env);
     let mut lines = vec![(None, head.to_owned())];
     for name in ["first", "target", "last"] {
         let entry = match layout.client {
@@ -204,11 +214,11 @@ fn render(layout: &Layout, args: &[String], env: &[String]) -> Lines {
             "codex" => toml(layout, name, &args, &env),
             _ => yaml(layout, name, &args, &env),
         };
-        lines.extend(
-            entry
-                .into_iter()
-                .map(|(field, line)| (field.filter(|_| name == "target"), line)),
-        );
+        if name == "target" {
+            lines.extend(entry);
+        } else {
+            lines.extend(entry.into_iter().map(|(_, line)| (None, line)));
+        }
     }
     lines.push((None, tail.to_owned()));
     lines
@@ -225,22 +235,14 @@ fn bracketed(
     if !spread {
         return vec![format!("{open}{}{close} {remark}", items.join(", "))];
     }
-    let comma = |index: usize| {
-        if layout.trailing_commas || index + 1 < items.len() {
-            ","
-        } else {
-            ""
-        }
-    };
-    let inner = items
-        .iter()
-        .enumerate()
-        .map(|(index, item)| format!("{0}{0}{item}{1} {remark}", layout.indent, comma(index)));
-    [open.to_owned()]
-        .into_iter()
-        .chain(inner)
-        .chain([close.to_owned()])
-        .collect()
+    let mut lines = vec![open.to_owned()];
+    for (index, item) in items.iter().enumerate() {
+        let has_comma = layout.trailing_commas || index + 1 < items.len();
+        let comma = if has_comma { "," } else { "" };
+        lines.push(format!("{0}{0}{item}{comma} {remark}", layout.indent));
+    }
+    lines.push(close.to_owned());
+    lines
 }
 
 fn tagged(field: &'static str, lines: Vec<String>) -> Lines {
@@ -256,10 +258,8 @@ fn variables(values: &[String], pair: fn(usize, &String) -> String) -> Vec<Strin
 }
 
 fn json(layout: &Layout, name: &str, args: &[String], env: &[String]) -> Lines {
-    let (indent, env) = (
-        layout.indent,
-        variables(env, |index, value| format!("\"MODE_{index}\": {value}")),
-    );
+    let indent = layout.indent;
+    let env = variables(env, |index, value| format!("\"MODE_{index}\": {value}"));
     let mut lines = vec![
         (None, format!("\"{name}\": {{")),
         (
@@ -325,35 +325,32 @@ fn toml(layout: &Layout, name: &str, args: &[String], env: &[String]) -> Lines {
 
 fn yaml(layout: &Layout, name: &str, args: &[String], env: &[String]) -> Lines {
     let env = variables(env, |index, value| format!("MODE_{index}: {value}"));
-    let block = |key: &str, lead: &str, items: &[String]| -> Vec<String> {
-        [format!("    {key}:")]
-            .into_iter()
-            .chain(
-                items
-                    .iter()
-                    .map(|item| format!("    {lead}{item} # remark")),
-            )
-            .collect()
-    };
+
     let mut lines = vec![
         (None, format!("  {name}:")),
         (Some("command"), "    cmd: run # remark".into()),
     ];
-    lines.extend(tagged(
-        "command",
-        match layout.spreads_args {
-            true => block("args", "- ", args),
-            false => bracketed(layout, ("    args: [", "]"), args, false, "# remark"),
-        },
-    ));
-    lines.extend(tagged(
-        "env",
-        match layout.spreads_env {
-            true => block("envs", "  ", &env),
-            false => bracketed(layout, ("    envs: {", "}"), &env, false, "# remark"),
-        },
-    ));
+    let args = if layout.spreads_args {
+        yaml_block("args", "- ", args)
+    } else {
+        bracketed(layout, ("    args: [", "]"), args, false, "# remark")
+    };
+    let env = if layout.spreads_env {
+        yaml_block("envs", "  ", &env)
+    } else {
+        bracketed(layout, ("    envs: {", "}"), &env, false, "# remark")
+    };
+    lines.extend(tagged("command", args));
+    lines.extend(tagged("env", env));
     lines.push((None, "    type: stdio".into()));
+    lines
+}
+
+fn yaml_block(key: &str, lead: &str, items: &[String]) -> Vec<String> {
+    let mut lines = vec![format!("    {key}:")];
+    for item in items {
+        lines.push(format!("    {lead}{item} # remark"));
+    }
     lines
 }
 

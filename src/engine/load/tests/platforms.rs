@@ -14,7 +14,8 @@ use crate::{
 };
 
 const DESKTOP: &str = "AppData/Roaming/Claude/claude_desktop_config.json";
-const MSIX: &str = "AppData/Local/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude/claude_desktop_config.json";
+const MSIX: &str = "AppData/Local/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude/\
+                    claude_desktop_config.json";
 
 #[test]
 fn each_platform_has_its_own_places() {
@@ -114,29 +115,15 @@ fn gemini_expands_percent_signs_only_on_windows() {
         ".gemini/settings.json",
         servers(json!({ "command": "notes", "env": { "DIR": "%NOTES%" } })),
     )];
-    let value = |platform| {
-        discover(platform, &files, &[("NOTES", "here")])[0]
-            .target
-            .launch()
-            .unwrap()
-            .env["DIR"]
-            .clone()
-    };
-    assert_eq!([value(Windows), value(Linux)], ["here", "%NOTES%"]);
+    for (platform, expected) in [(Windows, "here"), (Linux, "%NOTES%")] {
+        let found = discover(platform, &files, &[("NOTES", "here")]);
+        assert_eq!(found[0].target.launch().unwrap().env["DIR"], expected);
+    }
 }
 
 #[test]
 fn a_space_breaks_the_arguments_of_a_shim_on_windows() {
-    let bridge = |command: &str, header: &str| {
-        [(
-            ".cursor/mcp.json",
-            servers(json!({ "command": command, "args": ["mcp-remote", "--header", header] })),
-        )]
-    };
-    let warns = |platform, files: [(&str, Value); 1]| {
-        find(&discover(platform, &files, &[])[0], "argument-has-space")
-    };
-    let fix = warns(Windows, bridge("npx", "X-Team: blue"))
+    let fix = space_warning(Windows, "npx", "X-Team: blue")
         .unwrap()
         .fix
         .unwrap();
@@ -145,9 +132,16 @@ fn a_space_breaks_the_arguments_of_a_shim_on_windows() {
         "{}",
         fix.summary
     );
-    assert!(warns(Windows, bridge("npx", "X-Team:blue")).is_none());
-    assert!(warns(Windows, bridge("node.exe", "X-Team: blue")).is_none());
-    assert!(warns(MacOs, bridge("npx", "X-Team: blue")).is_none());
+    assert!(space_warning(Windows, "npx", "X-Team:blue").is_none());
+    assert!(space_warning(Windows, "node.exe", "X-Team: blue").is_none());
+    assert!(space_warning(MacOs, "npx", "X-Team: blue").is_none());
+}
+
+/// The warning, if any, about an entry in which `command` passes `header` to a bridge.
+fn space_warning(platform: Platform, command: &str, header: &str) -> Option<Finding> {
+    let entry = json!({ "command": command, "args": ["mcp-remote", "--header", header] });
+    let found = discover(platform, &[(".cursor/mcp.json", servers(entry))], &[]);
+    find(&found[0], "argument-has-space")
 }
 
 #[test]

@@ -15,49 +15,40 @@ fn load(name: &str, text: &str) -> Vec<Investigation> {
         files: vec![name.into()],
         ..Selection::default()
     };
-    engine::load(
-        &selection,
-        &Host {
-            cwd: folder.path().into(),
-            ..Host::default()
-        },
-        &Default::default(),
-    )
-    .unwrap()
+    let host = Host {
+        cwd: folder.path().into(),
+        ..Host::default()
+    };
+    engine::load(&selection, &host, &Default::default()).unwrap()
+}
+
+/// Four copies of `entry`, each with its own name in place of `§`.
+fn four_of(entry: &str, gap: &str) -> String {
+    ["a", "b", "c", "d"]
+        .map(|name| entry.replace('§', name))
+        .join(gap)
 }
 
 fn tried(server: &Investigation, edit: impl FnOnce(KeyPath) -> Edit) -> Investigation {
-    let path = server
-        .config
-        .as_ref()
-        .unwrap()
-        .entry
-        .as_ref()
-        .unwrap()
-        .path
-        .clone();
+    let facts = server.config.as_ref().unwrap();
+    let path = facts.entry.as_ref().unwrap().path.clone();
     engine::trial::prepare(server, &ConfigChange::of([edit(path)]).unwrap())
 }
 
 /// Reading the whole file for each entry's trial would take quadratic time.
 #[test]
 fn a_trial_reads_only_its_own_entry() {
-    let each = |entry: &str, gap: &str| {
-        ["a", "b", "c", "d"]
-            .map(|name| entry.replace('§', name))
-            .join(gap)
-    };
     let json = format!(
         r#"{{"mcpServers": {{{}}}}}"#,
-        each(r#""§": {"command": "x", "args": ["§"]}"#, ",\n")
+        four_of(r#""§": {"command": "x", "args": ["§"]}"#, ",\n")
     );
-    let toml = each(
+    let toml = four_of(
         "[mcp_servers.§]\ncommand = 'x'\nargs = ['§']\n[mcp_servers.§.env]\nA = 'b'\n",
         "\n",
     );
     let yaml = format!(
         "extensions:\n{}",
-        each(
+        four_of(
             "  §:\n    type: stdio\n    cmd: x\n    args:\n      - §\n",
             ""
         )
@@ -102,11 +93,8 @@ fn a_trial_reads_the_other_entries_where_they_matter() {
         "a.json",
         r#"{"mcpServers": {"a": {"command": "x"}, "b": {"command": "x"}}}"#,
     );
-    let name_after = |new: &str| {
-        tried(&servers[1], |path| Edit::Rename(path, new.into()))
-            .target
-            .name
-            .clone()
-    };
-    assert_eq!([name_after("a"), name_after("c")], ["b", "c"]);
+    for (new, expected) in [("a", "b"), ("c", "c")] {
+        let trial = tried(&servers[1], |path| Edit::Rename(path, new.into()));
+        assert_eq!(trial.target.name, expected);
+    }
 }
