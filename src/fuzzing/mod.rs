@@ -6,14 +6,15 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a property fails")]
 
+mod scripted_run;
 #[cfg(test)]
 mod tests;
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use clap::ValueEnum;
-use http::{HeaderMap, HeaderName, HeaderValue};
+use http::{HeaderMap, HeaderValue};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
@@ -24,11 +25,10 @@ use crate::{
     diagnosis::Diagnosis,
     engine,
     evidence::{
-        Event, Exit, Occasion, Purpose, Run, Transport, Wait,
-        http::{EVENT_STREAM, HttpEvent},
+        Event, Exit, Transport, Wait,
         oauth::{Challenge, Claims},
     },
-    mcp::{self, Message, Operation, Revision, requests},
+    mcp::Operation,
     policy::{Mode, Options},
     recording::{self, Starts},
     redact::Redactor,
@@ -79,19 +79,11 @@ pub fn body(input: &[u8]) {
 
 /// Any text can be a `WWW-Authenticate` header or a token, and survives being quoted in one.
 pub fn challenge(input: &[u8]) {
-    let read = |bytes: &[u8]| {
-        let headers = HeaderMap::from_iter([(
-            http::header::WWW_AUTHENTICATE,
-            HeaderValue::from_bytes(bytes).ok()?,
-        )]);
-        Challenge::read(&headers, "www-authenticate")
-    };
     let text = String::from_utf8_lossy(input);
-    read(input);
+    read_challenge(input);
     let quoted = text.replace('\\', "\\\\").replace('"', "\\\"");
-    if let Some(challenge) =
-        read(format!("Basic realm=\"{quoted}\", Bearer scope=\"x{quoted}\"").as_bytes())
-    {
+    let header = format!("Basic realm=\"{quoted}\", Bearer scope=\"x{quoted}\"");
+    if let Some(challenge) = read_challenge(header.as_bytes()) {
         assert_eq!(challenge.param("scope"), Some(&*format!("x{text}")));
     }
     Claims::read(&text);
@@ -101,6 +93,12 @@ pub fn challenge(input: &[u8]) {
         claims.is_some(),
         serde_json::from_slice::<Value>(input).is_ok_and(|json| json.is_object())
     );
+}
+
+fn read_challenge(header: &[u8]) -> Option<Challenge> {
+    let value = HeaderValue::from_bytes(header).ok()?;
+    let headers = HeaderMap::from_iter([(http::header::WWW_AUTHENTICATE, value)]);
+    Challenge::read(&headers, "www-authenticate")
 }
 
 /// Any text can be a client's config: it is read, expanded, judged, edited by each fix and
@@ -139,8 +137,9 @@ pub fn config(input: &[u8]) {
                 .findings
                 .into_iter()
                 .filter_map(|finding| finding.fix?.change);
-            changes
-                .for_each(|change| drop(Diagnosis::new(&engine::trial::prepare(server, &change))));
+            for change in changes {
+                Diagnosis::new(&engine::trial::prepare(server, &change));
+            }
         }
         report(&servers);
     }
@@ -170,9 +169,11 @@ pub fn schema(input: &[u8]) {
     schema::parameters(&schema);
     schema::mirrored(&schema, &value);
     schema::Validator::for_results(&schema).validate(&value);
-    let fits = |part: &Value| schema::validate_part(&schema, part, &value) == Fit::Fits;
     let inner = json!({"allOf": [schema]});
-    assert!(!(fits(&inner) && fits(&json!({"not": inner}))));
+    if schema::validate_part(&schema, &inner, &value) == Fit::Fits {
+        let negation = json!({"not": inner});
+        assert!(schema::validate_part(&schema, &negation, &value) != Fit::Fits);
+    }
 }
 
 /// A secret never comes out, wherever it stands in any text, however it is encoded or cut. Plain
@@ -181,7 +182,8 @@ pub fn redactor(input: &[u8]) {
     let [place, length, text @ ..] = input else {
         return;
     };
-    let (text, secret) = (String::from_utf8_lossy(text), secret());
+    let text = String::from_utf8_lossy(text);
+    let secret = secret();
     let (before, after) =
         text.split_at(text.floor_char_boundary(usize::from(*place) % (text.len() + 1)));
     let mut redactor = Redactor::default();
@@ -213,15 +215,7 @@ pub fn redactor(input: &[u8]) {
         text.contains(&secret[..12]) || !shown.contains(&secret[..12]),
         "{shown}"
     );
-    for spelling in [
-        secret[..12 + usize::from(*length) % (secret.len() - 11)].to_owned(),
-        STANDARD.encode(&secret),
-        utf8_percent_encode(&secret, NON_ALPHANUMERIC).to_string(),
-        secret
-            .bytes()
-            .map(|byte| format!("\\u{byte:04x}"))
-            .collect(),
-    ] {
+    for spelling in spellings(&secret, *length) {
         // After a backslash, `\u0041` would spell something else.
         let line = format!("{}{spelling}{after}", before.trim_end_matches('\\'));
         let start = &spelling[..spelling.len().min(40) / 2];
@@ -232,6 +226,19 @@ pub fn redactor(input: &[u8]) {
             assert!(text.contains(start) || !shown.contains(start), "{shown}");
         }
     }
+}
+
+/// The secret cut short at a place that `cut` picks, and whole in three encodings.
+fn spellings(secret: &str, cut: u8) -> [String; 4] {
+    [
+        secret[..12 + usize::from(cut) % (secret.len() - 11)].to_owned(),
+        STANDARD.encode(secret),
+        utf8_percent_encode(secret, NON_ALPHANUMERIC).to_string(),
+        secret
+            .bytes()
+            .map(|byte| format!("\\u{byte:04x}"))
+            .collect(),
+    ]
 }
 
 /// Anything that a server sends is judged and reported. A line of `--` ends its output for one
@@ -249,9 +256,10 @@ pub fn server(input: &[u8]) {
     };
     remote.set_header("Authorization", &format!("Bearer {}", secret()));
     launch.declare("API_KEY", &secret());
-    let (transport, endpoint) = match text.starts_with(|c: char| c.is_ascii_digit()) {
-        true => (Transport::StreamableHttp, Endpoint::Url(remote.into())),
-        false => (Transport::Stdio, Endpoint::Command(launch)),
+    let endpoint = if text.starts_with(|c: char| c.is_ascii_digit()) {
+        Endpoint::Url(remote.into())
+    } else {
+        Endpoint::Command(launch)
     };
     let options = Options {
         operations: vec![Operation::echo("echo")],
@@ -259,36 +267,9 @@ pub fn server(input: &[u8]) {
     };
     let mut investigation =
         Investigation::of_target(Target::from_endpoint(endpoint, Host::default()), options);
-    let mut run = Run::new(Purpose::Ordinary, transport, SystemTime::UNIX_EPOCH);
-    if transport == Transport::Stdio {
-        run.record(Duration::ZERO, Event::Spawned);
-    }
-    for (request, output) in requests(text.contains("supportedVersions"))
-        .into_iter()
-        .zip(text.split("\n--\n"))
-    {
-        let answer = |run: &mut Run| {
-            run.record(Duration::ZERO, Event::Sent(request.clone()));
-            match investigation.target.remote() {
-                Some(remote) => answer_over_http(output, remote, run),
-                None => answer_over_stdio(output, run),
-            }
-        };
-        if request.method() == Some(mcp::TOOLS_CALL) {
-            let mut call = run.continuation();
-            answer(&mut call);
-            run.move_stderr_from(&mut call);
-            run.append(
-                Operation::echo("echo"),
-                Occasion::Listed { earlier: 0 },
-                call,
-            );
-        } else {
-            answer(&mut run);
-        }
-    }
+    let mut run = scripted_run::play(&text, investigation.target.remote());
     match input.len() % 3 {
-        0 if transport == Transport::Stdio => {
+        0 if run.transport == Transport::Stdio => {
             run.record(Duration::ZERO, Event::Exited(Exit::Code(1)))
         }
         1 => run.record(Duration::ZERO, Event::GaveUp(Wait::Full)),
@@ -297,63 +278,6 @@ pub fn server(input: &[u8]) {
     run.record(Duration::ZERO, Event::Finished);
     investigation.evidence.add_run(run);
     report(&[investigation]);
-}
-
-fn requests(is_modern: bool) -> Vec<Message> {
-    let (capabilities, mut params) = (requests::Capabilities::Usual, json!({}));
-    let handshake = if is_modern {
-        params["_meta"] = requests::meta(Revision::MODERN, capabilities);
-        requests::request(1, mcp::DISCOVER, params.clone())
-    } else {
-        requests::request(
-            1,
-            mcp::INITIALIZE,
-            requests::initialize_params(Revision::NEWEST_LEGACY, capabilities),
-        )
-    };
-    let list = |id| requests::request(id, mcp::TOOLS_LIST, params.clone());
-    let mut call = params.clone();
-    (call["name"], call["arguments"]) = (json!("echo"), json!({"text": "marker"}));
-    vec![
-        handshake,
-        list(2),
-        list(3),
-        requests::request(4, mcp::TOOLS_CALL, call),
-    ]
-}
-
-fn answer_over_stdio(output: &str, run: &mut Run) {
-    let (stderr, stdout): (Vec<_>, Vec<_>) = output.lines().partition(|line| line.starts_with('!'));
-    stderr
-        .iter()
-        .for_each(|line| run.record_stderr(format!("{}\n", &line[1..]).as_bytes()));
-    framed(stdout.iter().flat_map(|line| [line.as_bytes(), b"\n"]))
-        .into_iter()
-        .for_each(|event| run.record(Duration::ZERO, event));
-}
-
-fn answer_over_http(output: &str, remote: &Remote, run: &mut Run) {
-    let (head, body) = output.split_once("\n\n").unwrap_or((output, ""));
-    let status = head
-        .get(..3)
-        .and_then(|digits| digits.parse().ok())
-        .unwrap_or(200);
-    let header =
-        |(name, value): (&str, &str)| Some((name.parse::<HeaderName>().ok()?, value.parse().ok()?));
-    let headers = head
-        .lines()
-        .filter_map(|line| header(line.split_once(": ")?))
-        .collect();
-    let request = HttpEvent::Request {
-        verb: "POST".into(),
-        url: remote.url.clone(),
-        headers: HeaderMap::new(),
-    };
-    let events = [request, HttpEvent::Response { status, headers }].map(Event::Http);
-    events
-        .into_iter()
-        .chain(decoded([body.as_bytes()], head.contains(EVENT_STREAM)))
-        .for_each(|event| run.record(Duration::ZERO, event));
 }
 
 /// Writes every format. None may show the secret, or pass on a control character.
@@ -365,21 +289,23 @@ fn report(servers: &[Investigation]) {
             !written.contains(&secret()),
             "{format:?} shows the secret: {written}"
         );
-        // The text format has escapes of its own, for colour.
-        let is_allowed =
-            |c: char| matches!(c, '\n' | '\t') || c == '\x1b' && *format == Format::Text;
-        assert!(
-            written.chars().all(|c| !c.is_control() || is_allowed(c)),
-            "{format:?}: {written:?}"
-        );
+        for control in written.chars().filter(|c| c.is_control()) {
+            // The text format has escapes of its own, for colour.
+            let is_colour = control == '\x1b' && *format == Format::Text;
+            assert!(
+                matches!(control, '\n' | '\t') || is_colour,
+                "{format:?}: {written:?}"
+            );
+        }
     }
 }
 
 fn framed<'a>(chunks: impl IntoIterator<Item = &'a [u8]>) -> Vec<Event> {
-    let (mut framer, mut events) = (Framer::default(), Vec::new());
-    chunks
-        .into_iter()
-        .for_each(|chunk| framer.push(chunk, &mut |event| events.push(event)));
+    let mut framer = Framer::default();
+    let mut events = Vec::new();
+    for chunk in chunks {
+        framer.push(chunk, &mut |event| events.push(event));
+    }
     framer.finish(&mut |event| events.push(event));
     events
 }
@@ -395,9 +321,8 @@ fn decoded<'a>(chunks: impl IntoIterator<Item = &'a [u8]>, is_stream: bool) -> V
 
 /// It looks random, and is made here so that no credential-shaped literal is committed.
 fn secret() -> String {
-    STANDARD.encode(
-        (1..=24_u8)
-            .map(|step| step.wrapping_mul(step).wrapping_mul(157))
-            .collect::<Vec<_>>(),
-    ) + "/7+q"
+    let bytes: Vec<u8> = (1..=24_u8)
+        .map(|step| step.wrapping_mul(step).wrapping_mul(157))
+        .collect();
+    STANDARD.encode(bytes) + "/7+q"
 }

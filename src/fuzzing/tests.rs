@@ -9,17 +9,14 @@ use proptest::{
 };
 
 /// What is put in: values of each type, and whatever has a meaning in one of the syntaxes.
-const PIECES: &str = "|null|true|-1|1e999|18446744073709551615|0.5|[]|{}|[[1]]|\"\"|\"é😀\"|\"\\u001b\\u0000\"|\"\\ud800\"|\"#\"|\"$SECRET\"|$SECRET|\"|\\|{|}|[|]|,|:|=|%|${|\n|\r|\n\n| \
-                      |é|\u{feff}|\u{1b}|\0";
+const PIECES: &str = "|null|true|-1|1e999|18446744073709551615|0.5|[]|{}|[[1]]|\"\"|\"é😀\"|\
+                      \"\\u001b\\u0000\"|\"\\ud800\"|\"#\"|\"$SECRET\"|$SECRET|\"|\\|{|}|[|]|,|:|\
+                      =|%|${|\n|\r|\n\n| |é|\u{feff}|\u{1b}|\0";
 
 /// Runs `property` on `cases` files from `folder`, in each of which a few words have been replaced.
 fn holds(property: fn(&[u8]), folder: &str, cases: u32) {
-    let files = fs::read_dir(
-        Path::new(env!("CARGO_MANIFEST_DIR"))
-            .join("tests/it")
-            .join(folder),
-    )
-    .unwrap();
+    let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/it");
+    let files = fs::read_dir(tests.join(folder)).unwrap();
     let mut seeds: Vec<_> = files
         .map(|file| fs::read_to_string(file.unwrap().path()).unwrap())
         .collect();
