@@ -19,15 +19,7 @@ const NAMING_OPTIONS: [&str; 4] = ["--resource", "--baseUrl", "--cors", "--allow
 impl Command {
     /// The URLs that this command is given to contact, if it is a bridge.
     pub(crate) fn bridged_urls(&self) -> Vec<Url> {
-        let is_bridge = |(position, word): &(usize, &str)| {
-            let runs_url = || {
-                self.get(position + 2)
-                    .is_some_and(|operand| operand.contains("://"))
-            };
-            word.contains("fastmcp") && self.get(position + 1) == Some("run") && runs_url()
-                || !word.starts_with("http") && BRIDGES.iter().any(|bridge| word.contains(bridge))
-        };
-        let Some((bridge, _)) = self.from(0).find(is_bridge) else {
+        let Some(bridge) = self.bridge_position() else {
             return Vec::new();
         };
         // The options of a runner, such as its registry, are not the bridge's.
@@ -37,16 +29,40 @@ impl Command {
             .filter(|runner| runner.command == *self && runner.unknown_option.is_none());
         let start = runner.map_or(bridge, |runner| runner.operand.max(bridge));
         let named = self.values(&NAMING_OPTIONS, start..usize::MAX);
-        let words = self
-            .from(start + 1)
-            .filter(|(position, _)| named.iter().all(|(at, _)| at != position));
-        let value = |word: &str| match word.split_once('=') {
-            Some((option, value)) if option.starts_with('-') => Url::parse(value),
-            _ => Url::parse(word),
-        };
-        let urls = words.filter_map(|(_, word)| value(word).ok());
-        urls.filter(|url| matches!(url.scheme(), "http" | "https" | "ws" | "wss"))
+        self.from(start + 1)
+            .filter(|(position, _)| named.iter().all(|(at, _)| at != position))
+            .filter_map(|(_, word)| url_in(word))
+            .filter(|url| matches!(url.scheme(), "http" | "https" | "ws" | "wss"))
             .collect()
+    }
+
+    /// The position of the first word that names a bridge.
+    fn bridge_position(&self) -> Option<usize> {
+        for (position, word) in self.from(0) {
+            if word.contains("fastmcp") && self.is_told_to_run_url(position) {
+                return Some(position);
+            }
+            if !word.starts_with("http") && BRIDGES.iter().any(|bridge| word.contains(bridge)) {
+                return Some(position);
+            }
+        }
+        None
+    }
+
+    /// Whether `run URL` follows the word at `position`.
+    fn is_told_to_run_url(&self, position: usize) -> bool {
+        self.get(position + 1) == Some("run")
+            && self
+                .get(position + 2)
+                .is_some_and(|operand| operand.contains("://"))
+    }
+}
+
+/// The URL in `URL` or `--option=URL`.
+fn url_in(word: &str) -> Option<Url> {
+    match word.split_once('=') {
+        Some((option, value)) if option.starts_with('-') => Url::parse(value).ok(),
+        _ => Url::parse(word).ok(),
     }
 }
 

@@ -14,10 +14,10 @@ pub(crate) fn environment(env: &Env) -> BTreeMap<OsString, OsString> {
         .iter()
         .map(|(name, value)| (name.into(), OsString::from(value)))
         .collect();
-    if !env
+    let has_approximation = env
         .iter()
-        .any(|(name, value)| is_approximate(name) || is_approximate(value))
-    {
+        .any(|(name, value)| is_approximate(name) || is_approximate(value));
+    if !has_approximation {
         return exact;
     }
     for (name, value) in std::env::vars_os() {

@@ -30,18 +30,20 @@ impl Change {
     pub(crate) fn apply(&self, target: &mut Target) {
         match (self, &mut target.endpoint) {
             (Self::SetEnv(pairs), Endpoint::Command(launch)) => {
-                pairs
-                    .iter()
-                    .for_each(|(name, value)| launch.declare(name, value));
+                for (name, value) in pairs {
+                    launch.declare(name, value);
+                }
             }
             (Self::InheritEnv(names), Endpoint::Command(launch)) => {
-                let pairs = names
-                    .iter()
-                    .filter_map(|name| target.host.env.get_key_value(name));
-                pairs.for_each(|(name, value)| launch.declare(name, value));
+                for name in names {
+                    if let Some((name, value)) = target.host.env.get_key_value(name) {
+                        launch.declare(name, value);
+                    }
+                }
             }
             (Self::Command { program, args }, Endpoint::Command(launch)) => {
-                (launch.program, launch.args) = (program.clone(), args.clone());
+                launch.program = program.clone();
+                launch.args = args.clone();
             }
             (Self::Cwd(folder), Endpoint::Command(launch)) => launch.cwd = folder.clone(),
             (Self::Remote(change), Endpoint::Url(remote)) => change.apply(remote),

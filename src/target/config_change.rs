@@ -7,6 +7,9 @@ use serde_json::Value as Json;
 
 use super::Change;
 
+/// Each edit costs a parse of the file.
+const MOST_EDITS: usize = 100;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ConfigChange {
     /// Edits of the file's text, made one after the other.
@@ -37,15 +40,16 @@ impl ConfigChange {
         Self::new(Vec::new()).then(edits)
     }
 
-    /// This change, followed by `edits`. Each costs a parse of the file, so there may not be many.
+    /// This change, followed by `edits`. `None` if that makes no edits, or too many.
     pub(crate) fn then(&self, edits: impl IntoIterator<Item = Edit>) -> Option<Change> {
         let edits: Vec<_> = self.edits.iter().cloned().chain(edits).collect();
-        (1..=100)
-            .contains(&edits.len())
-            .then_some(Change::Config(Self {
-                edits,
-                depth: self.depth,
-            }))
+        if edits.is_empty() || edits.len() > MOST_EDITS {
+            return None;
+        }
+        Some(Change::Config(Self {
+            edits,
+            depth: self.depth,
+        }))
     }
 }
 
@@ -86,46 +90,41 @@ pub(crate) enum PathStep {
 
 impl KeyPath {
     pub(crate) fn key(&self, key: &str) -> Self {
-        self.then(PathStep::Key(key.to_owned()))
+        self.join(PathStep::Key(key.to_owned()))
     }
 
     pub(crate) fn index(&self, index: usize) -> Self {
-        self.then(PathStep::Index(index))
+        self.join(PathStep::Index(index))
     }
 
     pub(crate) fn parent(&self) -> Self {
-        Self(
-            self.0
-                .split_last()
-                .map(|(_, parent)| parent.to_vec())
-                .unwrap_or_default(),
-        )
+        match self.0.split_last() {
+            Some((_, parent)) => Self(parent.to_vec()),
+            None => Self::default(),
+        }
     }
 
-    fn then(&self, step: PathStep) -> Self {
+    fn join(&self, step: PathStep) -> Self {
         Self(self.0.iter().cloned().chain([step]).collect())
     }
 }
 
 impl<'a> FromIterator<&'a str> for KeyPath {
     fn from_iter<I: IntoIterator<Item = &'a str>>(keys: I) -> Self {
-        Self(
-            keys.into_iter()
-                .map(|key| PathStep::Key(key.to_owned()))
-                .collect(),
-        )
+        let steps = keys.into_iter().map(|key| PathStep::Key(key.to_owned()));
+        Self(steps.collect())
     }
 }
 
 impl fmt::Display for KeyPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0
-            .iter()
-            .enumerate()
-            .try_for_each(|(position, step)| match step {
-                PathStep::Key(key) if position == 0 => f.write_str(key),
-                PathStep::Key(key) => write!(f, ".{key}"),
-                PathStep::Index(index) => write!(f, "[{index}]"),
-            })
+        for (position, step) in self.0.iter().enumerate() {
+            match step {
+                PathStep::Key(key) if position == 0 => f.write_str(key)?,
+                PathStep::Key(key) => write!(f, ".{key}")?,
+                PathStep::Index(index) => write!(f, "[{index}]")?,
+            }
+        }
+        Ok(())
     }
 }

@@ -34,8 +34,9 @@ impl Container {
             return None;
         }
         let words: Vec<&str> = command.words().collect();
-        let parse = |verbs: &[&str]| ENGINE_GRAMMAR.parse(&words, verbs);
-        let arguments = parse(&["run|exec"]).or_else(|| parse(&["container", "run|exec"]))?;
+        let arguments = ENGINE_GRAMMAR
+            .parse(&words, &["run|exec"])
+            .or_else(|| ENGINE_GRAMMAR.parse(&words, &["container", "run|exec"]))?;
         Some(Self {
             command: command.clone(),
             verb: arguments.verb,
@@ -60,20 +61,8 @@ impl Container {
 
     /// The position of a switch that is on, in its long form or among short ones such as `-it`.
     pub(crate) fn switch(&self, short: char, long: &str) -> Option<usize> {
-        let is_it = |word: &str| {
-            let word = word.strip_suffix("=true").unwrap_or(word);
-            let letters = word
-                .strip_prefix('-')
-                .filter(|_| !word.ends_with("=false"))
-                .unwrap_or_default();
-            word == long
-                || letters
-                    .chars()
-                    .take_while(|c| SHORT_SWITCHES.contains(*c))
-                    .any(|c| c == short)
-        };
         self.options()
-            .find(|(_, word)| is_it(word))
+            .find(|(_, word)| turns_on(word, short, long))
             .map(|(position, _)| position)
     }
 
@@ -110,4 +99,20 @@ impl Container {
                 .iter()
                 .any(|given| given.split('=').next() == Some(name))
     }
+}
+
+/// Whether `word` turns on the switch with these two spellings.
+fn turns_on(word: &str, short: char, long: &str) -> bool {
+    let word = word.strip_suffix("=true").unwrap_or(word);
+    if word == long {
+        return true;
+    }
+    if word.ends_with("=false") {
+        return false;
+    }
+    let letters = word.strip_prefix('-').unwrap_or_default();
+    letters
+        .chars()
+        .take_while(|c| SHORT_SWITCHES.contains(*c))
+        .any(|c| c == short)
 }

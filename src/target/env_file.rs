@@ -35,15 +35,14 @@ pub(crate) struct EnvFile {
 /// The variables of the file that `--env-file` names. The error never quotes it, since any line may
 /// hold a secret.
 pub(crate) fn read(path: &Path) -> Result<Vec<(String, String)>, String> {
-    let problem = match read_text(path).map(|text| parse(&text, EnvSyntax::CommandLine)) {
-        Ok(EnvFile {
-            variables,
-            bad_line: None,
-        }) => return Ok(variables),
-        Ok(EnvFile {
-            bad_line: Some(line),
-            ..
-        }) => format!("line {line} is not NAME=VALUE"),
+    let problem = match read_text(path) {
+        Ok(text) => {
+            let file = parse(&text, EnvSyntax::CommandLine);
+            let Some(line) = file.bad_line else {
+                return Ok(file.variables);
+            };
+            format!("line {line} is not NAME=VALUE")
+        }
         Err(error) if error.kind() == io::ErrorKind::FileTooLarge => Limit::ConfigSize.to_string(),
         Err(error) => error.to_string(),
     };
@@ -78,15 +77,18 @@ fn variable(text: &str, syntax: EnvSyntax) -> Option<((String, String), &str)> {
     let text = text.strip_prefix("export ").unwrap_or(text);
     let equals = split_line(text).0.find('=')?;
     let name = text[..equals].trim_matches([' ', '\t']);
-    if name.is_empty()
-        || !name
-            .chars()
-            .all(|c| c.is_alphanumeric() || "_.-".contains(c))
-    {
+    if !is_name(name) {
         return None;
     }
     let (value, after) = value(&text[equals + 1..], syntax)?;
     Some(((name.to_owned(), value), after))
+}
+
+fn is_name(text: &str) -> bool {
+    !text.is_empty()
+        && text
+            .chars()
+            .all(|c| c.is_alphanumeric() || "_.-".contains(c))
 }
 
 fn value(text: &str, syntax: EnvSyntax) -> Option<(String, &str)> {
@@ -119,10 +121,8 @@ fn bare(text: &str, syntax: EnvSyntax) -> (String, &str) {
         EnvSyntax::CommandLine => line.find(" #").or_else(|| line.find("\t#")),
         EnvSyntax::Editor => line.find('#'),
     };
-    (
-        line[..comment.unwrap_or(line.len())].trim().to_owned(),
-        after,
-    )
+    let value = &line[..comment.unwrap_or(line.len())];
+    (value.trim().to_owned(), after)
 }
 
 /// What stands between the quote that `text` starts with and the next.

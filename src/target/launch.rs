@@ -43,34 +43,45 @@ impl Launch {
 
     /// A name for the server: the script or package that a runtime is given, or else the program.
     pub(crate) fn short_name(&self) -> String {
-        const VERBS: [&str; 5] = ["run", "tool", "dlx", "x", "exec"];
         let program = self.program_name();
         if !programs::has(&program, Trait::NamesServer) {
             return program;
         }
-        // A word after a long option is that option's value, and may be a secret.
-        let operands = self
-            .words()
-            .zip(&self.args)
-            .filter(|(before, _)| !before.starts_with("--") || *before == "--yes");
-        let mut operands = operands
-            .map(|(_, word)| word)
-            .filter(|word| !word.starts_with('-') && !VERBS.contains(&word.as_str()));
-        let file = operands
-            .next()
-            .and_then(|word| word.rsplit(['/', '\\']).next());
-        let name = file.and_then(|file| file.split(['.', '@', '=']).next());
-        let is_name = |name: &&str| {
-            !name.is_empty()
-                && name
-                    .chars()
-                    .all(|c| c.is_alphanumeric() || "-_".contains(c))
-        };
-        name.filter(is_name).map_or(program, str::to_owned)
+        match self.first_operand().and_then(name_in) {
+            Some(name) => name.to_owned(),
+            None => program,
+        }
     }
 
     pub(crate) fn declare(&mut self, name: &str, value: &str) {
         self.env.insert(name.to_owned(), value.to_owned());
         self.declared.insert(name.to_owned());
     }
+
+    /// The first argument that is no option, no option's value and no subcommand.
+    fn first_operand(&self) -> Option<&str> {
+        const VERBS: [&str; 5] = ["run", "tool", "dlx", "x", "exec"];
+        for (before, word) in self.words().zip(&self.args) {
+            // A word after a long option is that option's value, and may be a secret.
+            let is_value = before.starts_with("--") && before != "--yes";
+            if !is_value && !word.starts_with('-') && !VERBS.contains(&word.as_str()) {
+                return Some(word);
+            }
+        }
+        None
+    }
+}
+
+/// `notes` in `dist/notes.js` or `@acme/notes@1`, if it is a plain word.
+fn name_in(operand: &str) -> Option<&str> {
+    let file = operand.rsplit(['/', '\\']).next()?;
+    let name = file.split(['.', '@', '=']).next()?;
+    if name.is_empty()
+        || !name
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_".contains(c))
+    {
+        return None;
+    }
+    Some(name)
 }

@@ -94,7 +94,8 @@ impl Remote {
 
 impl Route {
     pub(crate) fn pinned(&self, url: &Url) -> Option<&[IpAddr]> {
-        let (host, port) = (url.host()?.to_owned(), url.port_or_known_default()?);
+        let host = url.host()?.to_owned();
+        let port = url.port_or_known_default()?;
         self.pins
             .iter()
             .rfind(|pin| pin.host == host && pin.port == port)
@@ -103,9 +104,10 @@ impl Route {
 
     /// Whether a direct connection to `url` stays on this machine.
     pub(crate) fn stays_local(&self, url: &Url) -> bool {
-        self.pinned(url).map_or(is_loopback(url), |pinned| {
-            pinned.iter().all(|ip| ip.to_canonical().is_loopback())
-        })
+        match self.pinned(url) {
+            Some(pinned) => pinned.iter().all(|ip| ip.to_canonical().is_loopback()),
+            None => is_loopback(url),
+        }
     }
 }
 
@@ -136,16 +138,20 @@ pub(crate) fn names_host(hosts: &[String], url: &Url) -> bool {
     let Some(host) = url.host_str() else {
         return false;
     };
-    let names_it = |entry: &String| {
-        let with_port = entry
-            .rsplit_once(':')
-            .filter(|(_, port)| port.parse().ok() == url.port_or_known_default());
-        let name = with_port.map_or(entry.as_str(), |(name, _)| name);
-        let parsed = Host::parse(name).or_else(|_| Host::parse(&format!("[{entry}]")));
-        parsed
-            .is_ok_and(|name| name.to_string().trim_end_matches('.') == host.trim_end_matches('.'))
+    hosts
+        .iter()
+        .any(|entry| is_name_of(entry, host, url.port_or_known_default()))
+}
+
+/// Whether `entry` is `host`, alone or with `port`.
+fn is_name_of(entry: &str, host: &str, port: Option<u16>) -> bool {
+    let name = match entry.rsplit_once(':') {
+        Some((name, written)) if written.parse().ok() == port => name,
+        _ => entry,
     };
-    hosts.iter().any(names_it)
+    // An IPv6 address may be written without its brackets.
+    let parsed = Host::parse(name).or_else(|_| Host::parse(&format!("[{entry}]")));
+    parsed.is_ok_and(|name| name.to_string().trim_end_matches('.') == host.trim_end_matches('.'))
 }
 
 /// Whether the URL's host is `localhost` or a loopback address.

@@ -78,15 +78,10 @@ fn split_from(
 /// How much of `rest` is the here-document that the words of `line` open. One that a shell reads is
 /// no mere text.
 fn here_document_length(line: &[&str], rest: &str) -> Option<usize> {
-    let opener = |word: &str| {
-        let (before, after) = word.split_once("<<")?;
-        (!before.contains(['"', '\'', '$']) && !after.starts_with('<'))
-            .then(|| after.trim_start_matches('-').to_owned())
-    };
     let (position, attached) = line
         .iter()
         .enumerate()
-        .find_map(|(position, word)| Some((position, opener(word)?)))?;
+        .find_map(|(position, word)| Some((position, after_here_operator(word)?)))?;
     if line
         .iter()
         .any(|word| Language::of(&program_name(word)) == Some(Language::Shell))
@@ -96,7 +91,7 @@ fn here_document_length(line: &[&str], rest: &str) -> Option<usize> {
     let written = if attached.is_empty() {
         line.get(position + 1)?
     } else {
-        attached.as_str()
+        attached
     };
     let delimiter = read_word(written, ShellDialect::Posix).text;
     let mut length = 0;
@@ -109,15 +104,24 @@ fn here_document_length(line: &[&str], rest: &str) -> Option<usize> {
     None
 }
 
+/// What follows `<<` or `<<-` in `word`, if it opens a here-document.
+fn after_here_operator(word: &str) -> Option<&str> {
+    let (before, after) = word.split_once("<<")?;
+    if before.contains(['"', '\'', '$']) || after.starts_with('<') {
+        return None;
+    }
+    Some(after.trim_start_matches('-'))
+}
+
 /// The `tokens` of a command in `script`, less those such as `2>&1` and `> log`, which its program
 /// never sees.
 pub(crate) fn without_redirections(script: &str, tokens: Vec<Token>) -> Vec<Token> {
     let mut kept = Vec::new();
     let mut tokens = tokens.into_iter();
-    while let Some(token) = tokens.next() {
-        let source = script[token.1.clone()].trim_start_matches(|c: char| c.is_ascii_digit());
+    while let Some((text, span)) = tokens.next() {
+        let source = script[span.clone()].trim_start_matches(|c: char| c.is_ascii_digit());
         if !source.starts_with(['<', '>']) {
-            kept.push(token);
+            kept.push((text, span));
         } else if source.ends_with(['<', '>']) {
             tokens.next();
         }
@@ -211,14 +215,12 @@ mod tests {
     use super::*;
 
     fn words(script: &str, dialect: ShellDialect) -> Vec<String> {
-        let join = |command: Vec<Token>| {
-            command
-                .into_iter()
-                .map(|(word, _)| word)
-                .collect::<Vec<_>>()
-                .join("|")
-        };
-        split(script, dialect).into_iter().map(join).collect()
+        let mut commands = Vec::new();
+        for tokens in split(script, dialect) {
+            let words: Vec<String> = tokens.into_iter().map(|(word, _)| word).collect();
+            commands.push(words.join("|"));
+        }
+        commands
     }
 
     #[test]

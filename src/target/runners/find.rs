@@ -8,7 +8,10 @@ use std::collections::{BTreeSet, HashSet};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 
-use super::{Certainty, Download, Reach, Registry, is_runner, runner_name, wrappers};
+use super::{
+    Certainty, Download, Reach, Registry, is_runner, runner_name,
+    wrappers::{self, Wrapped},
+};
 use crate::{
     base::programs::Language,
     target::{Command, command::is_assignment, shell::ShellDialect},
@@ -113,7 +116,10 @@ impl Finder<'_> {
             }
         }
         if only_mentions(&words) {
-            return words.iter().for_each(|word| self.note_names(word));
+            for word in &words {
+                self.note_names(word);
+            }
+            return;
         }
         let name = program(words[0]);
         if let Some(download) = Download::read(command, &words, 0, &name) {
@@ -142,10 +148,8 @@ impl Finder<'_> {
     fn search_script(&mut self, commands: Vec<Command>, context: CommandContext) {
         for command in commands {
             // Nested quotes and substitutions lead to one command by very many ways.
-            if self
-                .searched
-                .insert((command.clone(), context.certainty, context.reach))
-            {
+            let key = (command.clone(), context.certainty, context.reach);
+            if self.searched.insert(key) {
                 self.search(&command, context.deeper());
             }
         }
@@ -199,14 +203,14 @@ impl Finder<'_> {
         name: &str,
         mut context: CommandContext,
     ) -> bool {
-        let Some(wrappers::Wrapped {
+        let Some(wrapped) = wrappers::wrapped(name, words) else {
+            return false;
+        };
+        let Wrapped {
             wrapper,
             start,
             reach,
-        }) = wrappers::wrapped(name, words)
-        else {
-            return false;
-        };
+        } = wrapped;
         for word in &words[..start] {
             self.note(word);
         }
@@ -252,13 +256,8 @@ impl Finder<'_> {
                 ..context
             };
             if option.is_empty() {
-                self.mention(
-                    command,
-                    &words,
-                    position,
-                    &runner_name(word),
-                    if is_introduced { as_text } else { context },
-                );
+                let as_word = if is_introduced { as_text } else { context };
+                self.mention(command, &words, position, &runner_name(word), as_word);
                 self.search_script(command.script_at(position, context.dialect), as_text);
             } else if value.contains(char::is_whitespace) {
                 self.search_script(Command::in_file(value, context.dialect), as_text);
@@ -380,7 +379,11 @@ fn interpreted_runner(command: &Command, name: &str) -> Option<usize> {
         Language::Node => true,
         Language::Shell | Language::Other(_) => false,
     };
-    (is_program && is_runner(word)).then_some(position)
+    if is_program && is_runner(word) {
+        Some(position)
+    } else {
+        None
+    }
 }
 
 fn only_mentions(words: &[&str]) -> bool {

@@ -121,7 +121,7 @@ impl Grammar {
                 position += 1;
             }
         }
-        verbs.is_empty().then_some(parsed)
+        if verbs.is_empty() { Some(parsed) } else { None }
     }
 
     /// Adds the option at `position` to `parsed`, and returns the position after it.
@@ -146,12 +146,10 @@ impl Grammar {
                 end
             }
             Err(name) => {
-                let is_free = |next| {
-                    !is_option(next) && next_verb.is_none_or(|verb| !is_spelling(verb, next))
-                };
+                let is_next_free = next.is_some_and(|next| is_free(next, next_verb));
                 // Without its last word, the runner would have nothing to run.
                 let is_last = position + 2 == words.len();
-                let may_take_next = !word.contains('=') && !is_last && next.is_some_and(is_free);
+                let may_take_next = !word.contains('=') && !is_last && is_next_free;
                 parsed.unknown.push(Unknown {
                     name,
                     position,
@@ -191,19 +189,23 @@ impl Grammar {
             Some((name, value)) => (name, Some(value)),
             None => (word, None),
         };
-        let found = self.exact(name).or_else(|| match self.style {
-            Style::Npm | Style::Npx => self.loose_npm_name(name.trim_start_matches('-')),
-            Style::Python if name.starts_with("--") => {
-                self.abbreviated(name.trim_start_matches('-'))
-            }
-            Style::Python | Style::Gnu | Style::Go => None,
-        });
-        match found {
+        match self.exact(name).or_else(|| self.inexact(name)) {
             Some(option) => Ok(WordMeaning { option, attached }),
             None if matches!(self.style, Style::Gnu | Style::Python) && !word.starts_with("--") => {
                 self.cluster(word)
             }
             None => Err(name.to_owned()),
+        }
+    }
+
+    /// The option that `name` stands for, in a style that allows more than the table's spellings.
+    fn inexact(&self, name: &str) -> Option<KnownOption> {
+        match self.style {
+            Style::Npm | Style::Npx => self.loose_npm_name(name.trim_start_matches('-')),
+            Style::Python if name.starts_with("--") => {
+                self.abbreviated(name.trim_start_matches('-'))
+            }
+            Style::Python | Style::Gnu | Style::Go => None,
         }
     }
 
@@ -248,41 +250,34 @@ impl Grammar {
     }
 
     fn exact(&self, name: &str) -> Option<KnownOption> {
-        let counts_dashes = matches!(self.style, Style::Gnu | Style::Python);
-        let is_it = |spelling: &str| match spelling.strip_suffix('*') {
-            Some(start) => name.starts_with(start),
-            None if counts_dashes => spelling == name,
-            None => spelling.trim_start_matches('-') == name.trim_start_matches('-'),
-        };
         self.known()
-            .find(|option| option.spellings.split('|').any(is_it))
+            .find(|option| option.is_spelled(name, self.style))
     }
 
     /// The one option whose long name begins with `start`.
     fn abbreviated(&self, start: &str) -> Option<KnownOption> {
-        let begins = |spelling: &str| {
-            spelling
-                .strip_prefix("--")
-                .is_some_and(|long| long.starts_with(start))
-        };
         let mut candidates = self
             .known()
-            .filter(|option| option.spellings.split('|').any(begins));
+            .filter(|option| option.has_long_name_from(start));
         let first = candidates.next()?;
-        candidates.next().is_none().then_some(first)
+        if candidates.next().is_some() {
+            return None;
+        }
+        Some(first)
     }
 
     fn known(&self) -> impl Iterator<Item = KnownOption> {
-        let list = |list: &'static str, takes_value| {
-            list.split_ascii_whitespace()
-                .map(move |spellings| KnownOption {
-                    spellings,
-                    takes_value,
-                })
-        };
-        self.options.iter().flat_map(move |options| {
-            list(options.switches, false).chain(list(options.values, true))
-        })
+        self.options.iter().flat_map(OptionTable::entries)
+    }
+}
+
+impl OptionTable {
+    fn entries(&self) -> impl Iterator<Item = KnownOption> {
+        let switches = self.switches.split_ascii_whitespace();
+        let values = self.values.split_ascii_whitespace();
+        switches
+            .map(KnownOption::switch)
+            .chain(values.map(KnownOption::with_value))
     }
 }
 
@@ -305,11 +300,9 @@ impl<'a> RunnerArguments<'a> {
 
     /// The values that were surely given to the options `names`.
     pub(crate) fn values(&self, names: &[&str]) -> Vec<&'a str> {
-        let given = self
-            .options
+        self.options
             .iter()
-            .filter(|given| names.contains(&given.name));
-        given
+            .filter(|given| names.contains(&given.name))
             .filter(|given| self.is_sure_of(given.positions.start))
             .filter_map(|given| given.value)
             .collect()
@@ -317,13 +310,49 @@ impl<'a> RunnerArguments<'a> {
 }
 
 impl KnownOption {
+    fn switch(spellings: &'static str) -> Self {
+        Self {
+            spellings,
+            takes_value: false,
+        }
+    }
+
+    fn with_value(spellings: &'static str) -> Self {
+        Self {
+            spellings,
+            takes_value: true,
+        }
+    }
+
     fn name(self) -> &'static str {
         self.spellings.split('|').next().unwrap_or_default()
+    }
+
+    fn is_spelled(self, name: &str, style: Style) -> bool {
+        let counts_dashes = matches!(style, Style::Gnu | Style::Python);
+        let mut spellings = self.spellings.split('|');
+        spellings.any(|spelling| match spelling.strip_suffix('*') {
+            Some(start) => name.starts_with(start),
+            None if counts_dashes => spelling == name,
+            None => spelling.trim_start_matches('-') == name.trim_start_matches('-'),
+        })
+    }
+
+    fn has_long_name_from(self, start: &str) -> bool {
+        self.spellings
+            .split('|')
+            .filter_map(|spelling| spelling.strip_prefix("--"))
+            .any(|long| long.starts_with(start))
     }
 }
 
 pub(crate) fn is_spelling(spellings: &str, word: &str) -> bool {
     spellings.split('|').any(|spelling| spelling == word)
+}
+
+/// Whether `word` is neither an option nor the subcommand that is due, and so may be a value.
+fn is_free(word: &str, next_verb: Option<&str>) -> bool {
+    !is_option(word) && next_verb.is_none_or(|verb| !is_spelling(verb, word))
 }
 
 fn is_option(word: &str) -> bool {

@@ -96,16 +96,9 @@ impl Download {
     /// The one of `downloads` that starts the server on this machine: the first that needs consent,
     /// or else the first.
     pub(crate) fn main(downloads: &[Self]) -> Option<&Self> {
-        let starts_server = |download: &&Self| {
-            let only_installs = matches!(
-                download.kind.operands,
-                Operands::Packages | Operands::PackagesThenCommand
-            );
-            download.is_sure_to_run() && download.reach != Reach::Elsewhere && !only_installs
-        };
         downloads
             .iter()
-            .filter(starts_server)
+            .filter(|download| download.starts_server())
             .min_by_key(|download| !download.needs_consent())
     }
 
@@ -135,15 +128,22 @@ impl Download {
 
     /// Whether a client's next start may run another version than the copy that is here.
     pub(crate) fn follows_newest(&self) -> bool {
-        let is_told_to_pull = || {
-            self.command
-                .values(&["--pull"], 1..self.operand)
-                .iter()
-                .any(|(_, when)| *when == "always")
-        };
         self.certainty == Certainty::Runs
             && self.reach != Reach::Elsewhere
-            && (self.kind.choice == VersionChoice::Newest || is_told_to_pull())
+            && (self.kind.choice == VersionChoice::Newest || self.is_told_to_pull())
+    }
+
+    fn starts_server(&self) -> bool {
+        let only_installs = matches!(
+            self.kind.operands,
+            Operands::Packages | Operands::PackagesThenCommand
+        );
+        self.is_sure_to_run() && self.reach != Reach::Elsewhere && !only_installs
+    }
+
+    fn is_told_to_pull(&self) -> bool {
+        let values = self.command.values(&["--pull"], 1..self.operand);
+        values.iter().any(|(_, when)| *when == "always")
     }
 
     fn shares_variable(&self, other: &Self) -> bool {
@@ -243,7 +243,7 @@ fn inner_command(kind: &Runner, arguments: &RunnerArguments, words: &[&str]) -> 
         Operands::Package if !word.contains('/') => {
             let starts_another = is_runner(word)
                 || wrappers::wrapped(&runner_name(word), &words[operand..]).is_some();
-            starts_another.then_some(operand)
+            if starts_another { Some(operand) } else { None }
         }
         // uv runs a Python file itself, whatever its `#!` line says.
         Operands::Program if !word.ends_with(".py") => Some(operand),
@@ -256,21 +256,16 @@ fn packages(kind: &Runner, arguments: &RunnerArguments, words: &[&str]) -> Vec<P
     if specs.is_empty() {
         specs = operand_specs(kind, arguments, words);
     }
-    specs.extend(
-        arguments
-            .values(kind.extra_options)
-            .into_iter()
-            .flat_map(spec::split_list),
-    );
+    for list in arguments.values(kind.extra_options) {
+        specs.extend(spec::split_list(list));
+    }
     let mut packages: Vec<Package> = specs
         .into_iter()
         .filter_map(|spec| Package::read(spec, kind.registry))
         .collect();
     if kind.registry == Registry::NuGet
-        && let (Some(package), Some(version)) = (
-            packages.first_mut(),
-            arguments.values(&["--version"]).last(),
-        )
+        && let Some(package) = packages.first_mut()
+        && let Some(version) = arguments.values(&["--version"]).last()
     {
         package.is_pinned = spec::is_exact_number(version);
     }
@@ -292,17 +287,20 @@ fn operand_specs<'a>(
             .collect(),
         Operands::PackagesThenCommand => arguments.operands.clone(),
     };
-    let is_download = |spec: &&str| match kind.operands {
-        Operands::Program => spec::is_url(spec),
-        // `uvx python` starts an interpreter.
-        _ => kind.registry != Registry::PyPi || spec.split('@').next() != Some("python"),
-    };
     positions
         .into_iter()
         .filter(|at| arguments.is_sure_of(*at))
         .map(|at| words[at])
-        .filter(is_download)
+        .filter(|operand| is_download(kind, operand))
         .collect()
+}
+
+fn is_download(kind: &Runner, operand: &str) -> bool {
+    match kind.operands {
+        Operands::Program => spec::is_url(operand),
+        // `uvx python` starts an interpreter.
+        _ => kind.registry != Registry::PyPi || operand.split('@').next() != Some("python"),
+    }
 }
 
 fn unknown_option(
@@ -310,14 +308,16 @@ fn unknown_option(
     arguments: &RunnerArguments,
     words: &[&str],
 ) -> Option<UnknownOption> {
-    let is_remote = |word: &&str| Package::read(word, kind.registry).is_some();
-    if kind.registry.prefers_files() && !words[arguments.verb + 1..].iter().any(is_remote) {
+    if kind.registry.prefers_files() && !has_package(&words[arguments.verb + 1..], kind.registry) {
         return None;
     }
     // With nothing but options, as in `pnpm install --new`, it installs the project's own
     // dependencies.
-    let names_nothing =
-        arguments.first_operand().is_none() && arguments.unknown.iter().all(|it| !it.may_take_next);
+    let names_nothing = arguments.first_operand().is_none()
+        && arguments
+            .unknown
+            .iter()
+            .all(|unknown| !unknown.may_take_next);
     if kind.operands == Operands::Packages && names_nothing {
         return None;
     }
@@ -331,4 +331,10 @@ fn unknown_option(
         .iter()
         .filter(|unknown| unknown.position < end);
     own.min_by_key(|unknown| !unknown.may_take_next).cloned()
+}
+
+fn has_package(words: &[&str], registry: Registry) -> bool {
+    words
+        .iter()
+        .any(|word| Package::read(word, registry).is_some())
 }

@@ -61,7 +61,11 @@ impl Conflicts {
             if written == "--offline" || Some(written.as_str()) == offline.option {
                 conflicts.has_offline_option |= is_sure;
             } else if offline.conflicts.contains(&given.name) {
-                let positions = is_sure.then(|| given.positions.clone());
+                let positions = if is_sure {
+                    Some(given.positions.clone())
+                } else {
+                    None
+                };
                 conflicts.options.push(Conflict {
                     name: given.name,
                     positions,
@@ -74,21 +78,20 @@ impl Conflicts {
 
 impl Download {
     pub(crate) fn restraint(&self) -> Result<Restraint, Leak> {
-        let variables = self.kind.offline.variables;
-        match self.offline_edits() {
-            _ if self.certainty == Certainty::TooMany => Err(Leak::TooManyRunners),
-            // The words may be no command at all, so they are left alone. Variables harm nothing.
-            _ if !self.is_sure_to_run() => Ok(Restraint {
-                variables,
-                edits: Vec::new(),
-            }),
-            Ok(edits) => Ok(Restraint { variables, edits }),
-            Err(_) if self.may_start_unrestrained() => Ok(Restraint {
-                variables,
-                edits: Vec::new(),
-            }),
-            Err(leak) => Err(leak),
+        if self.certainty == Certainty::TooMany {
+            return Err(Leak::TooManyRunners);
         }
+        let edits = match self.offline_edits() {
+            // The words may be no command at all, so they are left alone. Variables harm nothing.
+            _ if !self.is_sure_to_run() => Vec::new(),
+            Ok(edits) => edits,
+            Err(_) if self.may_start_unrestrained() => Vec::new(),
+            Err(leak) => return Err(leak),
+        };
+        Ok(Restraint {
+            variables: self.kind.offline.variables,
+            edits,
+        })
     }
 
     /// The edits that take out the options that would undo the variables, or clash with them.

@@ -75,16 +75,11 @@ impl Package {
         if has_variable(spec) {
             return Some(Self::unread(spec));
         }
-        let Parts {
-            name,
-            origin,
-            is_pinned,
-        } = parts;
         Some(Self {
             spec: spec.to_owned(),
-            name: name.to_owned(),
-            origin,
-            is_pinned,
+            name: parts.name.to_owned(),
+            origin: parts.origin,
+            is_pinned: parts.is_pinned,
             is_installed: false,
         })
     }
@@ -110,7 +105,7 @@ impl Package {
             return None;
         }
         let name = &self.name;
-        Some(match registry {
+        let pinned = match registry {
             // A Python requirement keeps its extras.
             Registry::PyPi => match self.spec.split_once(']') {
                 Some((with_extras, _)) => format!("{with_extras}]=={version}"),
@@ -119,7 +114,8 @@ impl Package {
             Registry::Conda => format!("{name}=={version}"),
             Registry::Images | Registry::Maven => format!("{name}:{version}"),
             _ => format!("{name}@{version}"),
-        })
+        };
+        Some(pinned)
     }
 }
 
@@ -132,11 +128,7 @@ pub(crate) fn split_list(list: &str) -> Vec<&str> {
         match c {
             '[' => in_brackets = true,
             ']' => in_brackets = false,
-            ',' if !in_brackets
-                && !list[at + 1..]
-                    .trim_start()
-                    .starts_with(['<', '>', '=', '!', '~']) =>
-            {
+            ',' if !in_brackets && !starts_with_comparison(&list[at + 1..]) => {
                 specs.push(list[start..at].trim());
                 start = at + 1;
             }
@@ -145,6 +137,10 @@ pub(crate) fn split_list(list: &str) -> Vec<&str> {
     }
     specs.push(list[start..].trim());
     specs
+}
+
+fn starts_with_comparison(text: &str) -> bool {
+    text.trim_start().starts_with(['<', '>', '=', '!', '~'])
 }
 
 pub(crate) fn is_url(spec: &str) -> bool {
@@ -167,7 +163,7 @@ fn npm(spec: &str) -> Option<Parts<'_>> {
     {
         // `owner/repository` is on GitHub, but a longer path or an archive is a file.
         let is_file = !spec.contains(':') && (name.matches('/').count() > 1 || is_archive(spec));
-        return (!is_file).then(|| remote(spec));
+        return if is_file { None } else { Some(remote(spec)) };
     }
     if is_archive(spec) && version.is_empty()
         || spec.contains('\\')
@@ -207,29 +203,24 @@ fn deno(spec: &str) -> Option<Parts<'_>> {
 
 fn python(spec: &str) -> Option<Parts<'_>> {
     if is_url(spec) {
-        return (!spec.contains("file://")).then(|| remote(spec));
+        return if spec.contains("file://") {
+            None
+        } else {
+            Some(remote(spec))
+        };
     }
     let requirement = spec.split(';').next().unwrap_or_default();
     if requirement.contains(['/', '\\']) || is_archive(requirement) {
         return None;
     }
-    let (name, rest) = requirement.split_at(
-        requirement
-            .find(|c| "[(@=<>~! ".contains(c))
-            .unwrap_or(requirement.len()),
-    );
+    let name_end = requirement.find(|c| "[(@=<>~! ".contains(c));
+    let (name, rest) = requirement.split_at(name_end.unwrap_or(requirement.len()));
     let clauses = rest
         .rsplit(']')
         .next()
         .unwrap_or_default()
         .trim_matches([' ', '(', ')']);
-    let is_pinned = clauses.split(',').map(str::trim).any(|clause| {
-        let version = clause
-            .strip_prefix("==")
-            .or(clause.strip_prefix('@'))
-            .unwrap_or_default();
-        is_exact_number(version.trim_start_matches(['=', ' ', 'v']))
-    });
+    let is_pinned = clauses.split(',').map(str::trim).any(is_exact_clause);
     Some(Parts {
         name,
         origin: PackageOrigin::Registry,
@@ -237,10 +228,21 @@ fn python(spec: &str) -> Option<Parts<'_>> {
     })
 }
 
+/// `==1.2` or `@1.2` in a Python requirement.
+fn is_exact_clause(clause: &str) -> bool {
+    let version = clause
+        .strip_prefix("==")
+        .or(clause.strip_prefix('@'))
+        .unwrap_or_default();
+    is_exact_number(version.trim_start_matches(['=', ' ', 'v']))
+}
+
 /// Without a version, Go takes the package from the project's own module.
 fn go(spec: &str) -> Option<Parts<'_>> {
-    spec.contains('@')
-        .then(|| versioned(spec, |version| is_semver(version) || is_commit(version)))
+    if !spec.contains('@') {
+        return None;
+    }
+    Some(versioned(spec, is_revision))
 }
 
 fn maven(spec: &str) -> Option<Parts<'_>> {

@@ -1,3 +1,5 @@
+//! Tests of how runners are found, read and kept offline.
+
 use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::*;
@@ -21,7 +23,7 @@ fn assert_held(table: &str) {
     let rows = table.lines().filter_map(|row| row.split_once("=>"));
     let wrong: Vec<_> = rows
         .filter(|(line, names)| held(line) != names.trim())
-        .map(|it| (it, held(it.0)))
+        .map(|(line, names)| (line, names, held(line)))
         .collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
@@ -194,19 +196,20 @@ fn a_runner_that_is_only_named_is_not_taken_to_run() {
     );
 }
 
-#[test]
-fn each_runner_is_kept_offline_or_says_why_not() {
-    let restrained = |line: &str| {
-        let launch = launch(line);
-        let mut edits = Vec::new();
-        for download in Download::all(&launch)
-            .iter()
-            .filter(|download| download.needs_consent())
-        {
+/// The launch of `line`, edited so that its runners stay offline.
+fn restrained(line: &str) -> Result<Launch, Leak> {
+    let launch = launch(line);
+    let mut edits = Vec::new();
+    for download in Download::all(&launch) {
+        if download.needs_consent() {
             edits.extend(download.restraint()?.edits);
         }
-        Ok(WordEdit::apply(edits, &launch))
-    };
+    }
+    Ok(WordEdit::apply(edits, &launch))
+}
+
+#[test]
+fn each_runner_is_kept_offline_or_says_why_not() {
     for (line, expected) in [
         (
             "npx --no-offl -y notes --no-offline",
@@ -287,15 +290,19 @@ proptest! {
     #[test]
     fn no_command_causes_a_panic(
         words in prop::collection::vec(
-            "(npx|npm|x|uvx|deno|jbang|mise|bunx|sh|cmd|-c|--|-|--no-offline|--with|npm:|jsr:|<<|[-é@:/=,$()`\n\\\\\\[ \
-             '\"&>a1]){1,4}",
+            "(npx|npm|x|uvx|deno|jbang|mise|bunx|sh|cmd|-c|--|-|--no-offline|--with|npm:|jsr:|<<|\
+             [-é@:/=,$()`\n\\\\\\[ '\"&>a1]){1,4}",
             0..8,
         ),
         program in "npx|uvx|deno|jbang|sh|docker",
     ) {
         let launch = Launch { program, args: words, ..Launch::default() };
-        let restraints = Download::all(&launch).into_iter().filter_map(|download| download.restraint().ok());
-        let edited = WordEdit::apply(restraints.flat_map(|restraint| restraint.edits).collect(), &launch);
+        let edits = Download::all(&launch)
+            .into_iter()
+            .filter_map(|download| download.restraint().ok())
+            .flat_map(|restraint| restraint.edits)
+            .collect();
+        let edited = WordEdit::apply(edits, &launch);
         prop_assert_eq!(edited.program, launch.program);
     }
 }

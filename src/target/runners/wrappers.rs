@@ -255,10 +255,7 @@ pub(crate) fn wrapped(name: &str, words: &[&str]) -> Option<Wrapped> {
         .filter(|wrapper| is_shell || is_spelling(wrapper.names, name));
     let (wrapper, start) =
         named.find_map(|wrapper| Some((*wrapper, wrapper.command_start(name, words)?)))?;
-    let clears = |option: &&str| {
-        *option == "-" || option.starts_with("-i") || option.starts_with("--ignore-env")
-    };
-    let reach = if name == "env" && words[..start].iter().any(clears) {
+    let reach = if name == "env" && words[..start].iter().copied().any(clears_environment) {
         Reach::Altered
     } else {
         wrapper.reach
@@ -268,6 +265,11 @@ pub(crate) fn wrapped(name: &str, words: &[&str]) -> Option<Wrapped> {
         start,
         reach,
     })
+}
+
+/// Whether this option of `env` starts the command with no variables.
+fn clears_environment(option: &str) -> bool {
+    option == "-" || option.starts_with("-i") || option.starts_with("--ignore-env")
 }
 
 impl Wrapper {

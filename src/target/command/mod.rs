@@ -1,11 +1,15 @@
 //! The commands inside a launch, seen through `env`, `cmd /c`, `sh -c` and the like, and edits to
 //! them.
 
+mod edit;
+mod unwrap;
+
 use std::ops::Range;
 
+pub(crate) use edit::WordEdit;
+
 use super::{
-    Change, Launch,
-    runners::{self, Sight},
+    Launch,
     shell::{self, ShellDialect},
 };
 use crate::base::programs::{self, Language, Trait};
@@ -25,13 +29,6 @@ struct CommandWord {
     in_script: Option<(Range<usize>, ShellDialect)>,
 }
 
-/// Puts some words, or none, in place of one word of a launch.
-#[derive(Debug)]
-pub(crate) struct WordEdit {
-    old: CommandWord,
-    new: Vec<String>,
-}
-
 /// The index of a word that is not in the launch, or lies too deep in it to be edited.
 const NOWHERE: usize = usize::MAX;
 
@@ -39,20 +36,32 @@ const SCRIPT_ENDINGS: [&str; 14] = [
     ".js", ".mjs", ".cjs", ".ts", ".mts", ".py", ".sh", ".rb", ".php", ".jar", ".java", ".dll",
     ".go", ".ps1",
 ];
+/// Options of a runtime that take a value, which is not the file to run.
+const RUNTIME_VALUE_OPTIONS: [&str; 9] = [
+    "-r",
+    "--require",
+    "--import",
+    "--loader",
+    "--env-file",
+    "-cp",
+    "-classpath",
+    "-W",
+    "-X",
+];
+/// Options that give a runtime a module or code in place of a file.
+const CODE_OPTIONS: [&str; 4] = ["-m", "-c", "-e", "--eval"];
+const OUTPUT_FILTERS: [&str; 4] = ["tee", "grep", "cat", "sed"];
 
 impl Command {
     /// Every command that `launch` runs, in order.
     pub(crate) fn all(launch: &Launch) -> Vec<Self> {
         let outer = Self::whole(launch).unwrapped();
         match outer.script() {
-            Some((script, dialect)) => {
-                let commands = Self::split(&script.text, script.index, dialect)
-                    .into_iter()
-                    .map(Self::unwrapped);
-                commands
-                    .filter(|command| !command.words.is_empty())
-                    .collect()
-            }
+            Some((script, dialect)) => Self::split(&script.text, script.index, dialect)
+                .into_iter()
+                .map(Self::unwrapped)
+                .filter(|command| !command.words.is_empty())
+                .collect(),
             // `cmd` joins its arguments into a script.
             None if launch.program_name() == "cmd" => outer.parts(&["&&"]),
             None => vec![outer],
@@ -61,23 +70,21 @@ impl Command {
 
     /// The command that becomes the server: the last one, output filters aside.
     pub(crate) fn main(launch: &Launch) -> Self {
-        let is_filter =
-            |command: &Self| ["tee", "grep", "cat", "sed"].contains(&command.name().as_str());
         Self::all(launch)
             .into_iter()
-            .rfind(|command| !is_filter(command))
+            .rfind(|command| !OUTPUT_FILTERS.contains(&command.name().as_str()))
             .unwrap_or_default()
     }
 
     /// All the words of `launch`, wrappers included.
     pub(crate) fn whole(launch: &Launch) -> Self {
-        let word = |(index, text): (usize, &str)| CommandWord {
+        let words = launch.words().enumerate().map(|(index, text)| CommandWord {
             text: text.to_owned(),
             index,
             in_script: None,
-        };
+        });
         Self {
-            words: launch.words().enumerate().map(word).collect(),
+            words: words.collect(),
         }
     }
 
@@ -97,11 +104,13 @@ impl Command {
             script.index
         };
         let commands = Self::split(&script.text, index, dialect);
-        let is_one_word = |command: &Self| command.words().eq([script.text.as_str()]);
+        let is_one_word = commands
+            .last()
+            .is_some_and(|command| command.words().eq([script.text.as_str()]));
         let may_be_script = script
             .text
             .contains(|c: char| c.is_whitespace() || ";&|".contains(c));
-        if may_be_script && !commands.last().is_some_and(is_one_word) {
+        if may_be_script && !is_one_word {
             commands
         } else {
             Vec::new()
@@ -200,14 +209,19 @@ impl Command {
     /// The values of the options `names` within `range`, as `--name value` or `--name=value`, with
     /// their positions.
     pub(crate) fn values(&self, names: &[&str], range: Range<usize>) -> Vec<(usize, &str)> {
-        let options = self.from(range.start).take(range.len());
-        let values = options.filter_map(|(position, word)| match word.split_once('=') {
-            Some((name, value)) => names.contains(&name).then_some((position, value)),
-            None => names
-                .contains(&word)
-                .then_some((position + 1, self.get(position + 1)?)),
-        });
-        values.collect()
+        let mut values = Vec::new();
+        for (position, word) in self.from(range.start).take(range.len()) {
+            match word.split_once('=') {
+                Some((name, value)) if names.contains(&name) => values.push((position, value)),
+                None if names.contains(&word) => {
+                    if let Some(value) = self.get(position + 1) {
+                        values.push((position + 1, value));
+                    }
+                }
+                _ => {}
+            }
+        }
+        values
     }
 
     /// The position of the file that a runtime is told to run.
@@ -216,188 +230,41 @@ impl Command {
         if language.is_none() && !programs::has(&self.name(), Trait::TakesScript) {
             return None;
         }
-        let names_no_entry = |option: &str| {
-            [
-                "-r",
-                "--require",
-                "--import",
-                "--loader",
-                "--env-file",
-                "-cp",
-                "-classpath",
-                "-W",
-                "-X",
-            ]
-            .contains(&option)
+        let mut operands = self.runtime_operands();
+        let entry = match language {
+            Some(Language::Node | Language::Python | Language::Shell) => operands.next()?,
+            _ => operands.find(|position| self.get(*position).is_some_and(has_script_ending))?,
         };
-        let code = self
-            .from(1)
-            .find(|(_, word)| ["-m", "-c", "-e", "--eval"].contains(word));
-        let is_before_code = |position: &usize| code.is_none_or(|(at, _)| *position < at);
-        let operands =
-            || std::iter::successors(Some(0), |at| self.operand(at + 1, names_no_entry)).skip(1);
-        let is_script = |at: &usize| {
-            SCRIPT_ENDINGS
-                .iter()
-                .any(|end| self.get(*at).is_some_and(|w| w.ends_with(end)))
-        };
-        match language {
-            Some(Language::Node | Language::Python | Language::Shell) => operands().next(),
-            _ => operands().find(is_script),
+        match self.from(1).find(|(_, word)| CODE_OPTIONS.contains(word)) {
+            Some((code, _)) if code <= entry => None,
+            _ => Some(entry),
         }
-        .filter(is_before_code)
     }
 
-    /// `launch` with the word at each position replaced by some words, or by none.
-    pub(crate) fn edit(&self, launch: &Launch, edits: Vec<(usize, Vec<String>)>) -> Launch {
-        WordEdit::apply(self.edits(edits), launch)
-    }
-
-    /// The same edits, in a form that can be joined with those of the launch's other commands.
-    pub(crate) fn edits(&self, edits: Vec<(usize, Vec<String>)>) -> Vec<WordEdit> {
-        let edit = |(position, new)| {
-            self.words.get(position).map(|old: &CommandWord| WordEdit {
-                old: old.clone(),
-                new,
+    /// The positions of a runtime's operands.
+    fn runtime_operands(&self) -> impl Iterator<Item = usize> {
+        let positions = std::iter::successors(Some(0), |previous| {
+            self.operand(previous + 1, |option| {
+                RUNTIME_VALUE_OPTIONS.contains(&option)
             })
-        };
-        edits.into_iter().filter_map(edit).collect()
-    }
-
-    /// The same edit, as a change for a fix to carry.
-    pub(crate) fn change(&self, launch: &Launch, edits: Vec<(usize, Vec<String>)>) -> Change {
-        let Launch { program, args, .. } = self.edit(launch, edits);
-        Change::Command { program, args }
-    }
-
-    /// The edit that puts `new` after the word at `position`.
-    pub(crate) fn insertion(&self, position: usize, new: &[&str]) -> (usize, Vec<String>) {
-        (
-            position,
-            self.get(position)
-                .iter()
-                .chain(new)
-                .map(|word| (*word).to_owned())
-                .collect(),
-        )
+        });
+        positions.skip(1)
     }
 
     fn split(script: &str, index: usize, dialect: ShellDialect) -> Vec<Self> {
-        let word = |(text, span)| CommandWord {
-            text,
-            index,
-            in_script: Some((span, dialect)),
-        };
-        let command = |tokens| Self {
-            words: shell::without_redirections(script, tokens)
+        let mut commands = Vec::new();
+        for tokens in shell::split(script, dialect) {
+            let words = shell::without_redirections(script, tokens)
                 .into_iter()
-                .map(word)
-                .collect(),
-        };
-        shell::split(script, dialect)
-            .into_iter()
-            .map(command)
-            .collect()
-    }
-
-    /// Drops the words that only pass the rest on.
-    fn unwrapped(mut self) -> Self {
-        let mut start = 0;
-        while let Some(next) = self.after_wrapper(start) {
-            start = next;
+                .map(|(text, span)| CommandWord {
+                    text,
+                    index,
+                    in_script: Some((span, dialect)),
+                })
+                .collect();
+            commands.push(Self { words });
         }
-        self.words.drain(..start.min(self.words.len()));
-        self
-    }
-
-    fn after_wrapper(&self, start: usize) -> Option<usize> {
-        let first = self.get(start)?;
-        let after = |is_it: &dyn Fn(&str) -> bool| {
-            self.from(start)
-                .find(|(_, word)| is_it(word))
-                .map(|(at, _)| at + 1)
-        };
-        if self.words[start].index > 0 && is_assignment(first) {
-            return Some(start + 1);
-        }
-        let name = program_name(first);
-        match runners::sight(&name) {
-            Sight::Opaque => None,
-            Sight::AfterOptions => Some(start + runners::command_start(&name, &self.tail(start))?),
-            // A single word after the switch is a script, which `script` finds.
-            Sight::AfterSwitch => {
-                after(&is_windows_switch).filter(|next| next + 1 < self.words.len())
-            }
-            Sight::AfterDoubleDash => after(&|word| word == "--"),
-        }
-    }
-
-    /// The word that a shell is told to run as a script.
-    fn script(&self) -> Option<(&CommandWord, ShellDialect)> {
-        let is_posix_switch =
-            |word: &str| word.starts_with('-') && !word.starts_with("--") && word.ends_with('c');
-        let (switch, dialect) = match self.name().as_str() {
-            name if runners::sight(name) == Sight::AfterSwitch => (
-                self.from(1).find(|(_, word)| is_windows_switch(word)),
-                ShellDialect::Windows,
-            ),
-            name if Language::of(name) == Some(Language::Shell) => {
-                let mut options = self.from(1).take_while(|(_, word)| word.starts_with('-'));
-                (
-                    options.find(|(_, word)| is_posix_switch(word)),
-                    ShellDialect::Posix,
-                )
-            }
-            _ => return None,
-        };
-        Some((self.words.get(switch?.0 + 1)?, dialect))
-    }
-}
-
-impl WordEdit {
-    /// `launch` with all of `edits` made.
-    pub(crate) fn apply(mut edits: Vec<Self>, launch: &Launch) -> Launch {
-        let mut words: Vec<String> = launch.words().map(str::to_owned).collect();
-        // The last goes first, so that the places of the others hold.
-        edits.sort_by_key(|edit| std::cmp::Reverse(edit.old.place()));
-        edits.dedup_by_key(|edit| edit.old.place());
-        for Self { old, new } in edits {
-            let Some(word) = words.get_mut(old.index) else {
-                continue;
-            };
-            let Some((span, dialect)) = old.in_script else {
-                words.splice(old.index..=old.index, new);
-                continue;
-            };
-            let Some(source) = word.get(span.clone()) else {
-                continue;
-            };
-            // A word that stays is kept as it was written, since the shell may expand it.
-            let write = |new: &String| {
-                if *new == old.text {
-                    source.to_owned()
-                } else {
-                    shell::quote(new, dialect)
-                }
-            };
-            let written: Vec<String> = new.iter().map(write).collect();
-            word.replace_range(span, &written.join(" "));
-        }
-        let mut words = words.into_iter();
-        Launch {
-            program: words.next().unwrap_or_default(),
-            args: words.collect(),
-            ..launch.clone()
-        }
-    }
-}
-
-impl CommandWord {
-    fn place(&self) -> (usize, Option<usize>) {
-        (
-            self.index,
-            self.in_script.as_ref().map(|(span, _)| span.start),
-        )
+        commands
     }
 }
 
@@ -410,10 +277,8 @@ pub(crate) fn program_name(program: &str) -> String {
     .program_name()
 }
 
-fn is_windows_switch(word: &str) -> bool {
-    ["/c", "/k", "-c", "-command"]
-        .iter()
-        .any(|switch| word.eq_ignore_ascii_case(switch))
+fn has_script_ending(word: &str) -> bool {
+    SCRIPT_ENDINGS.iter().any(|ending| word.ends_with(ending))
 }
 
 pub(super) fn is_assignment(word: &str) -> bool {
@@ -463,7 +328,8 @@ pub(super) mod tests {
             ),
             ("cmd /c 'uvx notes'", r#"cmd /c 'uvx --with "mcp<2" notes'"#),
         ] {
-            let (before, command) = (launch(before), Command::main(&launch(before)));
+            let before = launch(before);
+            let command = Command::main(&before);
             assert_eq!(
                 command.edit(&before, vec![command.insertion(0, &["--with", "mcp<2"])]),
                 launch(after)
