@@ -13,11 +13,11 @@ pub(super) fn try_to_match(new: &File, old: &File) -> io::Result<bool> {
     }
     new.set_permissions(metadata.permissions())?;
     // An ACL is one of the attributes. The new file may have inherited one from its folder.
-    Ok(match (attributes(new), attributes(old)) {
-        (Ok(new), Ok(old)) => new == old,
-        (_, Err(rustix::io::Errno::NOTSUP)) => true,
-        _ => false,
-    })
+    match (attributes(new), attributes(old)) {
+        (Ok(new), Ok(old)) => Ok(new == old),
+        (_, Err(rustix::io::Errno::NOTSUP)) => Ok(true),
+        _ => Ok(false),
+    }
 }
 
 /// The standard library shows no ACL of macOS or Windows, so any file may have one.

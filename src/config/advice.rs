@@ -1,17 +1,14 @@
 //! How to write something in an entry, in its client's own terms.
 
 use super::{FileOrigin, facts::ConfigFacts};
-use crate::clients::{Field, Inherits, Profile, Scope};
+use crate::clients::{Dialect, Field, Inherits, Profile, Scope};
 
 /// How to give a server the shell's variable `name`, as a clause: ``add `env_vars =
 /// ["NAME"]` to the entry``.
 pub(crate) fn pass_on(client: &Profile, name: &str) -> String {
     let dialect = &client.dialect;
     let env = dialect.name_of(Field::Env).unwrap_or("env");
-    let reference = dialect
-        .variables
-        .reference(name)
-        .filter(|_| dialect.variables.applies_to(Field::Env));
+    let reference = reference_in(dialect, Field::Env, name);
     match (dialect.name_of(Field::ForwardedEnv), reference) {
         (Some(field), _) => format!("list `\"{name}\"` in the entry's `{field}`"),
         (None, Some(reference)) => {
@@ -27,21 +24,15 @@ pub(crate) fn keep_in_variable(origin: &FileOrigin, field: Field, name: &str) ->
     let FileOrigin {
         client, dialect, ..
     } = origin;
-    let reference = dialect
-        .variables
-        .reference(name)
-        .filter(|_| dialect.variables.applies_to(field));
+    let reference = reference_in(dialect, field, name);
     let how = match (reference, field) {
         (Some(reference), _) => format!("write `{reference}` in the entry"),
-        (None, Field::Env) => match (
-            dialect.name_of(Field::ForwardedEnv),
-            client.launcher.inherits,
-        ) {
-            (Some(list), _) => format!("list `\"{name}\"` in the entry's `{list}`"),
-            (None, Inherits::Everything) => {
+        (None, Field::Env) => match dialect.name_of(Field::ForwardedEnv) {
+            Some(list) => format!("list `\"{name}\"` in the entry's `{list}`"),
+            None if matches!(client.launcher.inherits, Inherits::Everything) => {
                 "leave it out of the entry, which inherits it".to_owned()
             }
-            (None, _) => return None,
+            None => return None,
         },
         (None, Field::Headers) => format!(
             "name it in the entry's `{}`",
@@ -83,4 +74,12 @@ pub(crate) fn if_shared(config: Option<&ConfigFacts>, field: Field, name: &str) 
 pub(crate) fn variable_for(what: &str) -> String {
     what.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
         .to_uppercase()
+}
+
+/// How to refer to the variable `name` in `field`, if the client expands variables there.
+fn reference_in(dialect: &Dialect, field: Field, name: &str) -> Option<String> {
+    if !dialect.variables.applies_to(field) {
+        return None;
+    }
+    dialect.variables.reference(name)
 }

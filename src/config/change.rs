@@ -18,8 +18,10 @@ impl ConfigChange {
     /// As much of the edited file as the entry's diagnosis needs. Only one entry of a file speaks
     /// for all of it.
     pub(super) fn edited_for(&self, facts: &ConfigFacts) -> Option<String> {
-        let entry = facts.entry.as_ref().filter(|_| !facts.speaks_for_file);
-        let excerpt = entry.and_then(|entry| facts.file.excerpt(entry, &self.edits));
+        let excerpt = match &facts.entry {
+            Some(entry) if !facts.speaks_for_file => facts.file.excerpt(entry, &self.edits),
+            _ => None,
+        };
         self.edited(excerpt.as_deref().unwrap_or(&facts.file.text), &facts.file)
     }
 
@@ -63,22 +65,23 @@ impl ConfigChange {
 fn keep_options(written: &Endpoint, actual: &Endpoint, new: &mut Endpoint) {
     match (written, actual, new) {
         (Endpoint::Command(written), Endpoint::Command(actual), Endpoint::Command(new)) => {
-            let added = actual
-                .env
-                .iter()
-                .filter(|(name, value)| written.env.get(*name) != Some(value));
-            added.for_each(|(name, value)| new.declare(name, value));
+            for (name, value) in actual.env.iter() {
+                if written.env.get(name) != Some(value) {
+                    new.declare(name, value);
+                }
+            }
             if actual.cwd != written.cwd {
                 new.cwd = actual.cwd.clone();
             }
         }
         (Endpoint::Url(written), Endpoint::Url(actual), Endpoint::Url(new)) => {
-            let added = actual
-                .headers
-                .iter()
-                .filter(|header| !written.headers.contains(header));
-            added.for_each(|(name, value)| new.set_header(name, value));
-            (new.route, new.login) = (actual.route.clone(), actual.login.clone());
+            for header @ (name, value) in &actual.headers {
+                if !written.headers.contains(header) {
+                    new.set_header(name, value);
+                }
+            }
+            new.route = actual.route.clone();
+            new.login = actual.login.clone();
         }
         _ => {}
     }

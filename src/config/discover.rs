@@ -18,22 +18,19 @@ pub(super) fn candidates(
     let folders = project_folders(host);
     let mut all = Vec::new();
     for client in clients {
-        for place in client
-            .places
-            .iter()
-            .filter(|place| system || place.scope() != Scope::System)
-        {
-            all.extend(
-                places::paths(place, host, &folders)
-                    .into_iter()
-                    .map(|path| FileOrigin::at(path, client, place, host)),
-            );
+        for place in client.places {
+            if !system && place.scope() == Scope::System {
+                continue;
+            }
+            for path in places::paths(place, host, &folders) {
+                all.push(FileOrigin::at(path, client, place, host));
+            }
         }
     }
     // In the home folder, `.cursor/mcp.json` is the user's own file and not a project's.
     let own: Vec<_> = all
         .iter()
-        .filter(|o| o.scope != Scope::Project)
+        .filter(|origin| origin.scope != Scope::Project)
         .map(|origin| origin.path.clone())
         .collect();
     all.retain(|origin| origin.scope != Scope::Project || !own.contains(&origin.path));
@@ -59,20 +56,24 @@ fn project_folders(host: &Host) -> Vec<PathBuf> {
 }
 
 pub(super) fn is_same(one: &Path, other: &Path) -> bool {
-    one == other
-        || one
-            .canonicalize()
-            .is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
+    if one == other {
+        return true;
+    }
+    let Ok(one) = one.canonicalize() else {
+        return false;
+    };
+    other.canonicalize().is_ok_and(|other| one == other)
 }
 
 impl FileOrigin {
     pub(super) fn at(path: PathBuf, client: &'static Profile, place: &Place, host: &Host) -> Self {
-        let above = path
-            .ancestors()
-            .nth(place.path.split('/').count())
-            .filter(|_| place.scope() == Scope::Project);
+        let project = if place.scope() == Scope::Project {
+            path.ancestors().nth(place.path.split('/').count())
+        } else {
+            None
+        };
         Self {
-            project: above.unwrap_or(&host.cwd).to_owned(),
+            project: project.unwrap_or(&host.cwd).to_owned(),
             path,
             client,
             dialect: place.dialect.unwrap_or(&client.dialect),

@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use super::{ConfigFile, Entry, expand::expand, syntax::Value};
+use super::{ConfigFile, Entry, Setting, expand::expand, syntax::Value};
 use crate::{
     base::{Env, Host, Platform, secrets::is_secret},
     clients::{EntryKind, Field, Folder, Inherits, Scope, Untyped},
@@ -18,42 +18,40 @@ impl Entry {
         host: &Host,
         logged_path: Option<&str>,
     ) -> Endpoint {
-        let command = || self.launch(file, host, logged_path).map(Endpoint::Command);
-        let url = |transport| {
-            self.remote(transport)
-                .map(|remote| Endpoint::Url(Box::new(remote)))
-        };
-        let endpoint = match (self.kind(file.origin.dialect), file.origin.dialect.untyped) {
-            (Some(EntryKind::Custom | EntryKind::BuiltIn), _) => None,
-            (Some(EntryKind::Http(transport)), _) => url(transport),
-            (None, Untyped::CommandOr(transport)) => command().or_else(|| url(transport)),
-            (Some(EntryKind::Stdio) | None, _) => command(),
-        };
-        endpoint.unwrap_or(Endpoint::Absent)
+        let dialect = file.origin.dialect;
+        match (self.kind(dialect), dialect.untyped) {
+            (Some(EntryKind::Custom | EntryKind::BuiltIn), _) => Endpoint::Absent,
+            (Some(EntryKind::Http(transport)), _) => self.url_endpoint(transport),
+            (None, Untyped::CommandOr(transport)) => match self.launch(file, host, logged_path) {
+                Some(launch) => Endpoint::Command(launch),
+                None => self.url_endpoint(transport),
+            },
+            (Some(EntryKind::Stdio) | None, _) => self
+                .launch(file, host, logged_path)
+                .map_or(Endpoint::Absent, Endpoint::Command),
+        }
     }
 
     pub(super) fn start_limit(&self, file: &ConfigFile, host: &Host) -> Option<Duration> {
-        let times = |unit: Duration, number: &str| {
-            let number = number.parse::<f64>().ok().filter(|number| *number > 0.0)?;
-            Duration::try_from_secs_f64(unit.as_secs_f64() * number).ok()
-        };
-        let own = file
-            .origin
-            .dialect
-            .fields
-            .iter()
-            .find_map(|(_, field)| match field {
-                Field::StartLimit(unit) => times(*unit, self.given(*field)?.member.node.scalar()?),
-                _ => None,
-            });
+        if let Some(own) = self.own_start_limit(file) {
+            return Some(own);
+        }
         let launcher = &file.origin.client.launcher;
-        let from_shell = || {
-            times(
-                Duration::from_millis(1),
-                host.variable(launcher.start_limit_variable?)?,
-            )
-        };
-        own.or_else(from_shell).or(launcher.start_limit)
+        if let Some(name) = launcher.start_limit_variable
+            && let Some(number) = host.variable(name)
+            && let Some(limit) = duration(number, Duration::from_millis(1))
+        {
+            return Some(limit);
+        }
+        launcher.start_limit
+    }
+
+    fn own_start_limit(&self, file: &ConfigFile) -> Option<Duration> {
+        let mut fields = file.origin.dialect.fields.iter();
+        fields.find_map(|(_, field)| match field {
+            Field::StartLimit(unit) => duration(self.given(*field)?.member.node.scalar()?, *unit),
+            _ => None,
+        })
     }
 
     pub(crate) fn cwd(&self, file: &ConfigFile, host: &Host) -> PathBuf {
@@ -63,9 +61,10 @@ impl Entry {
             (Folder::ProjectOrHome, Some(home)) if origin.scope != Scope::Project => home,
             _ => &origin.project,
         };
-        self.setting(Field::Cwd).map_or(usual.to_owned(), |cwd| {
-            usual.join(&cwd.value).components().collect()
-        })
+        match self.setting(Field::Cwd) {
+            Some(cwd) => usual.join(&cwd.value).components().collect(),
+            None => usual.to_owned(),
+        }
     }
 
     fn launch(&self, file: &ConfigFile, host: &Host, logged_path: Option<&str>) -> Option<Launch> {
@@ -93,12 +92,8 @@ impl Entry {
             cwd: self.cwd(file, host),
         };
         let project = file.origin.project.to_string_lossy();
-        for (name, value) in launcher
-            .adds
-            .iter()
-            .copied()
-            .chain(logged_path.map(|path| ("PATH", path)))
-        {
+        let added = launcher.adds.iter().copied();
+        for (name, value) in added.chain(logged_path.map(|path| ("PATH", path))) {
             let name = spelling(&launch.env, name, host.platform);
             launch
                 .env
@@ -112,28 +107,21 @@ impl Entry {
         let launcher = &file.origin.client.launcher;
         let forwarded = self
             .settings_of(Field::ForwardedEnv)
-            .filter(|it| !it.value.is_empty());
+            .filter(|setting| !setting.value.is_empty());
         let written = forwarded
             .chain(self.settings_of(Field::Env))
             .map(|setting| (&setting.name, &setting.value));
-        for (name, value) in self
-            .env_file
-            .iter()
-            .flatten()
-            .chain(written)
-            .filter(|(name, _)| !launcher.drops(name))
-        {
+        for (name, value) in self.env_file.iter().flatten().chain(written) {
+            if launcher.drops(name) {
+                continue;
+            }
             let name = spelling(&launch.env, name, platform);
-            match launch
-                .env
-                .get(&name)
-                .filter(|_| launcher.appends_path && name.eq_ignore_ascii_case("PATH"))
-            {
-                Some(path) => launch.declare(
-                    &name,
-                    &format!("{path}{}{value}", platform.path_separator()),
-                ),
-                None => launch.declare(&name, value),
+            match launch.env.get(&name) {
+                Some(path) if launcher.appends_path && name.eq_ignore_ascii_case("PATH") => {
+                    let joined = format!("{path}{}{value}", platform.path_separator());
+                    launch.declare(&name, &joined);
+                }
+                _ => launch.declare(&name, value),
             }
         }
         let variables = self
@@ -142,6 +130,13 @@ impl Entry {
             .flat_map(|given| given.member.node.members());
         for removed in variables.filter(|member| member.node.value == Value::Null) {
             launch.env.remove(&removed.key);
+        }
+    }
+
+    fn url_endpoint(&self, transport: Option<HttpTransport>) -> Endpoint {
+        match self.remote(transport) {
+            Some(remote) => Endpoint::Url(Box::new(remote)),
+            None => Endpoint::Absent,
         }
     }
 
@@ -156,26 +151,43 @@ impl Entry {
         } else {
             transport
         };
-        let headers = self
-            .settings
-            .iter()
-            .filter_map(|setting| match setting.field {
-                _ if setting.names_a_variable() && setting.value.is_empty() => None,
-                Field::Headers | Field::HeaderVariables => {
-                    Some((setting.name.clone(), setting.value.clone()))
-                }
-                Field::BearerVariable => {
-                    Some(("Authorization".into(), format!("Bearer {}", setting.value)))
-                }
-                _ => None,
-            });
-        remote.headers = headers.collect();
+        remote.headers = self.settings.iter().filter_map(header).collect();
         Some(remote)
     }
 }
 
+/// The header that `setting` makes the client send.
+fn header(setting: &Setting) -> Option<(String, String)> {
+    if setting.names_a_variable() && setting.value.is_empty() {
+        return None;
+    }
+    match setting.field {
+        Field::Headers | Field::HeaderVariables => {
+            Some((setting.name.clone(), setting.value.clone()))
+        }
+        Field::BearerVariable => {
+            Some(("Authorization".into(), format!("Bearer {}", setting.value)))
+        }
+        _ => None,
+    }
+}
+
+/// `number` times `unit`, if it is a positive number.
+fn duration(number: &str, unit: Duration) -> Option<Duration> {
+    let number = number.parse::<f64>().ok().filter(|number| *number > 0.0)?;
+    Duration::try_from_secs_f64(unit.as_secs_f64() * number).ok()
+}
+
 fn inherited(inherits: Inherits, host: &Host) -> Env {
-    let is_passed = |name: &str, value: &str| match inherits {
+    host.env
+        .iter()
+        .filter(|(name, value)| is_inherited(name, value, inherits, host.platform))
+        .map(|(name, value)| (name.clone(), value.clone()))
+        .collect()
+}
+
+fn is_inherited(name: &str, value: &str, inherits: Inherits, platform: Platform) -> bool {
+    match inherits {
         Inherits::Everything => true,
         Inherits::AllButPrefix(prefix) => !name.starts_with(prefix),
         Inherits::AllButSecrets { words, names } => {
@@ -184,20 +196,19 @@ fn inherited(inherits: Inherits, host: &Host) -> Env {
                 names.contains(&name.as_str()) || words.iter().any(|word| name.contains(word));
             name.starts_with("GIT_CONFIG_") || !(is_named || is_secret("", value))
         }
-        Inherits::Only { windows, .. } if host.platform == Platform::Windows => {
+        Inherits::Only { windows, .. } if platform == Platform::Windows => {
             windows.iter().any(|known| known.eq_ignore_ascii_case(name))
         }
         Inherits::Only { unix, .. } => unix.contains(&name),
-    };
-    host.env
-        .iter()
-        .filter(|(name, value)| is_passed(name, value))
-        .map(|(n, v)| (n.clone(), v.clone()))
-        .collect()
+    }
 }
 
 /// `name` as `env` already spells it: on Windows, `PATH` replaces `Path`.
 fn spelling(env: &Env, name: &str, platform: Platform) -> String {
-    let same = (platform == Platform::Windows).then(|| crate::base::variable(env, name, platform));
-    same.flatten().map_or(name, |(spelt, _)| spelt).to_owned()
+    if platform == Platform::Windows
+        && let Some((spelt, _)) = crate::base::variable(env, name, platform)
+    {
+        return spelt.to_owned();
+    }
+    name.to_owned()
 }

@@ -56,22 +56,22 @@ pub(crate) struct Setting {
 impl Entry {
     pub(super) fn read(file: &ConfigFile, path: KeyPath, member: &Member, host: &Host) -> Self {
         let fields = fields(file.origin.dialect, &path, &member.node);
-        let (member, env_file) = (member.clone(), Ok(Env::new()));
         let mut entry = Self {
             path,
-            member,
+            member: member.clone(),
             fields,
             settings: Vec::new(),
-            env_file,
+            env_file: Ok(Env::new()),
             command_line: None,
             divided: Vec::new(),
         };
         let own_env = entry.given(Field::Env).map(|given| &given.member.node);
         let mut settings: Vec<_> = entry.fields.iter().flat_map(strings).collect();
         for setting in &mut settings {
-            (setting.value, setting.uses) = match setting.names_a_variable() {
-                true => look_up(&setting.written, file, host),
-                false => expand(&setting.written, setting.field, own_env, file, host),
+            (setting.value, setting.uses) = if setting.names_a_variable() {
+                look_up(&setting.written, file, host)
+            } else {
+                expand(&setting.written, setting.field, own_env, file, host)
             };
         }
         entry.settings = settings;
@@ -134,64 +134,76 @@ impl Entry {
         if let Some(given) = self.given(field) {
             return Some(given.path.clone());
         }
-        let endpoint = self.given(Field::Command).or(self.given(Field::Url));
-        Some(
-            endpoint
-                .map_or(self.path.clone(), |given| given.path.parent())
-                .key(dialect.name_of(field)?),
-        )
+        let parent = match self.given(Field::Command).or(self.given(Field::Url)) {
+            Some(endpoint) => endpoint.path.parent(),
+            None => self.path.clone(),
+        };
+        Some(parent.key(dialect.name_of(field)?))
     }
 
     /// Each placeholder, with the string that it is in.
     pub(crate) fn uses(&self) -> impl Iterator<Item = (&Setting, &Use)> {
         self.settings
             .iter()
-            .flat_map(|setting| setting.uses.iter().map(move |it| (setting, it)))
+            .flat_map(|setting| setting.uses.iter().map(move |used| (setting, used)))
     }
 
     /// The files that the client reads for this entry, beside the config.
     pub(crate) fn files(&self, file: &ConfigFile, host: &Host) -> Vec<PathBuf> {
         let mut paths = file.origin.dotenv_files(host);
         paths.retain(|path| path.exists());
-        paths.extend(
-            self.setting(Field::EnvFile)
-                .map(|setting| file.origin.project.join(&setting.value)),
-        );
-        let included = self.uses().filter(|(_, it)| {
-            matches!(
-                it.placeholder.form,
+        if let Some(setting) = self.setting(Field::EnvFile) {
+            paths.push(file.origin.project.join(&setting.value));
+        }
+        for (_, Use { placeholder, .. }) in self.uses() {
+            if matches!(
+                placeholder.form,
                 PlaceholderForm::File | PlaceholderForm::DollarFile
-            )
-        });
-        paths.extend(included.filter_map(|(_, it)| file_named(&it.placeholder.name, file, host)));
+            ) {
+                paths.extend(file_named(&placeholder.name, file, host));
+            }
+        }
         paths
     }
 
     /// The variables and files that it draws on, by name and value.
     pub(crate) fn drawn_values(&self) -> impl Iterator<Item = (&str, &str)> {
-        let expanded = self
-            .uses()
-            .filter_map(|(_, it)| match (&it.fate, it.placeholder.form) {
-                (_, PlaceholderForm::Editor | PlaceholderForm::Tilde) => None,
-                (Fate::Expanded(value), _) => Some((it.placeholder.name.as_str(), value.as_str())),
-                _ => None,
-            });
-        expanded.chain(
-            self.env_file
-                .iter()
-                .flatten()
-                .map(|(name, value)| (name.as_str(), value.as_str())),
-        )
+        let expanded = self.uses().filter_map(|(_, used)| drawn_value(used));
+        let from_file = self.env_file.iter().flatten();
+        expanded.chain(from_file.map(|(name, value)| (name.as_str(), value.as_str())))
     }
 }
 
 impl Setting {
+    /// The string in `node`, not yet expanded.
+    fn unexpanded(field: Field, name: &str, path: KeyPath, node: &Node) -> Option<Self> {
+        let written = node.scalar()?.to_owned();
+        Some(Self {
+            field,
+            name: name.to_owned(),
+            path,
+            span: node.span.clone(),
+            written,
+            value: String::new(),
+            uses: Vec::new(),
+        })
+    }
+
     /// Whether the string is the name of a variable, and not a value.
     pub(crate) fn names_a_variable(&self) -> bool {
         matches!(
             self.field,
             Field::ForwardedEnv | Field::HeaderVariables | Field::BearerVariable
         )
+    }
+}
+
+/// The variable or the file that a placeholder was filled from, and its value.
+fn drawn_value(used: &Use) -> Option<(&str, &str)> {
+    match (&used.fate, used.placeholder.form) {
+        (_, PlaceholderForm::Editor | PlaceholderForm::Tilde) => None,
+        (Fate::Expanded(value), _) => Some((&used.placeholder.name, value)),
+        _ => None,
     }
 }
 
@@ -215,63 +227,37 @@ fn fields(dialect: &Dialect, path: &KeyPath, node: &Node) -> Vec<GivenField> {
 /// The strings in a field, not yet expanded.
 fn strings(given: &GivenField) -> Vec<Setting> {
     let Member { key, node, .. } = &given.member;
-    let setting = |field, name: &str, path, node: &Node| {
-        let written = node.scalar()?.to_owned();
-        let (name, span) = (name.to_owned(), node.span.clone());
-        Some(Setting {
-            field,
-            name,
-            path,
-            span,
-            written,
-            value: String::new(),
-            uses: Vec::new(),
-        })
-    };
-    let items = node
-        .items()
-        .iter()
-        .enumerate()
-        .map(|(index, item)| (index, given.path.index(index), item));
+    let mut settings = Vec::new();
     match given.meaning {
-        None | Some(Field::Type | Field::Enabled | Field::Disabled | Field::StartLimit(_)) => {
-            Vec::new()
+        None | Some(Field::Type | Field::Enabled | Field::Disabled | Field::StartLimit(_)) => {}
+        Some(list @ (Field::Args | Field::CommandLine)) => {
+            for (index, item) in node.items().iter().enumerate() {
+                let is_program = list == Field::CommandLine && index == 0;
+                let field = if is_program {
+                    Field::Command
+                } else {
+                    Field::Args
+                };
+                let path = given.path.index(index);
+                settings.extend(Setting::unexpanded(field, key, path, item));
+            }
         }
-        Some(Field::Args) => items
-            .filter_map(|(_, path, item)| setting(Field::Args, key, path, item))
-            .collect(),
-        Some(Field::CommandLine) => items
-            .filter_map(|(index, path, item)| {
-                setting(
-                    if index == 0 {
-                        Field::Command
-                    } else {
-                        Field::Args
-                    },
-                    key,
-                    path,
-                    item,
-                )
-            })
-            .collect(),
-        Some(field @ Field::ForwardedEnv) => items
-            .map(|(_, path, item)| (path, item.get("name").unwrap_or(item)))
-            .filter_map(|(path, item)| setting(field, item.text()?, path, item))
-            .collect(),
+        Some(field @ Field::ForwardedEnv) => {
+            for (index, item) in node.items().iter().enumerate() {
+                let item = item.get("name").unwrap_or(item);
+                if let Some(name) = item.text() {
+                    let path = given.path.index(index);
+                    settings.extend(Setting::unexpanded(field, name, path, item));
+                }
+            }
+        }
         Some(field @ (Field::Env | Field::Headers | Field::HeaderVariables)) => {
-            (node.effective_members().iter())
-                .filter_map(|member| {
-                    setting(
-                        field,
-                        &member.key,
-                        given.path.key(&member.key),
-                        &member.node,
-                    )
-                })
-                .collect()
+            for member in node.effective_members() {
+                let path = given.path.key(&member.key);
+                settings.extend(Setting::unexpanded(field, &member.key, path, &member.node));
+            }
         }
-        Some(field) => setting(field, key, given.path.clone(), node)
-            .into_iter()
-            .collect(),
+        Some(field) => settings.extend(Setting::unexpanded(field, key, given.path.clone(), node)),
     }
+    settings
 }

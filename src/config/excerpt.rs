@@ -10,17 +10,13 @@ impl ConfigFile {
     pub(crate) fn excerpt(&self, entry: &Entry, edits: &[Edit]) -> Option<String> {
         let root = self.root.as_ref().ok()?;
         let servers = root.at(&entry.path.parent().0)?;
-        let is_local = |edit: &Edit| match edit {
-            Edit::Rename(path, name) if *path == entry.path => servers.member(name).is_none(),
-            _ => edit
-                .path()
-                .is_some_and(|path| path.parent().0.starts_with(&entry.path.0)),
-        };
-        let (first, last) = (servers.members().first()?, servers.members().last()?);
+        let first = servers.members().first()?;
+        let last = servers.members().last()?;
+        if !edits.iter().all(|edit| is_local(edit, entry, servers)) {
+            return None;
+        }
         let parts = [
-            self.text
-                .get(..first.key_span.start)
-                .filter(|_| edits.iter().all(is_local))?,
+            self.text.get(..first.key_span.start)?,
             self.text
                 .get(entry.member.key_span.start..end_of(&entry.member.node))?,
             self.text.get(end_of(&last.node)..)?,
@@ -31,7 +27,17 @@ impl ConfigFile {
         let short = super::syntax::parse(&text, self.origin.dialect.syntax).ok()?;
         let is_same = short.members().len() == root.members().len()
             && short.at(&entry.path.0)?.to_json() == entry.member.node.to_json();
-        is_same.then_some(text)
+        if is_same { Some(text) } else { None }
+    }
+}
+
+/// Whether `edit` concerns none of `servers` but `entry`.
+fn is_local(edit: &Edit, entry: &Entry, servers: &Node) -> bool {
+    match edit {
+        Edit::Rename(path, name) if *path == entry.path => servers.member(name).is_none(),
+        _ => edit
+            .path()
+            .is_some_and(|path| path.parent().0.starts_with(&entry.path.0)),
     }
 }
 

@@ -42,42 +42,22 @@ pub(super) fn expand(
         Unset::Empty => true,
         Unset::EmptyInEnvAndHeaders => matches!(field, Field::Env | Field::Headers),
     };
-    let (mut value, mut uses, mut done) = (String::new(), Vec::new(), 0);
+    let mut value = String::new();
+    let mut uses = Vec::new();
+    let mut done = 0;
     for placeholder in placeholder::find(written) {
-        let own = || {
-            own_env
-                .filter(|_| !variables.only_in.is_empty())?
-                .get(&placeholder.name)?
-                .scalar()
-        };
-        let is_remote = matches!(field, Field::Url | Field::Headers);
-        let fate = if !is_expanded(&placeholder, field, file, host.platform) {
-            Fate::Ignored
-        } else if is_remote && variables.kept_local.contains(&placeholder.name.as_str()) {
-            Fate::Withheld
-        } else {
-            match own()
-                .map(str::to_owned)
-                .or_else(|| value_of(&placeholder, file, host))
-            {
-                Some(value) => Fate::Expanded(value),
-                None if placeholder.form == PlaceholderForm::Input || variables.has_keyring => {
-                    Fate::Unknown
-                }
-                None => Fate::Unset,
-            }
-        };
-        value.push_str(
-            written
-                .get(done..placeholder.span.start)
-                .unwrap_or_default(),
-        );
-        value.push_str(match &fate {
+        let fate = fate_of(&placeholder, field, own_env, file, host);
+        let before = written
+            .get(done..placeholder.span.start)
+            .unwrap_or_default();
+        let replacement = match &fate {
             Fate::Expanded(text) => text,
             Fate::Withheld => "",
             Fate::Unset if becomes_empty => "",
             _ => written.get(placeholder.span.clone()).unwrap_or_default(),
-        });
+        };
+        value.push_str(before);
+        value.push_str(replacement);
         done = placeholder.span.end;
         uses.push(Use { placeholder, fate });
         // A string of placeholders must not multiply into gigabytes.
@@ -98,12 +78,44 @@ pub(super) fn look_up(name: &str, file: &ConfigFile, host: &Host) -> (String, Ve
         is_deliberate: true,
     };
     let value = value_of(&placeholder, file, host).unwrap_or_default();
-    let fate = match value.is_empty() {
-        true if file.origin.dialect.variables.has_keyring => Fate::Unknown,
-        true => Fate::Unset,
-        false => Fate::Expanded(value.clone()),
+    let fate = if !value.is_empty() {
+        Fate::Expanded(value.clone())
+    } else if file.origin.dialect.variables.has_keyring {
+        Fate::Unknown
+    } else {
+        Fate::Unset
     };
     (value, vec![Use { placeholder, fate }])
+}
+
+fn fate_of(
+    placeholder: &Placeholder,
+    field: Field,
+    own_env: Option<&Node>,
+    file: &ConfigFile,
+    host: &Host,
+) -> Fate {
+    let variables = &file.origin.dialect.variables;
+    if !is_expanded(placeholder, field, file, host.platform) {
+        return Fate::Ignored;
+    }
+    let is_remote = matches!(field, Field::Url | Field::Headers);
+    if is_remote && variables.kept_local.contains(&placeholder.name.as_str()) {
+        return Fate::Withheld;
+    }
+    if !variables.only_in.is_empty()
+        && let Some(own_env) = own_env
+        && let Some(value) = own_env.get(&placeholder.name).and_then(Node::scalar)
+    {
+        return Fate::Expanded(value.to_owned());
+    }
+    match value_of(placeholder, file, host) {
+        Some(value) => Fate::Expanded(value),
+        None if placeholder.form == PlaceholderForm::Input || variables.has_keyring => {
+            Fate::Unknown
+        }
+        None => Fate::Unset,
+    }
 }
 
 fn is_expanded(
@@ -132,24 +144,20 @@ pub(crate) fn value_of(
     file: &ConfigFile,
     host: &Host,
 ) -> Option<String> {
-    let (name, origin) = (placeholder.name.as_str(), &file.origin);
-    let shown = |path: &Path| Some(path.to_string_lossy().into_owned());
+    let name = placeholder.name.as_str();
+    let origin = &file.origin;
     match (placeholder.form, name) {
         (PlaceholderForm::Tilde, _) | (PlaceholderForm::Editor, "userHome") => {
-            shown(host.home.as_ref()?)
+            host.home.as_deref().map(path_text)
         }
-        (PlaceholderForm::Editor, "pathSeparator" | "/") => Some(
-            if host.platform == Platform::Windows {
-                "\\"
-            } else {
-                "/"
-            }
-            .into(),
-        ),
+        (PlaceholderForm::Editor, "pathSeparator" | "/") => match host.platform {
+            Platform::Windows => Some("\\".to_owned()),
+            _ => Some("/".to_owned()),
+        },
         (PlaceholderForm::Editor, "workspaceFolderBasename") => {
-            shown(origin.project.file_name()?.as_ref())
+            Some(path_text(origin.project.file_name()?.as_ref()))
         }
-        (PlaceholderForm::Editor, _) => shown(&origin.project),
+        (PlaceholderForm::Editor, _) => Some(path_text(&origin.project)),
         (PlaceholderForm::Input, _) => origin
             .supplied
             .get(name)
@@ -157,11 +165,8 @@ pub(crate) fn value_of(
             .or_else(|| default_input(file, name)),
         (PlaceholderForm::File | PlaceholderForm::DollarFile, _) => {
             let path = file_named(name, file, host)?;
-            Some(
-                String::from_utf8_lossy(&files::read_regular(&path, VALUES_BYTES).ok()?)
-                    .trim()
-                    .to_owned(),
-            )
+            let bytes = files::read_regular(&path, VALUES_BYTES).ok()?;
+            Some(String::from_utf8_lossy(&bytes).trim().to_owned())
         }
         _ => {
             let supplied = origin
@@ -187,4 +192,8 @@ fn default_input(file: &ConfigFile, name: &str) -> Option<String> {
     let input =
         inputs.find(|input| input.get("id").and_then(Node::text) == name.strip_prefix("input:"))?;
     Some(input.get("default")?.scalar()?.to_owned())
+}
+
+fn path_text(path: &Path) -> String {
+    path.to_string_lossy().into_owned()
 }

@@ -58,27 +58,19 @@ impl ConfigFacts {
             .file_name()
             .unwrap_or_default()
             .to_string_lossy();
-        let mut target = Target::new(
-            entry.as_ref().map_or(&*file_name, Entry::name),
-            Endpoint::Absent,
-            host.clone(),
-        );
+        let (name, span) = match entry {
+            Some(entry) => (entry.name(), &entry.member.key_span),
+            None => (&*file_name, &(0..0)),
+        };
+        let mut target = Target::new(name, Endpoint::Absent, host.clone());
         target.client = Some(file.origin.client);
-        target.origin = Some(
-            file.location(
-                entry
-                    .as_ref()
-                    .map_or(&(0..0), |entry| &entry.member.key_span),
-            ),
-        );
+        target.origin = Some(file.location(span));
         if let Some(entry) = self.live_entry() {
-            target.endpoint = entry.endpoint(
-                file,
-                host,
-                self.last_launch
-                    .as_ref()
-                    .and_then(|last| last.path.as_deref()),
-            );
+            let logged_path = self
+                .last_launch
+                .as_ref()
+                .and_then(|last| last.path.as_deref());
+            target.endpoint = entry.endpoint(file, host, logged_path);
             target.start_limit = entry.start_limit(file, host);
         }
         target
@@ -87,20 +79,17 @@ impl ConfigFacts {
     /// The entry, if it is to be checked. A shadowed one is when the user named its file: that is
     /// what they asked for.
     pub(crate) fn live_entry(&self) -> Option<&Entry> {
-        self.entry.as_ref().filter(|_| match self.status {
+        let entry = self.entry.as_ref()?;
+        match self.status {
             EntryStatus::Active
             | EntryStatus::Replaced {
                 confirmed: false, ..
-            } => true,
-            EntryStatus::Shadowed(_) => {
-                self.is_named
-                    && self
-                        .entry
-                        .as_ref()
-                        .is_some_and(|it| it.off_switch().is_none())
+            } => Some(entry),
+            EntryStatus::Shadowed(_) if self.is_named && entry.off_switch().is_none() => {
+                Some(entry)
             }
-            _ => false,
-        })
+            _ => None,
+        }
     }
 
     /// Each string in the entry and each value that it draws on, with its name. Any of them may be
@@ -113,34 +102,33 @@ impl ConfigFacts {
             .drawn_values()
             .map(|(name, value)| (name.to_owned(), value.to_owned()))
             .collect();
-        pairs.extend(
-            entry
-                .settings
-                .iter()
-                .map(|setting| (setting.name.clone(), setting.value.clone())),
-        );
-        entry
-            .fields
-            .iter()
-            .for_each(|given| strings(&given.member.key, &given.member.node, &mut pairs));
+        for setting in &entry.settings {
+            pairs.push((setting.name.clone(), setting.value.clone()));
+        }
+        for given in &entry.fields {
+            collect_strings(&given.member.key, &given.member.node, &mut pairs);
+        }
         // A placeholder that was left as it stands is what the report has to show.
         pairs.retain(|(_, value)| !crate::config::has_placeholder(value));
         pairs
     }
 }
 
-fn strings(name: &str, node: &Node, pairs: &mut Vec<(String, String)>) {
-    let is_variable_name =
-        |text: &str| text.chars().all(|c| c.is_ascii_uppercase() || c == '_') && text.contains('_');
-    pairs.extend(
-        node.text()
-            .filter(|text| !is_variable_name(text))
-            .map(|text| (name.to_owned(), text.to_owned())),
-    );
-    node.items()
-        .iter()
-        .for_each(|item| strings(name, item, pairs));
-    node.members()
-        .iter()
-        .for_each(|member| strings(&member.key, &member.node, pairs));
+/// Adds each string in `node` to `pairs`, with the key that it is under.
+fn collect_strings(name: &str, node: &Node, pairs: &mut Vec<(String, String)>) {
+    if let Some(text) = node.text()
+        && !is_variable_name(text)
+    {
+        pairs.push((name.to_owned(), text.to_owned()));
+    }
+    for item in node.items() {
+        collect_strings(name, item, pairs);
+    }
+    for member in node.members() {
+        collect_strings(&member.key, &member.node, pairs);
+    }
+}
+
+fn is_variable_name(text: &str) -> bool {
+    text.chars().all(|c| c.is_ascii_uppercase() || c == '_') && text.contains('_')
 }

@@ -109,18 +109,16 @@ impl ConfigFile {
         let Ok(root) = &self.root else {
             return Vec::new();
         };
-        let nearest = self
+        let own = self
             .projects()
-            .filter(|(_, project)| self.origin.project.starts_with(&project.key));
-        let is_project =
-            |folder: &Path| folder == self.origin.project || folder.join(".git").exists();
-        let own = nearest
-            .filter(|(_, project)| is_project(project.key.as_ref()))
-            .max_by_key(|(_, p)| p.key.len());
-        own.map(|(path, project)| (path, &project.node))
-            .into_iter()
-            .chain([(KeyPath::default(), root)])
-            .collect()
+            .filter(|(_, project)| self.origin.is_in_project(project.key.as_ref()))
+            .max_by_key(|(_, project)| project.key.len());
+        let mut sections = Vec::new();
+        if let Some((path, project)) = own {
+            sections.push((path, &project.node));
+        }
+        sections.push((KeyPath::default(), root));
+        sections
     }
 
     /// Every project that has settings of its own in this file.
@@ -152,10 +150,6 @@ impl ConfigFile {
                 .get(key)
                 .map(Node::effective_members)
                 .unwrap_or_default();
-            // A string under a key such as `//` or `_comment` is how people comment JSON.
-            let is_remark = |member: &Member| {
-                member.node.text().is_some() && member.key.starts_with(['/', '_', '$'])
-            };
             let entries = members.into_iter().filter(|member| !is_remark(member));
             servers.extend(entries.map(|member| (path.key(key).key(&member.key), member)));
         }
@@ -167,18 +161,11 @@ impl ConfigFile {
         let Ok(root) = &self.root else {
             return Vec::new();
         };
-        let own = self.origin.dialect.key;
-        let is_loaded =
-            |key: &str| key == own && !matches!(self.origin.role, PlaceRole::Mistaken(_));
-        let is_servers_key = |key: &str| {
-            PROFILES.iter().any(|other| other.dialect.key == key) || closest(key, [own]).is_some()
-        };
         let mut strays = Vec::new();
-        for member in root
-            .members()
-            .iter()
-            .filter(|member| !is_loaded(&member.key))
-        {
+        for member in root.members() {
+            if self.origin.loads(&member.key) {
+                continue;
+            }
             let path = KeyPath::default().key(&member.key);
             if is_server(&member.node)
                 && ["command", "type"]
@@ -191,13 +178,11 @@ impl ConfigFile {
                     is_one_server: true,
                     names: vec![&member.key],
                 });
-            } else if let Some(inner) = member
-                .node
-                .member("servers")
-                .filter(|_| member.key == "mcp")
+            } else if member.key == "mcp"
+                && let Some(inner) = member.node.member("servers")
             {
                 strays.push(Stray::group(inner, path.key("servers")));
-            } else if is_servers_key(&member.key) {
+            } else if is_servers_key(&member.key, self.origin.dialect) {
                 strays.push(Stray::group(member, path));
             }
         }
@@ -215,19 +200,28 @@ impl FileOrigin {
     /// The `.env` files whose variables the client expands. A project's feeds only that project's
     /// configs.
     pub(super) fn dotenv_files(&self, host: &Host) -> Vec<PathBuf> {
-        let folders = (self.scope == Scope::Project)
-            .then_some(&self.project)
-            .into_iter()
-            .chain(&host.home);
-        folders
-            .flat_map(|folder| {
-                self.dialect
-                    .variables
-                    .dotenv
-                    .iter()
-                    .map(|name| folder.join(name))
-            })
-            .collect()
+        let project = if self.scope == Scope::Project {
+            Some(&self.project)
+        } else {
+            None
+        };
+        let mut paths = Vec::new();
+        for folder in project.into_iter().chain(&host.home) {
+            for name in self.dialect.variables.dotenv {
+                paths.push(folder.join(name));
+            }
+        }
+        paths
+    }
+
+    /// Whether `folder` is the one that the client has open, or a repository above it.
+    fn is_in_project(&self, folder: &Path) -> bool {
+        self.project.starts_with(folder) && (folder == self.project || folder.join(".git").exists())
+    }
+
+    /// Whether the client loads the servers under this top-level key.
+    fn loads(&self, key: &str) -> bool {
+        key == self.dialect.key && !matches!(self.role, PlaceRole::Mistaken(_))
     }
 }
 
@@ -251,6 +245,16 @@ impl<'a> Stray<'a> {
 pub(crate) fn is_server(node: &Node) -> bool {
     let mut values = ENDPOINT_KEYS.iter().filter_map(|key| node.get(key));
     values.any(|value| !value.is_map() || value.get("path").is_some())
+}
+
+/// A string under a key such as `//` or `_comment` is how people comment JSON.
+fn is_remark(member: &Member) -> bool {
+    member.node.text().is_some() && member.key.starts_with(['/', '_', '$'])
+}
+
+/// Whether `key` holds some client's servers, or is a misspelling of the key of `dialect`.
+fn is_servers_key(key: &str, dialect: &Dialect) -> bool {
+    PROFILES.iter().any(|other| other.dialect.key == key) || closest(key, [dialect.key]).is_some()
 }
 
 /// A file's bytes, if there are not too many.
@@ -293,8 +297,6 @@ fn decode(content: io::Result<Vec<u8>>) -> Result<String, SyntaxError> {
 pub(super) fn read_dotenv(path: &Path) -> io::Result<Env> {
     let bytes = files::read_regular(path, VALUES_BYTES)?;
     let text = String::from_utf8_lossy(&bytes);
-    Ok(env_file::parse(&text, EnvSyntax::Editor)
-        .variables
-        .into_iter()
-        .collect())
+    let file = env_file::parse(&text, EnvSyntax::Editor);
+    Ok(file.variables.into_iter().collect())
 }

@@ -19,26 +19,25 @@ pub(super) fn origin(
     chosen: Option<&'static Profile>,
     host: &Host,
 ) -> FileOrigin {
-    let clients = || {
-        PROFILES
-            .iter()
-            .copied()
-            .filter(|client| chosen.is_none_or(|chosen| chosen.id == client.id))
-    };
-    let places =
-        clients().flat_map(|client| client.places.iter().map(move |place| (client, place)));
-    // `settings.json` or `config.toml` alone could be anybody's.
-    let is_telling = |place: &Place| place.path.contains('/') || place.base == Base::Project;
-    let matching = places.filter(|(_, place)| is_telling(place) && path.ends_with(place.path));
-    if let Some((client, place)) =
-        matching.min_by_key(|(_, place)| std::cmp::Reverse(place.path.len()))
-    {
+    let by_place = PROFILES
+        .iter()
+        .copied()
+        .filter(|client| chosen.is_none_or(|chosen| chosen.id == client.id))
+        .flat_map(|client| client.places.iter().map(move |place| (client, place)))
+        .filter(|(_, place)| is_telling(place) && path.ends_with(place.path))
+        .min_by_key(|(_, place)| std::cmp::Reverse(place.path.len()));
+    if let Some((client, place)) = by_place {
         return FileOrigin::at(path.to_owned(), client, place, host);
     }
     let client = chosen
         .or_else(|| by_name(path))
         .unwrap_or_else(|| by_content(text));
     FileOrigin::at(path.to_owned(), client, &Place::new(Base::Home, ""), host)
+}
+
+/// `settings.json` or `config.toml` alone could be anybody's.
+fn is_telling(place: &Place) -> bool {
+    place.path.contains('/') || place.base == Base::Project
 }
 
 fn by_name(path: &Path) -> Option<&'static Profile> {
@@ -61,31 +60,28 @@ fn has_name(path: &Path, name: FileName) -> bool {
 fn by_content(text: &str) -> &'static Profile {
     let trees = [Syntax::Jsonc, Syntax::Toml, Syntax::Yaml]
         .map(|syntax| (syntax, syntax::parse(text, syntax).ok()));
-    let score = |client: &Profile| {
-        let dialect = &client.dialect;
-        let root = trees
-            .iter()
-            .find(|(syntax, _)| syntax.name() == dialect.syntax.name())?
-            .1
-            .as_ref();
-        match root.and_then(|root| root.get(dialect.key)) {
-            Some(servers) => Some(
-                1 + servers
-                    .members()
-                    .iter()
-                    .map(|entry| fit(client, &entry.node))
-                    .sum::<usize>(),
-            ),
-            None => (root.is_none() && text.contains(&format!("\"{}\"", dialect.key))).then_some(0),
-        }
-    };
     PROFILES
         .iter()
         .copied()
         .rev()
         .chain([USUAL])
-        .max_by_key(|client| score(client))
+        .max_by_key(|client| score(client, text, &trees))
         .unwrap_or(USUAL)
+}
+
+/// How well `text` suits `client`, if at all. `trees` has the text parsed in each syntax.
+fn score(client: &Profile, text: &str, trees: &[(Syntax, Option<Node>)]) -> Option<usize> {
+    let dialect = &client.dialect;
+    let (_, root) = trees
+        .iter()
+        .find(|(syntax, _)| syntax.name() == dialect.syntax.name())?;
+    let Some(root) = root else {
+        let has_key = text.contains(&format!("\"{}\"", dialect.key));
+        return if has_key { Some(0) } else { None };
+    };
+    let entries = root.get(dialect.key)?.members();
+    let known: usize = entries.iter().map(|entry| fit(client, &entry.node)).sum();
+    Some(1 + known)
 }
 
 /// How many of an entry's fields and placeholders the client knows, if it accepts the entry's type.
@@ -95,21 +91,22 @@ fn fit(client: &Profile, entry: &Node) -> usize {
         Some(name) => dialect.types.iter().any(|(known, _)| *known == name),
         None => entry.get("command").is_some() || matches!(dialect.untyped, Untyped::CommandOr(_)),
     };
-    let knows = |key: &str| dialect.meaning(key).is_some() || dialect.other_fields.contains(&key);
-    let values = [Field::Env, Field::Headers]
+    if !is_accepted {
+        return 0;
+    }
+    let known_fields = entry
+        .members()
+        .iter()
+        .map(|member| member.key.as_str())
+        .filter(|key| dialect.meaning(key).is_some() || dialect.other_fields.contains(key))
+        .count();
+    let known_placeholders = [Field::Env, Field::Headers]
         .into_iter()
-        .filter_map(|field| entry.get(dialect.name_of(field)?));
-    let texts = values
+        .filter_map(|field| entry.get(dialect.name_of(field)?))
         .flat_map(Node::members)
-        .filter_map(|member| member.node.text());
-    let expanded = texts
+        .filter_map(|member| member.node.text())
         .flat_map(super::placeholder::find)
-        .filter(|p| dialect.variables.forms.contains(&p.form));
-    usize::from(is_accepted)
-        * (entry
-            .members()
-            .iter()
-            .filter(|member| knows(&member.key))
-            .count()
-            + expanded.count())
+        .filter(|placeholder| dialect.variables.forms.contains(&placeholder.form))
+        .count();
+    known_fields + known_placeholders
 }

@@ -50,10 +50,9 @@ pub(crate) fn load(selection: &Selection, host: &Host) -> Result<Vec<ConfigFacts
     }
     let mut chosen = choose(all, &selection.servers)?;
     for of_one_file in chosen.chunk_by_mut(|one, other| Arc::ptr_eq(&one.file, &other.file)) {
-        of_one_file
-            .iter_mut()
-            .take(1)
-            .for_each(|facts| facts.speaks_for_file = true);
+        if let Some(first) = of_one_file.first_mut() {
+            first.speaks_for_file = true;
+        }
     }
     Ok(chosen)
 }
@@ -65,17 +64,12 @@ pub(crate) fn files(selection: &Selection, host: &Host) -> Vec<PathBuf> {
         .iter()
         .map(|path| host.cwd.join(path))
         .collect();
-    for origin in selection
-        .usual_places(host)
-        .into_iter()
-        .filter(|origin| origin.path.exists())
-    {
-        paths.extend(
-            origin
-                .dotenv_files(host)
-                .into_iter()
-                .filter(|path| path.exists()),
-        );
+    for origin in selection.usual_places(host) {
+        if !origin.path.exists() {
+            continue;
+        }
+        let dotenv_files = origin.dotenv_files(host);
+        paths.extend(dotenv_files.into_iter().filter(|path| path.exists()));
         paths.push(origin.path);
     }
     paths
@@ -103,7 +97,7 @@ fn named(
     let known = usual
         .iter()
         .find(|origin| origin.path == path)
-        .or(usual.iter().find(|o| is_same(&o.path, path)));
+        .or(usual.iter().find(|origin| is_same(&origin.path, path)));
     let mut all = match known {
         // The client's other files may shadow this one's entries, or switch them off.
         Some(known) => {
@@ -123,16 +117,13 @@ fn named(
                 .map(String::from_utf8_lossy)
                 .unwrap_or_default();
             let origin = guess::origin(path, &text, selection.client, host);
-            facts(
-                &[Arc::new(ConfigFile::new(
-                    supply(origin, selection, host),
-                    content,
-                ))],
-                host,
-            )
+            let file = ConfigFile::new(supply(origin, selection, host), content);
+            facts(&[Arc::new(file)], host)
         }
     };
-    all.iter_mut().for_each(|facts| facts.is_named = true);
+    for facts in &mut all {
+        facts.is_named = true;
+    }
     Ok(all)
 }
 
@@ -141,17 +132,15 @@ fn open_existing(
     selection: &Selection,
     host: &Host,
 ) -> Vec<Arc<ConfigFile>> {
-    let open = |origin: &FileOrigin| {
-        ConfigFile::new(
-            supply(origin.clone(), selection, host),
+    let mut files = Vec::new();
+    for origin in origins.iter().filter(|origin| origin.path.exists()) {
+        let supplied = supply(origin.clone(), selection, host);
+        files.push(Arc::new(ConfigFile::new(
+            supplied,
             file::read(&origin.path),
-        )
-    };
-    origins
-        .iter()
-        .filter(|origin| origin.path.exists())
-        .map(|origin| Arc::new(open(origin)))
-        .collect()
+        )));
+    }
+    files
 }
 
 /// Adds the values that placeholders can draw on beside the shell's.
@@ -169,22 +158,25 @@ fn supply(origin: FileOrigin, selection: &Selection, host: &Host) -> FileOrigin 
 fn facts(files: &[Arc<ConfigFile>], host: &Host) -> Vec<ConfigFacts> {
     let mut all = Vec::new();
     for (file, entries) in files.iter().zip(precedence::entries(files, host)) {
-        let new = |entry: Option<Entry>, status| ConfigFacts {
-            file: file.clone(),
-            entry,
-            status,
-            is_named: false,
-            speaks_for_file: false,
-            last_launch: None,
-        };
-        all.extend(entries.is_empty().then(|| new(None, EntryStatus::Active)));
-        all.extend(
-            entries
-                .into_iter()
-                .map(|(entry, status)| new(Some(entry), status)),
-        );
+        if entries.is_empty() {
+            all.push(new_facts(file, None, EntryStatus::Active));
+        }
+        for (entry, status) in entries {
+            all.push(new_facts(file, Some(entry), status));
+        }
     }
     all
+}
+
+fn new_facts(file: &Arc<ConfigFile>, entry: Option<Entry>, status: EntryStatus) -> ConfigFacts {
+    ConfigFacts {
+        file: file.clone(),
+        entry,
+        status,
+        is_named: false,
+        speaks_for_file: false,
+        last_launch: None,
+    }
 }
 
 /// Whether a discovered file with no servers was meant to have some. Most hold only other settings.
@@ -197,61 +189,65 @@ fn is_worth_reporting(file: &ConfigFile) -> bool {
                 || file.text.contains(file.origin.dialect.key)
         }
         (Ok(root), _) => {
-            let servers = root
-                .members()
-                .iter()
-                .filter(|member| member.key == file.origin.dialect.key);
-            let is_lost = servers
-                .map(|member| &member.node)
-                .any(|node| !node.items().is_empty())
-                || root.members().len() > root.effective_members().len();
+            let has_servers_in_list = root.members().iter().any(|member| {
+                member.key == file.origin.dialect.key && !member.node.items().is_empty()
+            });
+            let is_lost =
+                has_servers_in_list || root.members().len() > root.effective_members().len();
             is_lost || file.is_bare_entry() || !file.strays().is_empty()
         }
     }
 }
 
 fn choose(mut all: Vec<ConfigFacts>, servers: &[String]) -> Result<Vec<ConfigFacts>, String> {
-    let concerns = |facts: &ConfigFacts, name: &str| match &facts.entry {
-        Some(entry) => entry.name() == name,
-        None => facts.is_named || facts.file.text.is_empty() || facts.file.text.contains(name),
-    };
-    if let Some(missing) = servers
-        .iter()
-        .find(|name| !all.iter().any(|facts| concerns(facts, name)))
-    {
-        let names = || {
-            all.iter()
-                .filter_map(|facts| facts.entry.as_ref())
-                .map(Entry::name)
-        };
-        let hint = match closest(missing, names()) {
-            Some(name) => format!("; did you mean `{name}`?"),
-            None if names().next().is_none() => String::new(),
-            None => format!(
-                "; the servers are {}",
-                list(names().map(|name| format!("`{name}`")))
-            ),
-        };
-        return Err(format!("no config has a server called `{missing}`{hint}"));
+    for name in servers {
+        if !all.iter().any(|facts| concerns(facts, name)) {
+            return Err(no_such_server(name, &all));
+        }
     }
     all.retain(|facts| servers.is_empty() || servers.iter().any(|name| concerns(facts, name)));
     Ok(all)
 }
 
+/// Whether these are the facts of the server called `name`, or of a file that may be meant to have
+/// it.
+fn concerns(facts: &ConfigFacts, name: &str) -> bool {
+    match &facts.entry {
+        Some(entry) => entry.name() == name,
+        None => facts.is_named || facts.file.text.is_empty() || facts.file.text.contains(name),
+    }
+}
+
+fn no_such_server(missing: &str, all: &[ConfigFacts]) -> String {
+    let entries = all.iter().filter_map(|facts| facts.entry.as_ref());
+    let names: Vec<&str> = entries.map(Entry::name).collect();
+    let hint = match closest(missing, names.iter().copied()) {
+        Some(name) => format!("; did you mean `{name}`?"),
+        None if names.is_empty() => String::new(),
+        None => format!(
+            "; the servers are {}",
+            list(names.iter().map(|name| format!("`{name}`")))
+        ),
+    };
+    format!("no config has a server called `{missing}`{hint}")
+}
+
 fn nothing_found(usual: &[FileOrigin]) -> String {
-    let state = |origin: &FileOrigin| {
-        if origin.path.exists() {
+    let mut lines = String::new();
+    for FileOrigin {
+        path, client, role, ..
+    } in usual
+    {
+        if matches!(role, PlaceRole::Mistaken(_) | PlaceRole::Switches) {
+            continue;
+        }
+        let state = if path.exists() {
             " (it has no servers)"
         } else {
             ""
-        }
-    };
-    let read = usual
-        .iter()
-        .filter(|origin| !matches!(origin.role, PlaceRole::Mistaken(_) | PlaceRole::Switches));
-    let lines: String = read
-        .map(|o| format!("\n  {:14}  {}{}", o.client.name, o.path.display(), state(o)))
-        .collect();
+        };
+        lines += &format!("\n  {:14}  {}{state}", client.name, path.display());
+    }
     format!(
         "found no MCP server in these places:{lines}\nName a config with --config, a URL, or a \
          command after `--`"

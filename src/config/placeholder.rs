@@ -41,77 +41,78 @@ pub(crate) fn find(text: &str) -> Vec<Placeholder> {
 /// Whether `text` is a placeholder, alone or after a word such as `Bearer`.
 pub(crate) fn has_placeholder(text: &str) -> bool {
     let last = text.split_once(' ').map_or(text, |(_, rest)| rest);
-    starting_at(last, 0)
-        .is_some_and(|it| it.is_deliberate && it.default.is_none() && it.span.end == last.len())
+    let Some(placeholder) = starting_at(last, 0) else {
+        return false;
+    };
+    placeholder.is_deliberate && placeholder.default.is_none() && placeholder.span.end == last.len()
 }
 
 fn starting_at(text: &str, at: usize) -> Option<Placeholder> {
     let (before, rest) = text.split_at_checked(at)?;
     let rest = rest.get(..rest.floor_char_boundary(LONGEST))?;
     let starts_word = before.is_empty() || before.ends_with([' ', '=', ':', ';']);
-    let ends_word = |length: usize| {
-        rest.get(length..)
-            .is_some_and(|r| r.is_empty() || r.starts_with(['/', '\\', ':']))
-    };
-    let placeholder = |form, length: usize, name: &str, is_deliberate| {
-        Some(Placeholder {
-            form,
-            span: at..at + length,
-            name: name.to_owned(),
-            default: None,
-            is_deliberate,
-        })
-    };
-    if let Some(inner) = rest.strip_prefix("${") {
-        let inner = inner.split_once('}')?.0;
-        let (form, name, default) = braced(inner)?;
-        return Some(Placeholder {
-            default,
-            ..placeholder(form, inner.len() + 3, name, true)?
-        });
-    }
     let (sign, after) = rest.split_at_checked(1)?;
-    let word = after
-        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-        .next()
-        .filter(|word| is_name(word));
     match sign {
-        "~" if before.is_empty() || before.ends_with('=') => {
-            placeholder(PlaceholderForm::Tilde, 1, "~", ends_word(1) && rest != "~:")
+        "$" if after.starts_with('{') => {
+            let (inner, _) = after[1..].split_once('}')?;
+            let (form, name, default) = braced(inner)?;
+            Some(Placeholder {
+                default,
+                ..Placeholder::new(form, at..at + inner.len() + 3, name)
+            })
         }
+        "$" => {
+            let name = leading_name(after)?;
+            Some(Placeholder {
+                is_deliberate: starts_word && ends_word(&after[name.len()..]) && is_shouted(name),
+                ..Placeholder::new(PlaceholderForm::Bare, at..at + name.len() + 1, name)
+            })
+        }
+        "~" if before.is_empty() || before.ends_with('=') => Some(Placeholder {
+            is_deliberate: ends_word(after) && after != ":",
+            ..Placeholder::new(PlaceholderForm::Tilde, at..at + 1, "~")
+        }),
         "{" => {
-            let inner = after.split_once('}')?.0;
+            let (inner, _) = after.split_once('}')?;
+            let span = at..at + inner.len() + 2;
             match inner.split_once(':')? {
                 ("env", name) if is_name(name) => {
-                    placeholder(PlaceholderForm::Env, inner.len() + 2, name, true)
+                    Some(Placeholder::new(PlaceholderForm::Env, span, name))
                 }
-                ("file", path) => placeholder(PlaceholderForm::File, inner.len() + 2, path, true),
+                ("file", path) => Some(Placeholder::new(PlaceholderForm::File, span, path)),
                 _ => None,
             }
         }
-        "$" => {
-            let (word, length) = (word?, word?.len() + 1);
-            placeholder(
-                PlaceholderForm::Bare,
-                length,
-                word,
-                starts_word && ends_word(length) && is_shouted(word),
-            )
+        "%" => {
+            let name = leading_name(after)?;
+            if !after[name.len()..].starts_with('%') {
+                return None;
+            }
+            Some(Placeholder {
+                is_deliberate: starts_word && is_shouted(name),
+                ..Placeholder::new(PlaceholderForm::Percent, at..at + name.len() + 2, name)
+            })
         }
-        "%" if after.get(word?.len()..)?.starts_with('%') => placeholder(
-            PlaceholderForm::Percent,
-            word?.len() + 2,
-            word?,
-            starts_word && is_shouted(word?),
-        ),
         _ => None,
     }
 }
 
+/// The name of a variable that `text` starts with.
+fn leading_name(text: &str) -> Option<&str> {
+    let mut words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    words.next().filter(|word| is_name(word))
+}
+
+/// Whether a word ends where `rest` begins.
+fn ends_word(rest: &str) -> bool {
+    rest.is_empty() || rest.starts_with(['/', '\\', ':'])
+}
+
+/// The form, the name and the default in `${inner}`.
 fn braced(inner: &str) -> Option<(PlaceholderForm, &str, Option<String>)> {
     match inner.split_once(':') {
         None if EDITOR.contains(&inner) => Some((PlaceholderForm::Editor, inner, None)),
-        None => is_name(inner).then_some((PlaceholderForm::Braced, inner, None)),
+        None if is_name(inner) => Some((PlaceholderForm::Braced, inner, None)),
         Some((name, rest)) if rest.starts_with('-') && is_name(name) => Some((
             PlaceholderForm::Braced,
             name,
@@ -121,7 +122,7 @@ fn braced(inner: &str) -> Option<(PlaceholderForm, &str, Option<String>)> {
         Some(("file", path)) => Some((PlaceholderForm::DollarFile, path, None)),
         Some(("workspaceFolder", _)) => Some((PlaceholderForm::Editor, "workspaceFolder", None)),
         Some(("input" | "config" | "command", _)) => Some((PlaceholderForm::Input, inner, None)),
-        Some(_) => None,
+        _ => None,
     }
 }
 
@@ -135,6 +136,17 @@ fn is_shouted(word: &str) -> bool {
 }
 
 impl Placeholder {
+    /// A deliberate one, with no default.
+    fn new(form: PlaceholderForm, span: Span, name: &str) -> Self {
+        Self {
+            form,
+            span,
+            name: name.to_owned(),
+            default: None,
+            is_deliberate: true,
+        }
+    }
+
     /// Whether it stands for a variable of the environment.
     pub(crate) fn is_variable(&self) -> bool {
         matches!(

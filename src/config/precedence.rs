@@ -20,19 +20,22 @@ pub(super) fn entries(files: &[Arc<ConfigFile>], host: &Host) -> Vec<Vec<(Entry,
     let replacing = files
         .iter()
         .position(|file| matches!(file.origin.role, PlaceRole::Replaces { .. }));
-    let replacement = |index: usize| files.get(replacing.filter(|replacing| *replacing < index)?);
 
-    let mut ranked: Vec<_> = (files.iter().zip(&mut all).enumerate())
-        .flat_map(|(index, (file, entries))| {
-            entries.iter_mut().map(move |pair| (index, file, pair))
-        })
-        .collect();
+    let mut ranked = Vec::new();
+    for (index, (file, entries)) in files.iter().zip(&mut all).enumerate() {
+        let replacement = match replacing {
+            Some(replacing) if replacing < index => files.get(replacing),
+            _ => None,
+        };
+        for (entry, status) in entries {
+            ranked.push((file, replacement, entry, status));
+        }
+    }
     // What a user's file says about this one project outranks even the project's own file.
-    ranked.sort_by_key(|(index, _, (entry, _))| {
-        (replacement(*index).is_some(), entry.path.0.len() <= 2)
-    });
+    ranked
+        .sort_by_key(|(_, replacement, entry, _)| (replacement.is_some(), entry.path.0.len() <= 2));
     let mut winners: HashMap<String, Location> = HashMap::new();
-    for (index, file, (entry, status)) in ranked {
+    for (file, replacement, entry, status) in ranked {
         let is_partial = file.origin.dialect.merges && entry.is_partial();
         *status = if let Some(winner) = winners.get(entry.name()) {
             EntryStatus::Shadowed(winner.clone())
@@ -40,7 +43,7 @@ pub(super) fn entries(files: &[Arc<ConfigFile>], host: &Host) -> Vec<Vec<(Entry,
             EntryStatus::Disabled(file.location(&switch.member.key_span))
         } else if let Some(switch) = switched_off.get(entry.name()) {
             EntryStatus::Disabled(switch.clone())
-        } else if let Some(other) = replacement(index) {
+        } else if let Some(other) = replacement {
             EntryStatus::Replaced {
                 by: other.origin.path.clone(),
                 confirmed: other.origin.role == CERTAIN,
@@ -75,26 +78,23 @@ fn read(file: &ConfigFile, host: &Host) -> Vec<(Entry, EntryStatus)> {
 fn switched_off(file: &ConfigFile) -> Vec<(&str, Location)> {
     let mut names = Vec::new();
     for (_, section) in file.sections() {
-        let paths = file
-            .origin
-            .dialect
-            .off_lists
-            .iter()
-            .map(|keys| keys.iter().copied().collect::<KeyPath>());
-        let listed = paths
-            .filter_map(|path| section.at(&path.0))
-            .flat_map(Node::items);
-        names.extend(listed.filter_map(|item| Some((item.text()?, file.location(&item.span)))));
-        let switches = section
-            .members()
-            .iter()
-            .filter(|_| file.origin.role == PlaceRole::Switches);
-        let off = switches.filter(|it| {
-            it.node
-                .get("enabled")
-                .is_some_and(|on| on.value == Value::Bool(false))
-        });
-        names.extend(off.map(|switch| (switch.key.as_str(), file.location(&switch.key_span))));
+        for keys in file.origin.dialect.off_lists {
+            let path: KeyPath = keys.iter().copied().collect();
+            let items = section.at(&path.0).map(Node::items).unwrap_or_default();
+            for item in items {
+                if let Some(name) = item.text() {
+                    names.push((name, file.location(&item.span)));
+                }
+            }
+        }
+        if file.origin.role == PlaceRole::Switches {
+            for switch in section.members() {
+                let enabled = switch.node.get("enabled");
+                if enabled.is_some_and(|enabled| enabled.value == Value::Bool(false)) {
+                    names.push((switch.key.as_str(), file.location(&switch.key_span)));
+                }
+            }
+        }
     }
     names
 }
@@ -102,11 +102,16 @@ fn switched_off(file: &ConfigFile) -> Vec<(&str, Location)> {
 impl Entry {
     /// Whether it only adjusts a server that is defined elsewhere.
     fn is_partial(&self) -> bool {
-        let adjusts = |key: &str| {
-            ["enabled", "settings", "source"].contains(&key)
-                || key.contains("time")
-                || key.contains("tools")
-        };
-        !self.fields.is_empty() && self.fields.iter().all(|given| adjusts(&given.member.key))
+        !self.fields.is_empty()
+            && self
+                .fields
+                .iter()
+                .all(|given| only_adjusts(&given.member.key))
     }
+}
+
+fn only_adjusts(key: &str) -> bool {
+    ["enabled", "settings", "source"].contains(&key)
+        || key.contains("time")
+        || key.contains("tools")
 }

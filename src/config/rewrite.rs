@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 use similar::{Algorithm, DiffTag};
 
-use super::{Entry, Setting, facts::ConfigFacts, syntax};
+use super::{Entry, Fate, Setting, facts::ConfigFacts, syntax};
 use crate::{
     base::secrets::{is_harmless, is_secret},
     clients::{Dialect, EntryKind, Field, Profile},
@@ -48,30 +48,30 @@ pub(crate) fn edits(
     }
     let mut tried = target.clone();
     change.apply(&mut tried);
-    let is_same = match (change, &written.endpoint, &tried.endpoint) {
-        (Change::Config(_), ..) => true,
-        (_, Endpoint::Command(written), Endpoint::Command(tried)) => {
+    if matches!(change, Change::Config(_)) || is_as_tried(&written.endpoint, &tried.endpoint) {
+        Ok(edits)
+    } else {
+        Err(Unwritable::Differs)
+    }
+}
+
+/// Whether the client would start or contact `written` as the trial did `tried`.
+fn is_as_tried(written: &Endpoint, tried: &Endpoint) -> bool {
+    match (written, tried) {
+        (Endpoint::Command(written), Endpoint::Command(tried)) => {
             written.words().eq(tried.words())
                 && written.env == tried.env
                 && written.cwd == tried.cwd
         }
-        (_, Endpoint::Url(written), Endpoint::Url(tried)) => {
+        (Endpoint::Url(written), Endpoint::Url(tried)) => {
             let has_headers = tried
                 .headers
                 .iter()
                 .all(|header| written.headers.contains(header));
-            written.url == tried.url
-                && has_headers
-                && written
-                    .transport
-                    .is_none_or(|it| Some(it) == tried.transport)
+            let has_transport = written.transport.is_none() || written.transport == tried.transport;
+            written.url == tried.url && has_headers && has_transport
         }
         _ => false,
-    };
-    if is_same {
-        Ok(edits)
-    } else {
-        Err(Unwritable::Differs)
     }
 }
 
@@ -89,70 +89,73 @@ pub(crate) fn translate(facts: &ConfigFacts, change: &Change) -> Result<Vec<Edit
 }
 
 fn entry_edits(facts: &ConfigFacts, change: &Change) -> Option<Vec<Edit>> {
-    let (entry, dialect) = (facts.entry.as_ref()?, facts.file.origin.dialect);
-    let set = |field, value: &str| {
-        Some(vec![Edit::Set(
-            entry.path_of(field, dialect)?,
-            value.into(),
-        )])
-    };
-    let set_in = |field, name: &str, value: &str| {
-        Some(Edit::Set(
-            entry.path_of(field, dialect)?.key(name),
-            value.into(),
-        ))
-    };
+    let entry = facts.entry.as_ref()?;
+    let dialect = facts.file.origin.dialect;
     match change {
         Change::SetEnv(pairs) => pairs
             .iter()
-            .map(|(name, value)| set_in(Field::Env, name, value))
+            .map(|(name, value)| entry.set_variable(name, value, dialect))
             .collect(),
-        Change::InheritEnv(names) => entry.forward(names, dialect).or_else(|| {
+        Change::InheritEnv(names) => {
+            if let Some(edits) = entry.forward(names, dialect) {
+                return Some(edits);
+            }
             names
                 .iter()
-                .map(|name| set_in(Field::Env, name, &dialect.variables.reference(name)?))
+                .map(|name| entry.set_variable(name, &dialect.variables.reference(name)?, dialect))
                 .collect()
-        }),
-        Change::Command { program, args } => entry.set_words(
-            &[std::slice::from_ref(program), args].concat(),
-            |setting| &setting.value,
-            dialect,
-        ),
-        Change::Cwd(folder) => set(Field::Cwd, folder.to_str()?),
-        Change::Remote(RemoteChange::Url(url)) => set(
-            entry.url()?.field,
-            &with_placeholders(url.as_str(), entry.url()?),
-        ),
-        Change::Remote(RemoteChange::Header { name, value }) => {
-            match entry
-                .settings_of(Field::Headers)
-                .find(|header| header.name.eq_ignore_ascii_case(name))
-            {
-                Some(header) => Some(vec![Edit::Set(
-                    header.path.clone(),
-                    with_placeholders(value, header).into(),
-                )]),
-                None => Some(vec![set_in(Field::Headers, name, value)?]),
-            }
         }
-        Change::Remote(RemoteChange::Transport(transport)) => set(
-            Field::Type,
-            dialect.type_for(EntryKind::Http(Some(*transport)))?,
-        ),
-        _ => None,
+        Change::Command { program, args } => {
+            let words = [std::slice::from_ref(program), args].concat();
+            entry.set_words(&words, |setting| &setting.value, dialect)
+        }
+        Change::Cwd(folder) => {
+            let path = entry.path_of(Field::Cwd, dialect)?;
+            Some(vec![Edit::Set(path, folder.to_str()?.into())])
+        }
+        Change::Remote(change) => Some(vec![remote_edit(entry, change, dialect)?]),
+        Change::Config(_) => None,
+    }
+}
+
+fn remote_edit(entry: &Entry, change: &RemoteChange, dialect: &Dialect) -> Option<Edit> {
+    match change {
+        RemoteChange::Url(url) => {
+            let old = entry.url()?;
+            let path = entry.path_of(old.field, dialect)?;
+            Some(Edit::Set(path, with_placeholders(url.as_str(), old).into()))
+        }
+        RemoteChange::Header { name, value } => {
+            let mut headers = entry.settings_of(Field::Headers);
+            if let Some(old) = headers.find(|header| header.name.eq_ignore_ascii_case(name)) {
+                return Some(Edit::Set(
+                    old.path.clone(),
+                    with_placeholders(value, old).into(),
+                ));
+            }
+            let path = entry.path_of(Field::Headers, dialect)?.key(name);
+            Some(Edit::Set(path, value.as_str().into()))
+        }
+        RemoteChange::Transport(transport) => {
+            let name = dialect.type_for(EntryKind::Http(Some(*transport)))?;
+            Some(Edit::Set(entry.path_of(Field::Type, dialect)?, name.into()))
+        }
+        RemoteChange::DirectLoopback => None,
     }
 }
 
 /// `value` with the placeholders of `old` put back where their values appear.
 fn with_placeholders(value: &str, old: &Setting) -> String {
-    old.uses.iter().fold(value.to_owned(), |value, it| {
-        match (&it.fate, old.written.get(it.placeholder.span.clone())) {
-            (super::Fate::Expanded(text), Some(placeholder)) if !text.is_empty() => {
-                value.replacen(text, placeholder, 1)
-            }
-            _ => value,
+    let mut value = value.to_owned();
+    for used in &old.uses {
+        if let Fate::Expanded(text) = &used.fate
+            && !text.is_empty()
+            && let Some(placeholder) = old.written.get(used.placeholder.span.clone())
+        {
+            value = value.replacen(text, placeholder, 1);
         }
-    })
+    }
+    value
 }
 
 /// Whether the edited entry spells out a secret that the entry did not have before.
@@ -183,7 +186,8 @@ fn writes_secret(
         .map(|(name, value)| (name.as_str(), value.as_str()));
     let advised = advised.filter(|(name, value)| is_secret(name, value));
     let mut secrets = drawn.chain(advised).filter(|(_, value)| !value.is_empty());
-    let [old, new] = [old, new].map(|entry| entry.member.node.to_json().to_string());
+    let old = old.member.node.to_json().to_string();
+    let new = new.member.node.to_json().to_string();
     secrets.any(|(_, value)| {
         let spelt = Json::from(value).to_string();
         let spelt = spelt.trim_matches('"');
@@ -200,7 +204,8 @@ impl Entry {
         compared: fn(&Setting) -> &String,
         dialect: &Dialect,
     ) -> Option<Vec<Edit>> {
-        let (command, (program, args)) = (self.setting(Field::Command)?, words.split_first()?);
+        let command = self.setting(Field::Command)?;
+        let (program, args) = words.split_first()?;
         let mut edits = Vec::new();
         if compared(command) != program {
             edits.push(Edit::Set(
@@ -208,58 +213,65 @@ impl Entry {
                 with_placeholders(program, command).into(),
             ));
         }
-        let (list, first) = match self.given(Field::CommandLine) {
-            Some(line) => (line.path.clone(), 1),
-            None if args.is_empty()
-                || self
-                    .given(Field::Args)
-                    .is_some_and(|it| it.member.node.is_list()) =>
-            {
-                (self.path_of(Field::Args, dialect)?, 0)
-            }
-            None => {
-                return Some(
-                    [
-                        edits,
-                        vec![Edit::Set(self.path_of(Field::Args, dialect)?, args.into())],
-                    ]
-                    .concat(),
-                );
-            }
-        };
+        let has_list = self
+            .given(Field::Args)
+            .is_some_and(|given| given.member.node.is_list());
+        if let Some(line) = self.given(Field::CommandLine) {
+            edits.extend(self.set_args(args, &line.path, 1, compared));
+        } else if args.is_empty() || has_list {
+            let list = self.path_of(Field::Args, dialect)?;
+            edits.extend(self.set_args(args, &list, 0, compared));
+        } else {
+            edits.push(Edit::Set(self.path_of(Field::Args, dialect)?, args.into()));
+        }
+        Some(edits)
+    }
+
+    /// The edits that make `args` the items of `list` from the index `first` on.
+    fn set_args(
+        &self,
+        args: &[String],
+        list: &KeyPath,
+        first: usize,
+        compared: fn(&Setting) -> &String,
+    ) -> Vec<Edit> {
         let old: Vec<_> = self.settings_of(Field::Args).collect();
         let old_words: Vec<_> = old
             .iter()
             .map(|setting| compared(setting).clone())
             .collect();
-        let spelling = |word: &String| {
-            old.iter()
-                .find(|it| compared(it) == word)
-                .map_or(word, |it| &it.written)
-                .clone()
-        };
+        let operations = similar::capture_diff_slices(Algorithm::Myers, &old_words, args);
+        let mut edits = Vec::new();
         // From the end, so that each edit leaves the indices of the next as they were.
-        for operation in similar::capture_diff_slices(Algorithm::Myers, &old_words, args)
-            .iter()
-            .rev()
-        {
+        for operation in operations.iter().rev() {
             let (tag, removed, added) = operation.as_tag_tuple();
-            let added = args.get(added).filter(|_| tag != DiffTag::Equal);
-            let Some(added) = added else { continue };
-            let at = |offset: usize| list.index(first + removed.start + offset);
-            edits.extend(
-                (added.len()..removed.len())
-                    .rev()
-                    .map(|offset| Edit::Remove(at(offset))),
-            );
-            edits.extend(added.iter().enumerate().map(|(offset, word)| {
-                match offset < removed.len() {
-                    true => Edit::Set(at(offset), spelling(word).into()),
-                    false => Edit::Insert(at(offset), spelling(word).into()),
+            if tag == DiffTag::Equal {
+                continue;
+            }
+            let Some(added) = args.get(added) else {
+                continue;
+            };
+            let start = first + removed.start;
+            for offset in (added.len()..removed.len()).rev() {
+                edits.push(Edit::Remove(list.index(start + offset)));
+            }
+            for (offset, word) in added.iter().enumerate() {
+                let path = list.index(start + offset);
+                let same = old.iter().find(|setting| compared(setting) == word);
+                let spelling = same.map_or(word, |setting| &setting.written).as_str();
+                if offset < removed.len() {
+                    edits.push(Edit::Set(path, spelling.into()));
+                } else {
+                    edits.push(Edit::Insert(path, spelling.into()));
                 }
-            }));
+            }
         }
-        Some(edits)
+        edits
+    }
+
+    fn set_variable(&self, name: &str, value: &str, dialect: &Dialect) -> Option<Edit> {
+        let path = self.path_of(Field::Env, dialect)?.key(name);
+        Some(Edit::Set(path, value.into()))
     }
 
     /// The edits that add `names` to the list of variables that the client passes on, if it has
@@ -274,15 +286,13 @@ impl Entry {
         };
         let new = names.iter().filter(|name| {
             self.settings_of(Field::ForwardedEnv)
-                .all(|it| it.name != **name)
+                .all(|setting| setting.name != **name)
         });
         let indices = list.member.node.items().len()..;
-        Some(
-            indices
-                .zip(new)
-                .map(|(index, name)| Edit::Insert(path.index(index), name.as_str().into()))
-                .collect(),
-        )
+        let edits = indices
+            .zip(new)
+            .map(|(index, name)| Edit::Insert(path.index(index), name.as_str().into()));
+        Some(edits.collect())
     }
 }
 
@@ -292,13 +302,14 @@ pub(crate) fn entry(
     target: &Target,
     change: impl FnOnce(WrittenAddress) -> WrittenAddress,
 ) -> Option<String> {
-    let (entry, dialect) = (facts.entry.as_ref()?, facts.file.origin.dialect);
+    let entry = facts.entry.as_ref()?;
+    let dialect = facts.file.origin.dialect;
     let words = entry
         .settings_of(Field::Command)
         .chain(entry.settings_of(Field::Args));
-    let old = match entry.url().filter(|_| target.launch().is_none()) {
-        Some(url) => WrittenAddress::Url(url.written.clone()),
-        None => WrittenAddress::Command(words.map(|setting| setting.written.clone()).collect()),
+    let old = match entry.url() {
+        Some(url) if target.launch().is_none() => WrittenAddress::Url(url.written.clone()),
+        _ => WrittenAddress::Command(words.map(|setting| setting.written.clone()).collect()),
     };
     let edits = match change(old) {
         WrittenAddress::Command(words) => {
@@ -306,11 +317,13 @@ pub(crate) fn entry(
         }
         WrittenAddress::Url(url) => vec![Edit::Set(entry.url()?.path.clone(), url.into())],
     };
-    let root = syntax::parse(&ConfigChange::new(edits).edited_for(facts)?, dialect.syntax).ok()?;
+    let text = ConfigChange::new(edits).edited_for(facts)?;
+    let root = syntax::parse(&text, dialect.syntax).ok()?;
+    let edited = root.at(&entry.path.0)?.to_json();
     Some(syntax::document(
         dialect.key,
         entry.name(),
-        &root.at(&entry.path.0)?.to_json(),
+        &edited,
         dialect.syntax,
     ))
 }
@@ -320,23 +333,17 @@ pub(crate) fn new_entry(client: &Profile, name: &str, written: &WrittenAddress) 
     let dialect = &client.dialect;
     let (kind, values) = match written {
         WrittenAddress::Command(words) => {
-            let (program, args) = (json!(words.first()), json!(words.get(1..)));
-            (
-                EntryKind::Stdio,
-                vec![
-                    (Field::CommandLine, json!(words)),
-                    (Field::Command, program),
-                    (Field::Args, args),
-                ],
-            )
+            let values = vec![
+                (Field::CommandLine, json!(words)),
+                (Field::Command, json!(words.first())),
+                (Field::Args, json!(words.get(1..))),
+            ];
+            (EntryKind::Stdio, values)
         }
         // A client that starts only commands reaches a URL through a bridge.
         WrittenAddress::Url(url) if dialect.name_of(Field::Url).is_none() => {
-            return new_entry(
-                client,
-                name,
-                &WrittenAddress::Command(["npx", "-y", "mcp-remote", url].map(String::from).into()),
-            );
+            let bridge = ["npx", "-y", "mcp-remote", url].map(String::from);
+            return new_entry(client, name, &WrittenAddress::Command(bridge.into()));
         }
         WrittenAddress::Url(url) => (EntryKind::STREAMABLE, vec![(Field::Url, json!(url))]),
     };
@@ -359,19 +366,18 @@ pub(crate) fn new_entry(client: &Profile, name: &str, written: &WrittenAddress) 
 
 /// Whether two changes touch the same field, so that the second cannot be made after the first.
 pub(crate) fn conflict(one: &ConfigChange, other: &ConfigChange) -> bool {
-    fn touched(path: &KeyPath) -> &[PathStep] {
-        path.0
-            .split(|step| matches!(step, PathStep::Index(_)))
-            .next()
-            .unwrap_or_default()
+    for first in one.edits.iter().filter_map(Edit::path).map(touched) {
+        for second in other.edits.iter().filter_map(Edit::path).map(touched) {
+            if first.starts_with(second) || second.starts_with(first) {
+                return true;
+            }
+        }
     }
-    let overlap = |a: &[PathStep], b: &[PathStep]| a.starts_with(b) || b.starts_with(a);
-    let mut paths = one.edits.iter().filter_map(Edit::path);
-    paths.any(|path| {
-        other
-            .edits
-            .iter()
-            .filter_map(Edit::path)
-            .any(|second| overlap(touched(path), touched(second)))
-    })
+    false
+}
+
+/// `path` up to its first index: an edit of one item touches the whole list.
+fn touched(path: &KeyPath) -> &[PathStep] {
+    let mut parts = path.0.split(|step| matches!(step, PathStep::Index(_)));
+    parts.next().unwrap_or_default()
 }

@@ -38,8 +38,10 @@ fn draft_like(real: &Path) -> io::Result<Option<NamedTempFile>> {
     let draft = draft.map_err(|error| {
         io::Error::other(format!("its folder cannot be written: {}", error.kind()))
     })?;
-    let is_alike = access::try_to_match(draft.as_file(), &File::open(real)?)?;
-    Ok(is_alike.then_some(draft))
+    if !access::try_to_match(draft.as_file(), &File::open(real)?)? {
+        return Ok(None);
+    }
+    Ok(Some(draft))
 }
 
 /// In one step, so that a client never reads half of it.
@@ -102,10 +104,10 @@ fn require_unchanged(real: &Path, old: &str) -> io::Result<()> {
 /// with its secrets.
 fn back_up(real: &Path, old: &str, home: Option<&Path>) -> io::Result<NamedTempFile> {
     let is_in_repository = real.ancestors().any(|folder| folder.join(".git").exists());
-    let folder = match (home, is_in_repository) {
-        (_, false) => real.parent().unwrap_or(real).to_owned(),
-        (Some(home), true) => own_folder(home)?,
-        (None, true) => std::env::temp_dir(),
+    let folder = match home {
+        _ if !is_in_repository => real.parent().unwrap_or(real).to_owned(),
+        Some(home) => own_folder(home)?,
+        None => std::env::temp_dir(),
     };
     let name = format!(
         "{}.",

@@ -2,6 +2,8 @@
 //!
 //! A trial cannot tell: most servers start although an argument is wrong.
 
+use crate::base::Platform;
+
 /// In rising order: a line is read as its highest word is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Reading {
@@ -24,6 +26,29 @@ pub(crate) enum Ambiguity {
     PathEnd,
 }
 
+/// What a backslash means in a line.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Backslash {
+    Escape,
+    Separator,
+}
+
+impl Backslash {
+    /// Nobody escapes a letter, so a line that seems to was written for Windows, wherever it is
+    /// read.
+    pub(super) fn in_line(line: &str, platform: Platform) -> Self {
+        let has_separator = line
+            .split('\\')
+            .skip(1)
+            .any(|after| after.starts_with(char::is_alphanumeric));
+        if platform == Platform::Windows || has_separator || line.contains(":\\") {
+            Self::Separator
+        } else {
+            Self::Escape
+        }
+    }
+}
+
 const OPERATORS: [char; 5] = ['|', '&', ';', '<', '>'];
 /// What is worth a backslash to a shell. Before anything else, as in `\.js`, it belongs to a
 /// pattern.
@@ -31,9 +56,9 @@ const ESCAPED: &str = " \"'\\$`()&;|<>#!";
 /// Stands for quoted or escaped text.
 const LITERAL: char = '\0';
 
-/// How to read one word, as it was written. `escapes` says whether a backslash is an escape.
-pub(super) fn of_word(written: &str, escapes: bool) -> Reading {
-    let bare = match without_literals(written, escapes) {
+/// How to read one word, as it was written.
+pub(super) fn of_word(written: &str, backslash: Backslash) -> Reading {
+    let bare = match without_literals(written, backslash) {
         Ok(bare) => bare,
         Err(doubt) => return Reading::Unsure(doubt),
     };
@@ -72,7 +97,8 @@ fn has_symbol(bare: &str) -> bool {
 }
 
 /// The characters of a word that a shell would act on.
-fn without_literals(written: &str, escapes: bool) -> Result<String, Ambiguity> {
+fn without_literals(written: &str, backslash: Backslash) -> Result<String, Ambiguity> {
+    let escapes = backslash == Backslash::Escape;
     let mut bare = String::new();
     let mut quote = None;
     let mut chars = written.chars().peekable();

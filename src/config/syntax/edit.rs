@@ -24,7 +24,10 @@ impl Edit {
         // aliases included.
         let mut intended = root.to_json();
         self.apply_to_content(&mut intended)?;
-        (parse(&edited, syntax).ok()?.to_json() == intended).then_some(edited)
+        if parse(&edited, syntax).ok()?.to_json() != intended {
+            return None;
+        }
+        Some(edited)
     }
 
     fn apply_to_content(&self, root: &mut Json) -> Option<()> {
@@ -35,7 +38,7 @@ impl Edit {
         })?;
         match (self, last) {
             (Self::Set(_, value), PathStep::Key(key)) => {
-                drop(object(parent)?.insert(key.clone(), value.clone()))
+                object(parent)?.insert(key.clone(), value.clone());
             }
             (Self::Set(_, value), PathStep::Index(index)) => {
                 *parent.get_mut(index)? = value.clone()
@@ -46,7 +49,9 @@ impl Edit {
                     .filter(|items| *index <= items.len())?
                     .insert(*index, value.clone());
             }
-            (Self::Remove(_), PathStep::Key(key)) => drop(object(parent)?.remove(key)?),
+            (Self::Remove(_), PathStep::Key(key)) => {
+                object(parent)?.remove(key)?;
+            }
             (Self::Remove(_), PathStep::Index(index)) => {
                 parent
                     .as_array_mut()
@@ -90,13 +95,11 @@ impl SourceText<'_> {
             (Edit::Remove(_), PathStep::Index(index)) => self.remove(root.at(steps)?, *index),
             (Edit::Remove(_), PathStep::Key(key)) => {
                 let parent = root.at(steps)?;
-                self.remove(
-                    parent,
-                    parent
-                        .members()
-                        .iter()
-                        .rposition(|member| member.key == *key)?,
-                )
+                let index = parent
+                    .members()
+                    .iter()
+                    .rposition(|member| member.key == *key)?;
+                self.remove(parent, index)
             }
             (Edit::Rename(_, new), PathStep::Key(key)) => self.rename(root.at(steps)?, key, new),
             _ => None,
@@ -106,11 +109,8 @@ impl SourceText<'_> {
     fn set(self, root: &Node, path: &[PathStep], value: Json) -> Option<String> {
         if let Some(node) = root.at(path) {
             let space = if node.span.is_empty() { " " } else { "" };
-            return splice(
-                self.text,
-                node.span.clone(),
-                &format!("{space}{}", write::inline(&value, self.syntax)),
-            );
+            let written = format!("{space}{}", write::inline(&value, self.syntax));
+            return splice(self.text, node.span.clone(), &written);
         }
         let (PathStep::Key(key), steps) = path.split_last()? else {
             return None;
@@ -132,23 +132,22 @@ impl SourceText<'_> {
             return splice(self.text, member.key_span.clone(), &new);
         }
         let start = line_around(self.text, member.key_span.start).start;
-        let (lead, old) = (
-            self.text.get(start..member.key_span.start)?,
-            self.text.get(member.key_span.clone())?,
-        );
+        let lead = self.text.get(start..member.key_span.start)?;
+        let old = self.text.get(member.key_span.clone())?;
         if !lead.trim_start().starts_with('[')
             && !matches!(member.node.value, Value::Map(_, NodeLayout::Lines))
         {
             return splice(self.text, member.key_span.clone(), &new);
         }
-        let renamed = |line: &str| match line
-            .strip_prefix(lead)
-            .and_then(|rest| rest.strip_prefix(old))
-        {
-            Some(rest) if rest.starts_with(['.', ']']) => format!("{lead}{new}{rest}"),
-            _ => line.to_owned(),
-        };
-        Some(self.text.split_inclusive('\n').map(renamed).collect())
+        let old_start = format!("{lead}{old}");
+        let mut renamed = String::new();
+        for line in self.text.split_inclusive('\n') {
+            match line.strip_prefix(&old_start) {
+                Some(rest) if rest.starts_with(['.', ']']) => renamed.extend([lead, &new, rest]),
+                _ => renamed.push_str(line),
+            }
+        }
+        Some(renamed)
     }
 
     /// Adds `new` before the child at `index`, or after the last one.
@@ -160,13 +159,11 @@ impl SourceText<'_> {
             "\n"
         };
         let Some(sibling) = children.get(index).or(children.last()) else {
-            return match layout {
-                NodeLayout::Brackets => self.put(parent.span.start + 1, new),
-                _ => self.put(
-                    line_around(self.text, parent.span.start).end,
-                    &format!("{newline}{new}"),
-                ),
-            };
+            if layout == NodeLayout::Brackets {
+                return self.put(parent.span.start + 1, new);
+            }
+            let line_end = line_around(self.text, parent.span.start).end;
+            return self.put(line_end, &format!("{newline}{new}"));
         };
         // What stands before the sibling on its line: indentation, YAML's dash, or the start of a
         // dotted key.
@@ -192,57 +189,54 @@ impl SourceText<'_> {
         let line_end = line_around(self.text, sibling.end).end;
         let rest = self.text.get(sibling.end..line_end)?.trim_start();
         let remark = rest.trim_start_matches(',').trim_start();
-        match (
-            has_own_line
-                && (remark.is_empty() || remark.starts_with('#') || remark.starts_with("//")),
-            rest,
-        ) {
-            (true, rest) if rest.starts_with(',') => self.put(line_end, &format!("{gap}{new},")),
-            (true, _) => splice(
-                &self.put(line_end, &format!("{gap}{new}"))?,
-                sibling.end..sibling.end,
-                comma,
-            ),
-            (false, _) => self.put(sibling.end, &format!("{comma}{gap}{new}")),
+        let ends_line = remark.is_empty() || remark.starts_with('#') || remark.starts_with("//");
+        if !has_own_line || !ends_line {
+            return self.put(sibling.end, &format!("{comma}{gap}{new}"));
         }
+        if rest.starts_with(',') {
+            return self.put(line_end, &format!("{gap}{new},"));
+        }
+        let with_new = self.put(line_end, &format!("{gap}{new}"))?;
+        splice(&with_new, sibling.end..sibling.end, comma)
     }
 
     fn remove(self, parent: &Node, index: usize) -> Option<String> {
-        let layout = children(parent)?.1;
+        let (_, layout) = children(parent)?;
         let children = all_children(parent);
         let child = children.get(index)?.clone();
         if layout != NodeLayout::Brackets {
             let line = line_around(self.text, child.start);
             let lead = self.text.get(line.start..child.start)?;
             let start = child.start - lead.trim_start().len();
-            return match self.syntax {
-                Syntax::Yaml if children.len() == 1 => splice(
-                    self.text,
-                    start..child.end,
-                    if parent.is_map() { " {}" } else { " []" },
-                ),
-                _ => splice(self.text, with_blanks(self.text, start..child.end), ""),
-            };
+            if self.syntax == Syntax::Yaml && children.len() == 1 {
+                let empty = if parent.is_map() { " {}" } else { " []" };
+                return splice(self.text, start..child.end, empty);
+            }
+            return self.cut(start..child.end);
         }
-        let comma_after = |end: usize| {
-            let rest = self.text.get(end..)?.trim_start();
-            rest.starts_with(',').then(|| self.text.len() - rest.len())
-        };
-        if let Some(comma) = comma_after(child.end) {
-            return splice(
-                self.text,
-                with_blanks(self.text, child.start..comma + 1),
-                "",
-            );
+        if let Some(comma) = self.comma_after(child.end) {
+            return self.cut(child.start..comma + 1);
         }
-        let without = splice(self.text, with_blanks(self.text, child), "")?;
-        match index
-            .checked_sub(1)
-            .and_then(|previous| comma_after(children.get(previous)?.end))
-        {
+        let without = self.cut(child)?;
+        let previous = children[..index].last();
+        match previous.and_then(|previous| self.comma_after(previous.end)) {
             Some(comma) => splice(&without, comma..comma + 1, ""),
             None => Some(without),
         }
+    }
+
+    /// The offset of the comma, if that is the next thing after `end`.
+    fn comma_after(self, end: usize) -> Option<usize> {
+        let rest = self.text.get(end..)?.trim_start();
+        if !rest.starts_with(',') {
+            return None;
+        }
+        Some(self.text.len() - rest.len())
+    }
+
+    /// The text without `span` and the blanks that it leaves.
+    fn cut(self, span: Span) -> Option<String> {
+        splice(self.text, with_blanks(self.text, span), "")
     }
 
     fn put(self, at: usize, new: &str) -> Option<String> {
@@ -256,18 +250,21 @@ fn children(parent: &Node) -> Option<(Vec<Span>, NodeLayout)> {
     let (Value::List(_, layout) | Value::Map(_, layout)) = parent.value else {
         return None;
     };
-    let is_inside = |index: usize| {
-        let value = parent.members().get(index).map(|member| &member.node.value);
-        !matches!(
-            value,
-            Some(Value::Map(_, NodeLayout::Section) | Value::List(_, NodeLayout::Section))
-        )
-    };
-    let spans = all_children(parent)
-        .into_iter()
-        .enumerate()
-        .filter(|(index, _)| is_inside(*index));
-    Some((spans.map(|(_, span)| span).collect(), layout))
+    let mut spans = Vec::new();
+    for (index, span) in all_children(parent).into_iter().enumerate() {
+        let member = parent.members().get(index);
+        if !member.is_some_and(|member| has_own_header(&member.node)) {
+            spans.push(span);
+        }
+    }
+    Some((spans, layout))
+}
+
+fn has_own_header(node: &Node) -> bool {
+    matches!(
+        node.value,
+        Value::Map(_, NodeLayout::Section) | Value::List(_, NodeLayout::Section)
+    )
 }
 
 fn all_children(parent: &Node) -> Vec<Span> {

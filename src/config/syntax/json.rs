@@ -25,7 +25,7 @@ pub(crate) fn parse(text: &str, syntax: Syntax) -> Result<Node, SyntaxError> {
         allow_extended_string_escapes: false,
     };
     let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &options)
-        .map_err(|e| explain(text, &e))?;
+        .map_err(|error| explain(text, &error))?;
     let Some(value) = parsed.value else {
         return Ok(Node {
             span: 0..0,
@@ -33,25 +33,21 @@ pub(crate) fn parse(text: &str, syntax: Syntax) -> Result<Node, SyntaxError> {
         });
     };
     let root = convert(value, 0)?;
-    match (syntax == Syntax::Json)
-        .then(|| unusual_space(text))
-        .flatten()
+    if syntax == Syntax::Json
+        && let Some(fault) = unusual_space(text)
     {
-        Some(fault) => Err(fault),
-        None => Ok(root),
+        return Err(fault);
     }
+    Ok(root)
 }
 
 /// The parser above skips Unicode spaces between tokens, which a strict one refuses.
 fn unusual_space(text: &str) -> Option<SyntaxError> {
     let error = serde_json::from_str::<serde::de::IgnoredAny>(text).err()?;
-    pasted_character(
-        text,
-        text.split_inclusive('\n')
-            .take(error.line().saturating_sub(1))
-            .map(str::len)
-            .sum(),
-    )
+    let lines_before = text
+        .split_inclusive('\n')
+        .take(error.line().saturating_sub(1));
+    pasted_character(text, lines_before.map(str::len).sum())
 }
 
 fn convert(value: ast::Value, depth: usize) -> Result<Node, SyntaxError> {
@@ -59,14 +55,6 @@ fn convert(value: ast::Value, depth: usize) -> Result<Node, SyntaxError> {
     if depth > JSON_DEPTH {
         return Err(SyntaxError::too_deep(span));
     }
-    let member = |property: ast::ObjectProp| {
-        let key_span = property.name.start()..property.name.end();
-        Ok(Member {
-            key: property.name.into_string(),
-            key_span,
-            node: convert(property.value, depth + 1)?,
-        })
-    };
     let value = match value {
         ast::Value::NullKeyword(_) => Value::Null,
         ast::Value::BooleanLit(boolean) => Value::Bool(boolean.value),
@@ -79,54 +67,91 @@ fn convert(value: ast::Value, depth: usize) -> Result<Node, SyntaxError> {
                 .map(|item| convert(item, depth + 1));
             Value::List(items.collect::<Result<_, _>>()?, NodeLayout::Brackets)
         }
-        ast::Value::Object(object) => Value::Map(
-            object
+        ast::Value::Object(object) => {
+            let members = object
                 .properties
                 .into_iter()
-                .map(member)
-                .collect::<Result<_, _>>()?,
-            NodeLayout::Brackets,
-        ),
+                .map(|property| convert_member(property, depth + 1));
+            Value::Map(members.collect::<Result<_, _>>()?, NodeLayout::Brackets)
+        }
     };
     Ok(Node { span, value })
 }
 
+fn convert_member(property: ast::ObjectProp, depth: usize) -> Result<Member, SyntaxError> {
+    let key_span = property.name.start()..property.name.end();
+    Ok(Member {
+        key: property.name.into_string(),
+        key_span,
+        node: convert(property.value, depth)?,
+    })
+}
+
 fn explain(text: &str, error: &ParseError) -> SyntaxError {
     let span = error.range().start..error.range().end;
-    let fault = |problem: &str, advice: &str| SyntaxError::syntax(span.clone(), problem, advice);
     match error.kind() {
-        Error::TrailingCommasNotAllowed => fault("a comma follows the last item", "Remove the comma").becomes(""),
+        Error::TrailingCommasNotAllowed => {
+            SyntaxError::syntax(span, "a comma follows the last item", "Remove the comma")
+                .replaced_by("")
+        }
         Error::ExpectedComma => missing_comma(text, span.start),
         Error::CommentsNotAllowed => {
-            fault("it has a comment, which this client does not accept", "Remove the comment").goes(text)
+            let problem = "it has a comment, which this client does not accept";
+            SyntaxError::syntax(span, problem, "Remove the comment").removed_from(text)
         }
         Error::SingleQuotedStringsNotAllowed => single_quotes(text, span.start),
         Error::NestingDepthExceeded => SyntaxError::too_deep(span),
         Error::String(InString::InvalidEscape | InString::ExpectedFourHexDigits) => {
             SyntaxError::backslash(text, span.start)
         }
-        Error::String(InString::UnexpectedControlCharacter | InString::UnterminatedStringLiteral) => {
-            pasted_character(text, span.start).unwrap_or_else(|| {
-                let advice = r#"Close it with `"` on the same line; write a tab as `\t`, and a last backslash as `\\`"#;
-                fault("a string is not closed, or holds a raw tab or line break", advice)
-            })
+        Error::String(
+            InString::UnexpectedControlCharacter | InString::UnterminatedStringLiteral,
+        ) => unclosed_string(text, span),
+        Error::UnterminatedObject => {
+            SyntaxError::syntax(span, "a `{` is never closed", "Add the missing `}`")
         }
-        Error::UnterminatedObject => fault("a `{` is never closed", "Add the missing `}`"),
-        Error::UnterminatedArray => fault("a `[` is never closed", "Add the missing `]`"),
-        Error::MultipleRootJsonValues if text.trim_start().starts_with('"') => {
-            fault("the outer braces are missing", "Put `{` before the first key, and `}` at the \
-                end")
+        Error::UnterminatedArray => {
+            SyntaxError::syntax(span, "a `[` is never closed", "Add the missing `]`")
         }
-        Error::MultipleRootJsonValues => fault(
+        Error::MultipleRootJsonValues if text.trim_start().starts_with('"') => SyntaxError::syntax(
+            span,
+            "the outer braces are missing",
+            "Put `{` before the first key, and `}` at the end",
+        ),
+        Error::MultipleRootJsonValues => SyntaxError::syntax(
+            span,
             "more text follows the end of the top-level value",
             "Keep everything inside one pair of outer braces: merge a pasted block, or remove the \
              extra bracket",
         ),
-        other => pasted_character(text, span.start)
-            .or_else(|| foreign_mark(text, span.start))
-            .or_else(|| bare_word(text, span.clone(), other))
-            .unwrap_or_else(|| fault(&other.to_string().to_lowercase(), "Correct the JSON at this place")),
+        other => unexpected_text(text, span, other),
     }
+}
+
+fn unclosed_string(text: &str, span: Span) -> SyntaxError {
+    if let Some(fault) = pasted_character(text, span.start) {
+        return fault;
+    }
+    SyntaxError::syntax(
+        span,
+        "a string is not closed, or holds a raw tab or line break",
+        r#"Close it with `"` on the same line; write a tab as `\t`, and a last backslash as `\\`"#,
+    )
+}
+
+/// An error whose kind does not show its cause, which the text at `span` may.
+fn unexpected_text(text: &str, span: Span, error: &Error) -> SyntaxError {
+    if let Some(fault) = pasted_character(text, span.start) {
+        return fault;
+    }
+    if let Some(fault) = foreign_mark(text, span.start) {
+        return fault;
+    }
+    if let Some(fault) = bare_word(text, span.clone(), error) {
+        return fault;
+    }
+    let problem = error.to_string().to_lowercase();
+    SyntaxError::syntax(span, problem, "Correct the JSON at this place")
 }
 
 fn missing_comma(text: &str, at: usize) -> SyntaxError {
@@ -144,42 +169,44 @@ fn missing_comma(text: &str, at: usize) -> SyntaxError {
             advice: r#"Add a comma, or write a quote inside a string as `\"`"#.into(),
             ..fault
         },
-        _ => fault.becomes(","),
+        _ => fault.replaced_by(","),
     }
 }
 
 fn single_quotes(text: &str, at: usize) -> SyntaxError {
-    let fault =
-        |span| SyntaxError::syntax(span, "a string is in single quotes", "Use double quotes");
+    let problem = "a string is in single quotes";
+    let advice = "Use double quotes";
     let rest = text
         .get(at + 1..line_around(text, at).end)
         .unwrap_or_default();
     match rest.split_once('\'') {
         Some((inside, _)) if !inside.contains('"') => {
-            fault(at..at + inside.len() + 2).becomes(format!("\"{inside}\""))
+            SyntaxError::syntax(at..at + inside.len() + 2, problem, advice)
+                .replaced_by(format!("\"{inside}\""))
         }
-        _ => fault(at..at + 1),
+        _ => SyntaxError::syntax(at..at + 1, problem, advice),
     }
 }
 
 /// Punctuation that was left over from an edit, or came along with a pasted example.
 fn foreign_mark(text: &str, at: usize) -> Option<SyntaxError> {
-    let (mark, line) = (at..at + 1, at..line_around(text, at).end);
-
-    Some(match text.get(line.clone())? {
-        rest if rest.starts_with(',') && text.get(..at)?.trim_end().ends_with([',', '{', '[']) => {
-            SyntaxError::syntax(mark, "a comma has no item before it", "Remove the comma")
-                .becomes("")
-        }
-        rest if rest.starts_with('#') => {
-            SyntaxError::syntax(line, "`#` starts no comment in JSON", "Remove the comment")
-                .goes(text)
-        }
-        rest if rest.starts_with("...") => {
-            SyntaxError::syntax(mark, "it has the `...` of an example", "Remove the dots")
-        }
-        _ => return None,
-    })
+    let mark = at..at + 1;
+    let line = at..line_around(text, at).end;
+    let rest = text.get(line.clone())?;
+    if rest.starts_with(',') && text.get(..at)?.trim_end().ends_with([',', '{', '[']) {
+        let fault = SyntaxError::syntax(mark, "a comma has no item before it", "Remove the comma");
+        return Some(fault.replaced_by(""));
+    }
+    if rest.starts_with('#') {
+        let fault =
+            SyntaxError::syntax(line, "`#` starts no comment in JSON", "Remove the comment");
+        return Some(fault.removed_from(text));
+    }
+    if rest.starts_with("...") {
+        let fault = SyntaxError::syntax(mark, "it has the `...` of an example", "Remove the dots");
+        return Some(fault);
+    }
+    None
 }
 
 /// A key without quotes, or one of Python's constants.
@@ -187,19 +214,18 @@ fn bare_word(text: &str, span: Span, error: &Error) -> Option<SyntaxError> {
     let word = text
         .get(span.clone())
         .filter(|word| word.starts_with(char::is_alphabetic))?;
-    if *error == Error::ExpectedStringObjectProperty {
-        return Some(
-            SyntaxError::syntax(span, "a key has no quotes", "Put it in double quotes")
-                .becomes(format!("\"{word}\"")),
-        );
-    }
-    Some(match word {
-        "True" | "False" => SyntaxError::syntax(
+    let fault = if *error == Error::ExpectedStringObjectProperty {
+        SyntaxError::syntax(span, "a key has no quotes", "Put it in double quotes")
+            .replaced_by(format!("\"{word}\""))
+    } else if matches!(word, "True" | "False") {
+        SyntaxError::syntax(
             span,
             "a boolean has a capital letter",
             "Write it in lower case",
         )
-        .becomes(word.to_lowercase()),
-        _ => SyntaxError::syntax(span, "a word has no quotes", "Put it in double quotes"),
-    })
+        .replaced_by(word.to_lowercase())
+    } else {
+        SyntaxError::syntax(span, "a word has no quotes", "Put it in double quotes")
+    };
+    Some(fault)
 }

@@ -74,9 +74,10 @@ pub(crate) fn repaired(text: &str, syntax: Syntax) -> Option<String> {
 /// A Windows path as it was typed between double quotes, with each single backslash escaped.
 pub(crate) fn escape_backslashes(typed: &str) -> String {
     // In `\\host\share` the leading pair was not meant as an escape either.
-    let starts_a_word = |at: usize| at == 0 || typed[..at].ends_with([' ', '=', ';', '\'']);
-    let is_share = |at: usize| starts_a_word(at) && !typed[at..].starts_with(r"\\\");
-    if typed.match_indices(r"\\").any(|(at, _)| is_share(at)) {
+    if typed
+        .match_indices(r"\\")
+        .any(|(at, _)| starts_a_share(typed, at))
+    {
         return typed.replace('\\', r"\\");
     }
     typed
@@ -84,6 +85,12 @@ pub(crate) fn escape_backslashes(typed: &str) -> String {
         .map(|part| part.replace('\\', r"\\"))
         .collect::<Vec<_>>()
         .join(r"\\")
+}
+
+/// Whether the two backslashes at `at` begin a path such as `\\host\share`.
+fn starts_a_share(typed: &str, at: usize) -> bool {
+    let starts_a_word = at == 0 || typed[..at].ends_with([' ', '=', ';', '\'']);
+    starts_a_word && !typed[at..].starts_with(r"\\\")
 }
 
 impl SyntaxError {
@@ -133,17 +140,19 @@ impl SyntaxError {
             problem,
             "Double each backslash, or use forward slashes",
         )
-        .becomes(escaped)
+        .replaced_by(escaped)
     }
 
-    fn goes(self, text: &str) -> Self {
+    /// Adds the repair that removes its span from `text`.
+    fn removed_from(self, text: &str) -> Self {
         Self {
             repair: Some((with_blanks(text, self.span.clone()), String::new())),
             ..self
         }
     }
 
-    fn becomes(self, replacement: impl Into<String>) -> Self {
+    /// Adds the repair that puts `replacement` in place of its span.
+    fn replaced_by(self, replacement: impl Into<String>) -> Self {
         Self {
             repair: Some((self.span.clone(), replacement.into())),
             ..self
@@ -152,18 +161,16 @@ impl SyntaxError {
 }
 
 fn markdown_fence(text: &str, at: usize) -> Option<SyntaxError> {
-    let line = Some(line_around(text, at)).filter(|line| {
-        text.get(line.clone())
-            .is_some_and(|it| it.starts_with("```"))
-    })?;
-    Some(
-        SyntaxError::syntax(
-            line,
-            "it has a Markdown fence",
-            "Remove the lines of backticks",
-        )
-        .goes(text),
-    )
+    let line = line_around(text, at);
+    if !text.get(line.clone())?.starts_with("```") {
+        return None;
+    }
+    let fault = SyntaxError::syntax(
+        line,
+        "it has a Markdown fence",
+        "Remove the lines of backticks",
+    );
+    Some(fault.removed_from(text))
 }
 
 /// The faults that a word processor or a web page puts into any syntax, if one is on the line of
@@ -186,7 +193,7 @@ fn pasted_character(text: &str, at: usize) -> Option<SyntaxError> {
                     "a string is in curly quotes",
                     "Use straight double quotes",
                 );
-                return Some(fault.becomes(format!("\"{}\"", rest.get(..inside)?)));
+                return Some(fault.replaced_by(format!("\"{}\"", rest.get(..inside)?)));
             }
             '\u{a0}' | '\u{2000}'..='\u{200d}' | '\u{202f}' | '\u{3000}' | BYTE_ORDER_MARK
                 if !is_in_string =>
@@ -195,10 +202,8 @@ fn pasted_character(text: &str, at: usize) -> Option<SyntaxError> {
                     "U+{:04X} looks like a space but is not one",
                     u32::from(character)
                 );
-                return Some(
-                    SyntaxError::syntax(span, problem, "Replace it with an ordinary space")
-                        .becomes(" "),
-                );
+                let fault = SyntaxError::syntax(span, problem, "Replace it with an ordinary space");
+                return Some(fault.replaced_by(" "));
             }
             _ => {}
         }
@@ -209,8 +214,9 @@ fn pasted_character(text: &str, at: usize) -> Option<SyntaxError> {
 /// The line that holds `at`, without its line ending.
 fn line_around(text: &str, at: usize) -> Span {
     let (before, after) = text.split_at(text.floor_char_boundary(at));
-    before.rfind('\n').map_or(0, |end| end + 1)
-        ..before.len() + after.find(['\r', '\n']).unwrap_or(after.len())
+    let start = before.rfind('\n').map_or(0, |end| end + 1);
+    let end = before.len() + after.find(['\r', '\n']).unwrap_or(after.len());
+    start..end
 }
 
 /// `span` with the blanks before it, or its whole lines if nothing else is on them.

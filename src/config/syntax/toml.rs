@@ -1,4 +1,4 @@
-//! TOML.
+//! Reads TOML into the tree, and explains its errors.
 
 use toml_edit::{Document, Item, TableLike, TomlError};
 
@@ -20,16 +20,8 @@ fn item(text: &str, item: &Item, fallback: Span) -> Node {
             value: Value::Null,
         },
         Item::Value(inner) => value(text, inner, span),
-        Item::Table(inner) => table(
-            text,
-            inner,
-            span,
-            if inner.is_dotted() {
-                NodeLayout::Lines
-            } else {
-                NodeLayout::Section
-            },
-        ),
+        Item::Table(inner) if inner.is_dotted() => table(text, inner, span, NodeLayout::Lines),
+        Item::Table(inner) => table(text, inner, span, NodeLayout::Section),
         Item::ArrayOfTables(tables) => {
             let items = tables
                 .iter()
@@ -48,13 +40,10 @@ fn value(text: &str, toml: &toml_edit::Value, fallback: Span) -> Node {
     let value = match toml {
         toml_edit::Value::String(string) => Value::Text(string.value().clone()),
         toml_edit::Value::Boolean(boolean) => Value::Bool(*boolean.value()),
-        toml_edit::Value::Array(array) => Value::List(
-            array
-                .iter()
-                .map(|inner| value(text, inner, span.clone()))
-                .collect(),
-            NodeLayout::Brackets,
-        ),
+        toml_edit::Value::Array(array) => {
+            let items = array.iter().map(|inner| value(text, inner, span.clone()));
+            Value::List(items.collect(), NodeLayout::Brackets)
+        }
         toml_edit::Value::InlineTable(inner) => {
             return table(text, inner, span, NodeLayout::Brackets);
         }
@@ -64,31 +53,31 @@ fn value(text: &str, toml: &toml_edit::Value, fallback: Span) -> Node {
 }
 
 fn table(text: &str, table: &dyn TableLike, span: Span, layout: NodeLayout) -> Node {
-    let member = |(key, inner): (&str, &Item)| {
+    let mut members = Vec::new();
+    for (key, inner) in table.iter() {
         let key_span = table
             .key(key)
             .and_then(|key| key.span())
             .unwrap_or(span.clone());
-        Member {
+        members.push(Member {
             key: key.to_owned(),
             node: item(text, inner, key_span.clone()),
             key_span,
-        }
+        });
+    }
+    let end = match members.iter().map(|member| member.node.span.end).max() {
+        Some(last) if layout == NodeLayout::Lines => last,
+        _ => span.end,
     };
-    let members: Vec<_> = table.iter().map(member).collect();
-    let last = members
-        .iter()
-        .map(|member| member.node.span.end)
-        .max()
-        .filter(|_| layout == NodeLayout::Lines);
     Node {
-        span: span.start..last.unwrap_or(span.end),
+        span: span.start..end,
         value: Value::Map(members, layout),
     }
 }
 
 fn explain(text: &str, error: &TomlError) -> SyntaxError {
-    let (span, message) = (error.span().unwrap_or(0..0), error.message());
+    let span = error.span().unwrap_or(0..0);
+    let message = error.message();
     let line = text.get(line_around(text, span.start)).unwrap_or_default();
     if line.contains('\\') && (message.contains("escape") || message.contains("unicode")) {
         SyntaxError::backslash(text, span.start)
@@ -110,11 +99,9 @@ fn explain(text: &str, error: &TomlError) -> SyntaxError {
             "it is written in JSON",
             "Write each server as a table: `[mcp_servers.NAME]`",
         )
+    } else if let Some(fault) = pasted_character(text, span.start) {
+        fault
     } else {
-        pasted_character(text, span.start).unwrap_or(SyntaxError::syntax(
-            span,
-            message,
-            "Correct the TOML at this place",
-        ))
+        SyntaxError::syntax(span, message, "Correct the TOML at this place")
     }
 }

@@ -8,14 +8,8 @@ use super::Syntax;
 pub(crate) fn inline(value: &Json, syntax: Syntax) -> String {
     match value {
         Json::Array(items) => {
-            format!(
-                "[{}]",
-                items
-                    .iter()
-                    .map(|item| inline(item, syntax))
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            )
+            let items: Vec<_> = items.iter().map(|item| inline(item, syntax)).collect();
+            format!("[{}]", items.join(", "))
         }
         Json::Object(members) if !members.is_empty() => {
             let members: Vec<_> = members
@@ -31,24 +25,27 @@ pub(crate) fn inline(value: &Json, syntax: Syntax) -> String {
 
 /// A whole config that holds one server.
 pub(crate) fn document(servers_key: &str, name: &str, entry: &Json, syntax: Syntax) -> String {
-    let fields = |indent: &str| -> String {
-        let members = entry.as_object().into_iter().flatten();
-        members
-            .map(|(name, value)| format!("{indent}{}\n", member(name, value, syntax)))
-            .collect()
-    };
     match syntax {
-        Syntax::Toml => format!("[{servers_key}.{}]\n{}", key(name, syntax), fields("")),
-        Syntax::Yaml => format!(
-            "{servers_key}:\n  {}:\n{}",
-            key(name, syntax),
-            fields("    ")
-        ),
-        _ => format!(
-            "{:#}\n",
-            serde_json::json!({ servers_key: { name: entry } })
-        ),
+        Syntax::Toml => {
+            let fields = field_lines(entry, "", syntax);
+            format!("[{servers_key}.{}]\n{fields}", key(name, syntax))
+        }
+        Syntax::Yaml => {
+            let fields = field_lines(entry, "    ", syntax);
+            format!("{servers_key}:\n  {}:\n{fields}", key(name, syntax))
+        }
+        _ => {
+            let config = serde_json::json!({ servers_key: { name: entry } });
+            format!("{config:#}\n")
+        }
     }
+}
+
+fn field_lines(entry: &Json, indent: &str, syntax: Syntax) -> String {
+    let members = entry.as_object().into_iter().flatten();
+    members
+        .map(|(name, value)| format!("{indent}{}\n", member(name, value, syntax)))
+        .collect()
 }
 
 pub(super) fn member(name: &str, value: &Json, syntax: Syntax) -> String {

@@ -1,4 +1,4 @@
-//! YAML.
+//! Reads YAML into the tree, and explains its errors.
 
 use std::collections::{HashMap, HashSet};
 
@@ -83,13 +83,15 @@ impl YamlReader<'_> {
 
     fn list(
         &mut self,
-        handshake: Span,
+        opener: Span,
         style: StructureStyle,
         depth: usize,
     ) -> Result<Node, SyntaxError> {
-        let items: Vec<_> =
-            std::iter::from_fn(|| self.node(depth + 1).transpose()).collect::<Result<_, _>>()?;
-        let (span, layout) = self.extent(handshake, style, items.last());
+        let mut items = Vec::new();
+        while let Some(item) = self.node(depth + 1)? {
+            items.push(item);
+        }
+        let (span, layout) = self.extent(opener, style, items.last());
         Ok(Node {
             span,
             value: Value::List(items, layout),
@@ -98,19 +100,18 @@ impl YamlReader<'_> {
 
     fn map(
         &mut self,
-        handshake: Span,
+        opener: Span,
         style: StructureStyle,
         depth: usize,
     ) -> Result<Node, SyntaxError> {
-        let (mut members, mut seen) = (Vec::new(), HashSet::new());
+        let mut members = Vec::new();
+        let mut seen = HashSet::new();
         while let Some(key) = self.node(depth + 1)? {
             let Some(mut node) = self.node(depth + 1)? else {
                 break;
             };
-            let (key_span, key) = (
-                key.span.clone(),
-                key.scalar().unwrap_or_default().to_owned(),
-            );
+            let key_span = key.span.clone();
+            let key = key.scalar().unwrap_or_default().to_owned();
             if !seen.insert(key.clone()) {
                 let advice = "Remove or rename one of the two";
                 return Err(SyntaxError::new(
@@ -132,8 +133,7 @@ impl YamlReader<'_> {
                 node,
             });
         }
-        let (span, layout) =
-            self.extent(handshake, style, members.last().map(|member| &member.node));
+        let (span, layout) = self.extent(opener, style, members.last().map(|member| &member.node));
         Ok(Node {
             span,
             value: Value::Map(members, layout),
@@ -143,16 +143,16 @@ impl YamlReader<'_> {
     /// A block ends with its last value, not with the comments and blank lines after it.
     fn extent(
         &self,
-        handshake: Span,
+        opener: Span,
         style: StructureStyle,
         last: Option<&Node>,
     ) -> (Span, NodeLayout) {
         match style {
-            StructureStyle::Flow => (handshake.start..self.end, NodeLayout::Brackets),
-            _ => (
-                handshake.start..last.map_or(handshake.end, |node| node.span.end),
-                NodeLayout::Lines,
-            ),
+            StructureStyle::Flow => (opener.start..self.end, NodeLayout::Brackets),
+            _ => {
+                let end = last.map_or(opener.end, |node| node.span.end);
+                (opener.start..end, NodeLayout::Lines)
+            }
         }
     }
 
@@ -184,11 +184,13 @@ impl YamlReader<'_> {
                 "Remove the aliases",
             ));
         }
-        let mut children = node
-            .items()
-            .iter()
-            .chain(node.members().iter().map(|member| &member.node));
-        children.try_for_each(|child| self.charge(child, depth + 1))
+        for item in node.items() {
+            self.charge(item, depth + 1)?;
+        }
+        for member in node.members() {
+            self.charge(&member.node, depth + 1)?;
+        }
+        Ok(())
     }
 }
 
@@ -205,7 +207,8 @@ fn scalar(text: &str, style: ScalarStyle, span: Span) -> Node {
 }
 
 fn explain(text: &str, error: &ScanError) -> SyntaxError {
-    let (at, message) = (error.marker().byte_offset().unwrap_or(0), error.info());
+    let at = error.marker().byte_offset().unwrap_or(0);
+    let message = error.info();
     let line = line_around(text, at);
     let rest = text.get(at..line.end).unwrap_or_default();
     if message.contains("escape") || message.contains("hexadecimal") {
