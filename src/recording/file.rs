@@ -28,15 +28,9 @@ impl RecordFile {
     /// A full disk is no error here: the conversation matters more than its record.
     pub(crate) fn open(path: &Path, max_bytes: u64) -> io::Result<Self> {
         let file = match open_private(path) {
-            Err(error)
-                if matches!(
-                    error.kind(),
-                    io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded
-                ) =>
-            {
-                None
-            }
-            opened => Some(opened?),
+            Ok(file) => Some(file),
+            Err(error) if is_disk_full(&error) => None,
+            Err(error) => return Err(error),
         };
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         Ok(Self {
@@ -77,10 +71,10 @@ impl RecordFile {
     /// The file that is at the path now, and its length. A full one is moved aside first.
     fn lock_with_room(&mut self, room: u64) -> io::Result<(File, u64)> {
         for _ in 0..8 {
-            let file = self
-                .file
-                .take()
-                .map_or_else(|| open_private(&self.path), Ok)?;
+            let file = match self.file.take() {
+                Some(file) => file,
+                None => open_private(&self.path)?,
+            };
             // Not every file system has locks. An append of whole lines is still safe there.
             _ = file.lock();
             let metadata = file.metadata()?;
@@ -117,6 +111,13 @@ fn open_private(path: &Path) -> io::Result<File> {
     Ok(file)
 }
 
+fn is_disk_full(error: &io::Error) -> bool {
+    matches!(
+        error.kind(),
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded
+    )
+}
+
 fn is_at(file: &File, path: &Path) -> io::Result<bool> {
     Ok(FileId::of(path) == Some(FileId::Open(Handle::from_file(file.try_clone()?)?)))
 }
@@ -151,17 +152,19 @@ fn require_recording(mut file: &File) -> io::Result<()> {
     let first_whole = head
         .split(|byte| *byte == b'\n')
         .find(|line| line.is_empty() || !FIRST_BYTES.as_bytes().starts_with(line));
-    let is_record = |line: &[u8]| {
-        line.strip_prefix(FIRST_BYTES.as_bytes())
-            .and_then(<[u8]>::first)
-            .is_some_and(u8::is_ascii_digit)
-    };
     if head.is_empty() || first_whole.is_none_or(is_record) {
         return Ok(());
     }
     Err(io::Error::other(
         "it holds something that is not a recording",
     ))
+}
+
+fn is_record(line: &[u8]) -> bool {
+    let version = line.strip_prefix(FIRST_BYTES.as_bytes());
+    version
+        .and_then(<[u8]>::first)
+        .is_some_and(u8::is_ascii_digit)
 }
 
 /// A writer that was killed, or ran out of disk, may have left half a line.

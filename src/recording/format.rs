@@ -1,12 +1,13 @@
 //! Version 1 of the recording format: one [`Record`] on each line.
 //!
 //! People keep these files, so these types are not the evidence's own, which may change freely. A
-//! member or an [`RecordBody`] may be added, since readers pass over what they do not know.
+//! member or a [`RecordBody`] may be added, since readers pass over what they do not know.
 //! Anything else needs a new version.
 
-use crate::evidence::StartFailure;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+
+use crate::evidence::StartFailure;
 
 pub(crate) const VERSION: u32 = 1;
 /// How every record begins.
@@ -211,9 +212,11 @@ macro_rules! stored {
     };
 }
 
-stored!(SpawnReason for std::io::ErrorKind: NotFound, PermissionDenied, NotADirectory, InvalidInput, Other);
+stored!(SpawnReason for std::io::ErrorKind:
+    NotFound, PermissionDenied, NotADirectory, InvalidInput, Other);
 stored!(Limit for crate::base::limits::Limit: MessageSize, MessageValues, JsonDepth);
-stored!(FramingError for crate::evidence::FramingError: Noise, BrokenJson, ByteOrderMark, NotUtf8, Multiline, Unterminated, LengthHeader);
+stored!(FramingError for crate::evidence::FramingError:
+    Noise, BrokenJson, ByteOrderMark, NotUtf8, Multiline, Unterminated, LengthHeader);
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

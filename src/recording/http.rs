@@ -1,12 +1,12 @@
 //! HTTP events as they are stored, and back.
 
-use std::io::ErrorKind;
+use std::{io::ErrorKind, net::SocketAddr};
 
 use http::{HeaderMap, HeaderName};
 use url::Url;
 
 use super::{
-    format::{self, RecordBody},
+    format::{RecordBody, StoredCertificate},
     shape,
 };
 use crate::evidence::http::{
@@ -58,7 +58,7 @@ pub(crate) fn may_hold_credential(name: &HeaderName) -> bool {
 }
 
 pub(crate) fn to_entry<M>(event: HttpEvent) -> Option<RecordBody<M>> {
-    Some(match event {
+    let body = match event {
         HttpEvent::Request { verb, url, headers } => RecordBody::Request {
             verb,
             url: without_query_values(url.as_str()),
@@ -74,12 +74,13 @@ pub(crate) fn to_entry<M>(event: HttpEvent) -> Option<RecordBody<M>> {
         HttpEvent::Endpoint(endpoint) => RecordBody::Endpoint(without_query_values(&endpoint)),
         HttpEvent::MisnamedEvent(name) => RecordBody::MisnamedEvent(name),
         _ => return None,
-    })
+    };
+    Some(body)
 }
 
 /// `server` is the URL that the run was recorded for.
-pub(crate) fn to_event(entry: RecordBody, server: &Url) -> Option<HttpEvent> {
-    Some(match entry {
+pub(crate) fn to_event(body: RecordBody, server: &Url) -> Option<HttpEvent> {
+    let event = match body {
         RecordBody::Request { verb, url, headers } => HttpEvent::Request {
             verb,
             url: url.parse().unwrap_or_else(|_| server.clone()),
@@ -94,52 +95,12 @@ pub(crate) fn to_event(entry: RecordBody, server: &Url) -> Option<HttpEvent> {
             text,
             addresses,
             certificates,
-        } => {
-            let live = |format::StoredCertificate {
-                            subject,
-                            issuer,
-                            names,
-                            not_before,
-                            not_after,
-                        }| Certificate {
-                subject,
-                issuer,
-                names,
-                not_before,
-                not_after,
-            };
-            let dials = |error| {
-                ConnectionFault::Tcp(
-                    addresses
-                        .iter()
-                        .map(|&address| Dial { address, error })
-                        .collect(),
-                )
-            };
-            let tls = TLS_CAUSES
-                .into_iter()
-                .find(|(name, _)| *name == cause)
-                .map(|(_, problem)| problem);
-            let fault = match (cause.as_str(), tls) {
-                (_, Some(problem)) => ConnectionFault::Tls {
-                    problem,
-                    chain: certificates.into_iter().map(live).collect(),
-                },
-                ("dns", _) => ConnectionFault::Dns(text),
-                ("refused", _) => dials(ErrorKind::ConnectionRefused),
-                ("unreachable", _) => dials(ErrorKind::HostUnreachable),
-                ("tls_timeout", _) => ConnectionFault::TimedOut(Stage::Tls),
-                ("clear_text", _) => ConnectionFault::ClearText,
-                ("not_http", _) => ConnectionFault::NotHttp(text),
-                _ => ConnectionFault::Closed(text),
-            };
-            HttpEvent::Failed(Box::new(RequestFailure {
-                url: server.clone(),
-                proxy: None,
-                at_proxy: false,
-                fault,
-            }))
-        }
+        } => HttpEvent::Failed(Box::new(RequestFailure {
+            url: server.clone(),
+            proxy: None,
+            at_proxy: false,
+            fault: live_fault(&cause, text, &addresses, certificates),
+        })),
         RecordBody::Body(text) => HttpEvent::Body(text),
         RecordBody::StreamBegan => HttpEvent::StreamBegan,
         RecordBody::StreamEnded => HttpEvent::StreamEnded,
@@ -147,35 +108,62 @@ pub(crate) fn to_event(entry: RecordBody, server: &Url) -> Option<HttpEvent> {
         RecordBody::MisnamedEvent(name) => HttpEvent::MisnamedEvent(name),
         RecordBody::UnfinishedEvent(data) => HttpEvent::UnfinishedEvent(data),
         _ => return None,
-    })
+    };
+    Some(event)
 }
 
 /// The headers among stored ones whose names are those of credentials.
 pub(crate) fn credentials(headers: &HeaderMap) -> Vec<(String, String)> {
-    let is_credential = |name: &str| {
-        ["authorization", "key", "token"]
-            .iter()
-            .any(|ending| name.ends_with(ending))
-    };
-    let named = headers
-        .iter()
-        .filter(|(name, _)| may_hold_credential(name) && is_credential(name.as_str()));
-    named
-        .map(|(name, value)| {
-            (
-                name.to_string(),
-                String::from_utf8_lossy(value.as_bytes()).into_owned(),
-            )
-        })
-        .collect()
+    let mut credentials = Vec::new();
+    for (name, value) in headers {
+        if may_hold_credential(name) && is_credential_name(name.as_str()) {
+            let value = String::from_utf8_lossy(value.as_bytes());
+            credentials.push((name.to_string(), value.into_owned()));
+        }
+    }
+    credentials
 }
 
-fn failed<M>(fault: ConnectionFault) -> RecordBody<M> {
-    let cause = match &fault {
+fn is_credential_name(name: &str) -> bool {
+    ["authorization", "key", "token"]
+        .iter()
+        .any(|ending| name.ends_with(ending))
+}
+
+/// The fault that the members of [`RecordBody::Failed`] stand for.
+fn live_fault(
+    cause: &str,
+    text: String,
+    addresses: &[SocketAddr],
+    certificates: Vec<StoredCertificate>,
+) -> ConnectionFault {
+    if let Some((_, problem)) = TLS_CAUSES.into_iter().find(|(name, _)| *name == cause) {
+        let chain = certificates.into_iter().map(live_certificate).collect();
+        return ConnectionFault::Tls { problem, chain };
+    }
+    match cause {
+        "dns" => ConnectionFault::Dns(text),
+        "refused" => tcp_fault(addresses, ErrorKind::ConnectionRefused),
+        "unreachable" => tcp_fault(addresses, ErrorKind::HostUnreachable),
+        "tls_timeout" => ConnectionFault::TimedOut(Stage::Tls),
+        "clear_text" => ConnectionFault::ClearText,
+        "not_http" => ConnectionFault::NotHttp(text),
+        _ => ConnectionFault::Closed(text),
+    }
+}
+
+fn tcp_fault(addresses: &[SocketAddr], error: ErrorKind) -> ConnectionFault {
+    let dials = addresses.iter().map(|&address| Dial { address, error });
+    ConnectionFault::Tcp(dials.collect())
+}
+
+/// The stored name of a fault's cause.
+fn cause_of(fault: &ConnectionFault) -> &'static str {
+    match fault {
         ConnectionFault::Tls { problem, .. } => TLS_CAUSES
             .iter()
             .find(|(_, known)| known == problem)
-            .map_or("other", |it| it.0),
+            .map_or("other", |(name, _)| name),
         ConnectionFault::Dns(_) | ConnectionFault::TimedOut(Stage::Dns) => "dns",
         ConnectionFault::Tcp(dials)
             if dials
@@ -189,29 +177,20 @@ fn failed<M>(fault: ConnectionFault) -> RecordBody<M> {
         ConnectionFault::ClearText => "clear_text",
         ConnectionFault::NotHttp(_) => "not_http",
         _ => "other",
+    }
+}
+
+fn failed<M>(fault: ConnectionFault) -> RecordBody<M> {
+    let cause = cause_of(&fault);
+    let addresses = match &fault {
+        ConnectionFault::Tcp(dials) => dials.iter().map(|dial| dial.address).collect(),
+        _ => Vec::new(),
     };
-    let addresses = if let ConnectionFault::Tcp(dials) = &fault {
-        dials.iter().map(|dial| dial.address).collect()
-    } else {
-        vec![]
-    };
-    let stored = |Certificate {
-                      subject,
-                      issuer,
-                      names,
-                      not_before,
-                      not_after,
-                  }| format::StoredCertificate {
-        subject,
-        issuer,
-        names,
-        not_before,
-        not_after,
-    };
-    let certificates = if let ConnectionFault::Tls { chain, .. } = &fault {
-        chain.iter().cloned().map(stored).collect()
-    } else {
-        vec![]
+    let certificates = match &fault {
+        ConnectionFault::Tls { chain, .. } => {
+            chain.iter().cloned().map(stored_certificate).collect()
+        }
+        _ => Vec::new(),
     };
     let text = match fault {
         ConnectionFault::Dns(text)
@@ -227,26 +206,49 @@ fn failed<M>(fault: ConnectionFault) -> RecordBody<M> {
     }
 }
 
+fn stored_certificate(live: Certificate) -> StoredCertificate {
+    StoredCertificate {
+        subject: live.subject,
+        issuer: live.issuer,
+        names: live.names,
+        not_before: live.not_before,
+        not_after: live.not_after,
+    }
+}
+
+fn live_certificate(stored: StoredCertificate) -> Certificate {
+    Certificate {
+        subject: stored.subject,
+        issuer: stored.issuer,
+        names: stored.names,
+        not_before: stored.not_before,
+        not_after: stored.not_after,
+    }
+}
+
 fn stored(headers: &HeaderMap) -> Vec<(String, String)> {
-    let store = |name: &str, value: &[u8]| {
-        let text = String::from_utf8_lossy(value);
-        match name {
-            "location" => without_query_values(&text),
-            SESSION_HEADER => shape::fingerprint(value),
-            _ if PLAIN.contains(&name) || text.is_empty() => text.into_owned(),
-            _ => format!(
-                "{}<secret>",
-                SCHEMES
-                    .into_iter()
-                    .find(|scheme| text.starts_with(scheme))
-                    .unwrap_or_default()
-            ),
-        }
-    };
     headers
         .iter()
-        .map(|(name, value)| (name.to_string(), store(name.as_str(), value.as_bytes())))
+        .map(|(name, value)| {
+            (
+                name.to_string(),
+                stored_value(name.as_str(), value.as_bytes()),
+            )
+        })
         .collect()
+}
+
+fn stored_value(name: &str, value: &[u8]) -> String {
+    let text = String::from_utf8_lossy(value);
+    match name {
+        "location" => without_query_values(&text),
+        SESSION_HEADER => shape::fingerprint(value),
+        _ if PLAIN.contains(&name) || text.is_empty() => text.into_owned(),
+        _ => {
+            let scheme = SCHEMES.into_iter().find(|scheme| text.starts_with(scheme));
+            format!("{}<secret>", scheme.unwrap_or_default())
+        }
+    }
 }
 
 fn live(headers: &[(String, String)]) -> HeaderMap {
@@ -264,9 +266,9 @@ pub(crate) fn without_query_values(url: &str) -> String {
     let Some((place, query)) = url.split_once('?') else {
         return url.to_owned();
     };
-    let names = query.split('&').map(|pair| {
-        pair.split_once('=')
-            .map_or("-".to_owned(), |(name, _)| format!("{name}=-"))
+    let names = query.split('&').map(|pair| match pair.split_once('=') {
+        Some((name, _)) => format!("{name}=-"),
+        None => "-".to_owned(),
     });
     format!("{place}?{}", names.collect::<Vec<_>>().join("&"))
 }

@@ -14,16 +14,17 @@ pub(crate) fn kind_of<'a>(events: impl Iterator<Item = &'a Event>) -> String {
 fn trait_of(event: &Event) -> String {
     match event {
         Event::Sent(message) | Event::Received(message) => {
-            let (name, result) = (message.params()["name"].as_str(), &message.json()["result"]);
+            let name = message.params()["name"].as_str();
+            let result = &message.json()["result"];
             let is_echo = message.text().contains(mcp::ECHO_MARKER);
-            let misfit = result["_meta"][CHECKED]["misfits"]
+            let fits_schema = result["_meta"][CHECKED]["misfits"]
                 .as_array()
                 .map(Vec::is_empty);
             let outcome = (
                 message.error_code(),
                 result["isError"] == true,
                 is_echo,
-                misfit,
+                fits_schema,
             );
             format!("{:?}{name:?}{}{outcome:?}", message.method(), message.era())
         }

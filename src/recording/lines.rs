@@ -16,26 +16,26 @@ pub(crate) fn for_each<E: From<io::Error>>(
     mut each: impl FnMut(&str) -> Result<(), E>,
 ) -> Result<(), E> {
     let mut line = Vec::new();
-    while input
-        .by_ref()
-        .take(LINE_BYTES)
-        .read_until(b'\n', &mut line)?
-        > 0
-    {
-        if !line.ends_with(b"\n")
-            && input.by_ref().take(EXCESS_BYTES).skip_until(b'\n')? as u64 == EXCESS_BYTES
-        {
-            return Err(io::Error::other(format!(
-                "one line is longer than {} GiB",
-                EXCESS_BYTES >> 30
-            ))
-            .into());
+    while read_line(&mut input, &mut line)? {
+        for part in String::from_utf8_lossy(&line).trim_end().split('\r') {
+            each(part)?;
         }
-        String::from_utf8_lossy(&line)
-            .trim_end()
-            .split('\r')
-            .try_for_each(&mut each)?;
         line.clear();
     }
     Ok(())
+}
+
+/// Reads the next line into `line`, less its excess. False at the end of the input.
+fn read_line(input: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
+    if input.by_ref().take(LINE_BYTES).read_until(b'\n', line)? == 0 {
+        return Ok(false);
+    }
+    if !line.ends_with(b"\n") {
+        let excess = input.by_ref().take(EXCESS_BYTES).skip_until(b'\n')?;
+        if excess as u64 == EXCESS_BYTES {
+            let problem = format!("one line is longer than {} GiB", EXCESS_BYTES >> 30);
+            return Err(io::Error::other(problem));
+        }
+    }
+    Ok(true)
 }

@@ -12,6 +12,7 @@ mod lines;
 pub(crate) mod logs;
 mod obstacle;
 mod reader;
+mod recorded_run;
 pub(crate) mod reduce;
 mod sample;
 mod shape;
@@ -70,10 +71,8 @@ pub(crate) fn read(
     host: &Host,
     starts: Starts,
 ) -> Result<Vec<Evidence>, ReadError> {
-    let (mut recording, mut log) = (
-        reader::RecordingReader::default(),
-        logs::LogReader::new(file),
-    );
+    let mut recording = reader::RecordingReader::default();
+    let mut log = logs::LogReader::new(file);
     lines::for_each(input, |line| {
         if reader::version_of(line).is_some() {
             return recording.push(line);

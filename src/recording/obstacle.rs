@@ -106,33 +106,21 @@ impl From<OnDisk> for Obstacle {
 }
 
 impl From<Leads> for Candidates {
-    fn from(
-        Leads {
-            elsewhere,
-            on_shell_path,
-            similar,
-        }: Leads,
-    ) -> Self {
+    fn from(leads: Leads) -> Self {
         Self {
-            elsewhere: elsewhere.map(text),
-            on_shell_path,
-            similar,
+            elsewhere: leads.elsewhere.map(text),
+            on_shell_path: leads.on_shell_path,
+            similar: leads.similar,
         }
     }
 }
 
 impl From<Candidates> for Leads {
-    fn from(
-        Candidates {
-            elsewhere,
-            on_shell_path,
-            similar,
-        }: Candidates,
-    ) -> Self {
+    fn from(candidates: Candidates) -> Self {
         Self {
-            elsewhere: elsewhere.map(PathBuf::from),
-            on_shell_path,
-            similar,
+            elsewhere: candidates.elsewhere.map(PathBuf::from),
+            on_shell_path: candidates.on_shell_path,
+            similar: candidates.similar,
         }
     }
 }

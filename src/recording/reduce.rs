@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{CANCELLED, IN_FLIGHT, LISTEN, Side, shape};
 use crate::{
@@ -22,7 +22,7 @@ const DESCRIPTIVE: [&str; 6] = [
     "ping",
     CANCELLED,
 ];
-const KEPT_MISFITS: usize = 10;
+const KEPT_ERRORS: usize = 10;
 
 #[derive(Debug, Default)]
 pub(crate) struct Reducer {
@@ -64,11 +64,11 @@ impl Reducer {
     }
 
     pub(crate) fn reduce(&mut self, from: Side, message: &Message) -> Reduced {
-        let is_reply = from == Side::Server && message.is_response();
-        let asked = message
-            .id_key()
-            .filter(|_| is_reply)
-            .and_then(|id| self.asked.remove(&*id));
+        let asked = if from == Side::Server && message.is_response() {
+            message.id_key().and_then(|id| self.asked.remove(&*id))
+        } else {
+            None
+        };
         let method = asked
             .as_ref()
             .map(|asked| asked.method.as_str())
@@ -99,41 +99,40 @@ impl Reducer {
 
     fn outline(&self, message: &Message, method: &str) -> Value {
         let is_whole = self.keeps_payloads || DESCRIPTIVE.contains(&method);
-        let member = |(name, value): (&String, &Value)| {
-            let mut kept = match name.as_str() {
-                "jsonrpc" | "id" | "method" | "error" => return (name.clone(), value.clone()),
-                _ if is_whole => value.clone(),
-                _ => shape::of_body(value),
+        let mut outline = Map::new();
+        for (name, value) in message.json().as_object().into_iter().flatten() {
+            if ["jsonrpc", "id", "method", "error"].contains(&name.as_str()) {
+                outline.insert(name.clone(), value.clone());
+                continue;
+            }
+            let mut kept = if is_whole {
+                value.clone()
+            } else {
+                shape::of_body(value)
             };
             restore(&mut kept, value, message);
-            (name.clone(), kept)
-        };
-        Value::Object(
-            message
-                .json()
-                .as_object()
-                .into_iter()
-                .flatten()
-                .map(member)
-                .collect(),
-        )
+            outline.insert(name.clone(), kept);
+        }
+        Value::Object(outline)
     }
 
+    /// Returns how the arguments of a call break the tool's schema.
     fn note_request(&mut self, request: &Message) -> Vec<String> {
-        let (method, params) = (request.method().unwrap_or_default(), request.params());
-        let tool = params["name"]
-            .as_str()
-            .filter(|_| method == mcp::TOOLS_CALL);
-        if let Some(id) = request.id_key().filter(|_| self.asked.len() < IN_FLIGHT) {
-            let is_first_page = params["cursor"].is_null();
-            self.asked.insert(
-                id.into(),
-                Asked {
-                    method: method.into(),
-                    tool: tool.map(Into::into),
-                    is_first_page,
-                },
-            );
+        let method = request.method().unwrap_or_default();
+        let params = request.params();
+        let tool = match method {
+            mcp::TOOLS_CALL => params["name"].as_str(),
+            _ => None,
+        };
+        if self.asked.len() < IN_FLIGHT
+            && let Some(id) = request.id_key()
+        {
+            let asked = Asked {
+                method: method.into(),
+                tool: tool.map(Into::into),
+                is_first_page: params["cursor"].is_null(),
+            };
+            self.asked.insert(id.into(), asked);
         }
         let Some(tool) = tool.and_then(|name| self.tool(name)) else {
             return Vec::new();
@@ -141,7 +140,7 @@ impl Reducer {
         match tool.validate_arguments(params.get("arguments").unwrap_or(&json!({}))) {
             Fit::Errors(errors) => errors
                 .iter()
-                .take(KEPT_MISFITS)
+                .take(KEPT_ERRORS)
                 .map(ToString::to_string)
                 .collect(),
             Fit::Fits | Fit::Unknown => Vec::new(),
@@ -216,7 +215,9 @@ fn restore(kept: &mut Value, body: &Value, message: &Message) {
     let Some(kept) = kept.as_object_mut() else {
         return;
     };
-    if let Some(name) = body.get("name").filter(|_| message.is_request()) {
+    if message.is_request()
+        && let Some(name) = body.get("name")
+    {
         kept.insert("name".into(), name.clone());
     }
     if !message.tools().is_empty() && body.get("tools").is_some() && body.get("content").is_none() {

@@ -83,7 +83,8 @@ fn walk(value: &Value, depth: usize, kept: &[&str]) -> Value {
                 .collect()
         }
         Value::Object(members) => {
-            let shape = |(name, value): (&String, &Value)| {
+            let mut shapes = Map::new();
+            for (name, value) in members.iter().take(MEMBERS) {
                 // An object under `content` is what the user typed into a form, unless it is a
                 // content block.
                 let is_form = name == "content" && members.contains_key("action");
@@ -92,9 +93,9 @@ fn walk(value: &Value, depth: usize, kept: &[&str]) -> Value {
                     name if is_form || DATA.contains(&name) => walk(value, depth - 1, &[]),
                     _ => walk(value, depth - 1, kept),
                 };
-                (name.clone(), shape)
-            };
-            Value::Object(members.iter().take(MEMBERS).map(shape).collect())
+                shapes.insert(name.clone(), shape);
+            }
+            Value::Object(shapes)
         }
     }
 }

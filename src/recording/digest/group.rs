@@ -62,7 +62,7 @@ impl EventGroup {
     pub(crate) fn was_overdue(&self, ending: Ending, now: Duration) -> bool {
         let is_start_up =
             [mcp::INITIALIZE, mcp::DISCOVER, mcp::TOOLS_LIST].contains(&self.method());
-        let wait_policy = match ending {
+        let allowed = match ending {
             Ending::TimedOut => Duration::ZERO,
             Ending::Left if is_start_up => Duration::from_millis(250),
             Ending::Open if is_start_up => Duration::from_secs(4),
@@ -73,7 +73,7 @@ impl EventGroup {
             .as_ref()
             .map(|(_, sent_at)| now.saturating_sub(*sent_at))
             .unwrap_or_default();
-        self.is_unanswered() && !self.has_failed && self.method() != LISTEN && waited >= wait_policy
+        self.is_unanswered() && !self.has_failed && self.method() != LISTEN && waited >= allowed
     }
 
     /// Whether more pages of a tool list follow this one.
@@ -81,6 +81,12 @@ impl EventGroup {
         let result = self.reply.as_ref().and_then(Message::result);
         self.method() == mcp::TOOLS_LIST
             && result.is_some_and(|result| result["nextCursor"].is_string())
+    }
+
+    /// Whether it is one event on its own, and not a message that was sent or an HTTP request.
+    pub(crate) fn is_alone(&self) -> bool {
+        let first = self.events.first();
+        self.sent.is_none() && !first.is_some_and(|placed| matches!(placed.event, Event::Http(_)))
     }
 
     /// Groups of one kind are alike to the rules, so a few of them stand for all.

@@ -82,12 +82,12 @@ impl Digest {
         from: Side,
         exchange: Option<u64>,
         message: Message,
-        misfits: Vec<String>,
+        argument_errors: Vec<String>,
     ) {
         self.is_exit_explained |= from == Side::Server;
         match from {
             Side::Client if message.is_response() => self.alone(Event::Sent(message)),
-            Side::Client => self.sent(exchange, message, misfits),
+            Side::Client => self.sent(exchange, message, argument_errors),
             Side::Server if message.is_response() => self.replied(exchange, message),
             Side::Server => self.alone(Event::Received(message)),
         }
@@ -113,13 +113,12 @@ impl Digest {
 
     pub(crate) fn stderr(&mut self, text: &str) {
         self.run.stderr.push(text.as_bytes());
-        let candidates = text
+        let replies = text
             .lines()
-            .filter(|line| line.starts_with('{') && line.contains("jsonrpc"));
-        for reply in candidates
+            .filter(|line| line.starts_with('{') && line.contains("jsonrpc"))
             .filter_map(|line| Message::parse(line).ok())
-            .filter(Message::is_response)
-        {
+            .filter(Message::is_response);
+        for reply in replies {
             if let Some(&key) = reply.id_key().and_then(|id| self.by_id.get(&*id)) {
                 self.add(key, Event::ReplyOnStderr(reply));
             }
@@ -145,7 +144,8 @@ impl Digest {
     pub(crate) fn client_left(&mut self) {
         if !self.is_over {
             self.give_up_all(Ending::Left);
-            (self.finished, self.is_over) = (Some(self.place(Event::Finished)), true);
+            self.finished = Some(self.place(Event::Finished));
+            self.is_over = true;
         }
     }
 
@@ -161,7 +161,8 @@ impl Digest {
         // The end of its input does not explain why a server fails before it has said a word.
         if !self.is_exit_explained && matches!(event, Event::Exited(Exit::Code(code)) if code != 0)
         {
-            (self.finished, self.is_over) = (None, false);
+            self.finished = None;
+            self.is_over = false;
         }
         let waiting = self
             .open
@@ -169,19 +170,22 @@ impl Digest {
             .filter(|(_, group)| group.is_unanswered() && group.method() != super::LISTEN);
         let blamed = waiting.max_by_key(|(key, group)| (group.method() == mcp::TOOLS_CALL, **key));
         let is_exit = matches!(event, Event::Exited(_));
-        match blamed.map(|(key, _)| *key).filter(|_| !self.is_over) {
-            Some(key) => self.fail(key, event),
-            None => self.alone(event),
+        match blamed {
+            Some((&key, _)) if !self.is_over => self.fail(key, event),
+            _ => self.alone(event),
         }
         self.is_over |= is_exit;
     }
 
     pub(crate) fn gap(&mut self) {
-        let open = std::mem::take(&mut self.open);
-        open.into_values()
-            .filter(|group| !group.is_unanswered())
-            .for_each(|group| self.shelve(group));
-        (self.by_id, self.by_exchange, self.pages) = Default::default();
+        for group in std::mem::take(&mut self.open).into_values() {
+            if !group.is_unanswered() {
+                self.shelve(group);
+            }
+        }
+        self.by_id.clear();
+        self.by_exchange.clear();
+        self.pages.clear();
         self.has_gap = true;
         self.alone(Event::Noted(Note::Gap));
     }
@@ -198,7 +202,9 @@ impl Digest {
     /// Ends the wait of each request for which that is a fault.
     pub(crate) fn give_up_all(&mut self, ending: Ending) {
         let keys: Vec<u64> = self.open.keys().copied().collect();
-        keys.into_iter().for_each(|key| self.give_up(key, ending));
+        for key in keys {
+            self.give_up(key, ending);
+        }
     }
 
     /// How many exchanges and events have been left out, as more of the same.
@@ -218,18 +224,12 @@ impl Digest {
             events: Vec::from_iter(self.finished),
             ..EventGroup::default()
         };
-        self.run.events = in_order(
-            self.closed
-                .into_items()
-                .flatten()
-                .chain(self.pages)
-                .chain(open)
-                .chain([finished]),
-        );
+        let closed = self.closed.into_items().flatten();
+        self.run.events = in_order(closed.chain(self.pages).chain(open).chain([finished]));
         Run::from(self.run)
     }
 
-    fn sent(&mut self, exchange: Option<u64>, message: Message, misfits: Vec<String>) {
+    fn sent(&mut self, exchange: Option<u64>, message: Message, argument_errors: Vec<String>) {
         match message.method() {
             Some(CANCELLED) => self.cancel(&message),
             // A client that falls back has stopped waiting for its probe.
@@ -237,18 +237,17 @@ impl Digest {
                 let probe = self
                     .open
                     .iter()
-                    .find(|(_, group)| group.method() == mcp::DISCOVER)
-                    .map(|(key, _)| *key);
-                probe
-                    .into_iter()
-                    .for_each(|key| self.give_up(key, Ending::TimedOut));
+                    .find(|(_, group)| group.method() == mcp::DISCOVER);
+                if let Some((&key, _)) = probe {
+                    self.give_up(key, Ending::TimedOut);
+                }
             }
             _ => {}
         }
         let id = message.id_key().map(String::from);
-        if let Some(earlier) = id
-            .as_ref()
-            .and_then(|id| self.open.remove(&self.by_id.remove(id)?))
+        if let Some(id) = &id
+            && let Some(key) = self.by_id.remove(id)
+            && let Some(earlier) = self.open.remove(&key)
         {
             // A client sends the same request again after a redirect, or once it has renewed its
             // token.
@@ -256,39 +255,37 @@ impl Digest {
                 self.shelve(earlier);
             }
         }
-        let Some(key) = self.begin(EventGroup {
+        let group = EventGroup {
             sent: Some((message.clone(), self.now)),
             exchange,
             ..EventGroup::default()
-        }) else {
+        };
+        let Some(key) = self.begin(group) else {
             return;
         };
-        self.by_id.extend(id.map(|id| (id, key)));
+        if let Some(id) = id {
+            self.by_id.insert(id, key);
+        }
         self.add(key, Event::Sent(message));
-        if !misfits.is_empty() {
-            self.add(key, Event::Noted(Note::Misfits(misfits)));
+        if !argument_errors.is_empty() {
+            self.add(key, Event::Noted(Note::Misfits(argument_errors)));
         }
         self.close_if_done(key);
     }
 
     fn cancel(&mut self, notification: &Message) {
         let params = notification.params();
-        let id = params["requestId"]
-            .as_str()
-            .map_or_else(|| params["requestId"].to_string(), str::to_owned);
+        let id = match params["requestId"].as_str() {
+            Some(text) => text.to_owned(),
+            None => params["requestId"].to_string(),
+        };
         let reason = params["reason"].as_str().unwrap_or_default().to_lowercase();
         let is_timeout = ["timed out", "timeout", "deadline"]
             .iter()
             .any(|word| reason.contains(word));
         match self.by_id.get(&id) {
-            Some(&key) => self.give_up(
-                key,
-                if is_timeout {
-                    Ending::TimedOut
-                } else {
-                    Ending::Left
-                },
-            ),
+            Some(&key) if is_timeout => self.give_up(key, Ending::TimedOut),
+            Some(&key) => self.give_up(key, Ending::Left),
             // Some logs do not say which request was cancelled.
             None if params.is_null() => self.give_up_all(Ending::Open),
             None => {}
@@ -298,34 +295,36 @@ impl Digest {
     fn replied(&mut self, exchange: Option<u64>, reply: Message) {
         if let Some(key) = reply.id_key().and_then(|id| self.by_id.remove(&*id)) {
             self.add(key, Event::Received(reply.clone()));
-            self.open
-                .entry(key)
-                .and_modify(|group| group.reply = Some(reply));
+            if let Some(group) = self.open.get_mut(&key) {
+                group.reply = Some(reply);
+            }
             return self.close_if_done(key);
         }
-        // A reply with a wrong id belongs to its HTTP exchange, or on stdio to the request that
-        // waits.
-        let waiting = self
-            .open
-            .last_key_value()
-            .filter(|(_, group)| group.is_unanswered())
-            .map(|(key, _)| key);
-        let is_on_stdio = exchange.is_none() && reply.id_key().is_some();
-        let owner = exchange
-            .and_then(|exchange| self.by_exchange.get(&exchange))
-            .or(waiting.filter(|_| is_on_stdio));
-        match owner.copied() {
-            _ if self.has_gap && reply.id_key().is_some() => {}
+        if self.has_gap && reply.id_key().is_some() {
+            return;
+        }
+        match self.owner_of_stray(exchange, &reply) {
             Some(key) => self.fail(key, Event::Received(reply)),
             None => self.alone(Event::Received(reply)),
         }
     }
 
+    /// A reply with a wrong id belongs to its HTTP exchange, or on stdio to the request that waits.
+    fn owner_of_stray(&self, exchange: Option<u64>, reply: &Message) -> Option<u64> {
+        if let Some(exchange) = exchange {
+            return self.by_exchange.get(&exchange).copied();
+        }
+        let (&key, latest) = self.open.last_key_value()?;
+        if latest.is_unanswered() && reply.id_key().is_some() {
+            Some(key)
+        } else {
+            None
+        }
+    }
+
     fn give_up(&mut self, key: u64, ending: Ending) {
-        if self
-            .open
-            .get(&key)
-            .is_some_and(|group| group.was_overdue(ending, self.now))
+        if let Some(group) = self.open.get(&key)
+            && group.was_overdue(ending, self.now)
         {
             self.is_exit_explained = true;
             self.fail(key, Event::GaveUp(Wait::Full));
@@ -334,9 +333,9 @@ impl Digest {
 
     fn fail(&mut self, key: u64, event: Event) {
         self.add(key, event);
-        self.open
-            .entry(key)
-            .and_modify(|group| group.has_failed = true);
+        if let Some(group) = self.open.get_mut(&key) {
+            group.has_failed = true;
+        }
     }
 
     fn begin(&mut self, group: EventGroup) -> Option<u64> {
@@ -345,8 +344,9 @@ impl Digest {
             return None;
         }
         self.events_seen += 1;
-        self.by_exchange
-            .extend(group.exchange.map(|exchange| (exchange, self.events_seen)));
+        if let Some(exchange) = group.exchange {
+            self.by_exchange.insert(exchange, self.events_seen);
+        }
         self.open.insert(self.events_seen, group);
         Some(self.events_seen)
     }
@@ -355,10 +355,8 @@ impl Digest {
         /// A stream that stays open may bring any number of events.
         const MOST: usize = 64;
         let placed = self.place(event);
-        if let Some(group) = self
-            .open
-            .get_mut(&key)
-            .filter(|group| group.events.len() < MOST)
+        if let Some(group) = self.open.get_mut(&key)
+            && group.events.len() < MOST
         {
             if let Event::Http(http) = &placed.event {
                 group.status = http.status().or(group.status);
@@ -389,21 +387,19 @@ impl Digest {
             .open
             .get(&key)
             .is_some_and(|group| group.exchange.is_none() && !group.is_unanswered());
-        if let Some(group) = is_done.then(|| self.open.remove(&key)).flatten() {
+        if is_done && let Some(group) = self.open.remove(&key) {
             self.shelve(group);
         }
     }
 
     fn shelve(&mut self, group: EventGroup) {
         let kind = group.kind();
-        let Some((request, _)) = group
-            .sent
-            .as_ref()
-            .filter(|_| group.method() == mcp::TOOLS_LIST)
-        else {
-            return self.closed.push(kind, vec![group]);
+        let is_first = match &group.sent {
+            Some((request, _)) if group.method() == mcp::TOOLS_LIST => {
+                request.params()["cursor"].is_null()
+            }
+            _ => return self.closed.push(kind, vec![group]),
         };
-        let is_first = request.params()["cursor"].is_null();
         if is_first && !self.pages.is_empty() {
             self.closed.push(
                 "an unfinished list".to_owned(),

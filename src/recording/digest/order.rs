@@ -7,21 +7,13 @@ use crate::evidence::{Event, Timed};
 
 /// The groups' events as they happened, each marked with its exchange.
 pub(crate) fn in_order(groups: impl Iterator<Item = EventGroup>) -> Vec<Timed> {
+    // Each event, with the order of the first event of its exchange.
     let mut events: Vec<(Option<u64>, Placed)> = Vec::new();
     for group in groups {
-        let is_alone = group.sent.is_none()
-            && !matches!(
-                group.events.first(),
-                Some(Placed {
-                    event: Event::Http(_),
-                    ..
-                })
-            );
-        let first = group
-            .events
-            .first()
-            .map(|placed| placed.order)
-            .filter(|_| !is_alone);
+        let first = match group.events.first() {
+            Some(placed) if !group.is_alone() => Some(placed.order),
+            _ => None,
+        };
         events.extend(group.events.into_iter().map(|placed| (first, placed)));
     }
     events.sort_unstable_by_key(|(_, placed)| placed.order);
@@ -35,18 +27,25 @@ pub(crate) fn in_order(groups: impl Iterator<Item = EventGroup>) -> Vec<Timed> {
             matches!(placed.event, Event::Malformed(_) | Event::LimitExceeded(_))
         });
     }
-    let (mut sent_by_order, mut last_sent) = (HashMap::new(), None);
-    let timed = |(index, (first, Placed { order, at, event })): (usize, (Option<u64>, Placed))| {
+    mark_exchanges(events)
+}
+
+/// Points each event at the index of the message that began its exchange.
+fn mark_exchanges(events: Vec<(Option<u64>, Placed)>) -> Vec<Timed> {
+    let mut sent_by_order = HashMap::new();
+    let mut last_sent = None;
+    let mut timed = Vec::with_capacity(events.len());
+    for (index, (first, Placed { order, at, event })) in events.into_iter().enumerate() {
         if matches!(&event, Event::Sent(message) if !message.is_response()) {
             sent_by_order.insert(order, index);
             last_sent = Some(index);
         }
-        // An HTTP request that carried no message, such as a GET, is part of no exchange.
-        Timed {
-            at,
-            during: first.map_or(last_sent, |first| sent_by_order.get(&first).copied()),
-            event,
-        }
-    };
-    events.into_iter().enumerate().map(timed).collect()
+        let during = match first {
+            // An HTTP request that carried no message, such as a GET, is part of no exchange.
+            Some(first) => sent_by_order.get(&first).copied(),
+            None => last_sent,
+        };
+        timed.push(Timed { at, during, event });
+    }
+    timed
 }

@@ -4,11 +4,11 @@ use jiff::civil::DateTime;
 
 use crate::{
     base::{Host, Platform},
-    clients::{PROFILES, Profile},
+    clients::{PROFILES, Profile, log::LogFormat},
     evidence::{Event, Evidence, Exit, Note, Source, Transport},
     mcp::{self, Message},
     recording::{
-        Side,
+        CANCELLED, Side,
         digest::{Digest, Ending},
         reduce::{Reduced, Reducer},
     },
@@ -114,9 +114,10 @@ impl LoggedStart {
     }
 
     pub(super) fn set_clock(&mut self, time: Option<&str>) {
-        let Some((text, now)) =
-            time.and_then(|text| Some((text, text.trim_end_matches('Z').parse().ok()?)))
-        else {
+        let Some(text) = time else {
+            return;
+        };
+        let Ok(now) = text.trim_end_matches('Z').parse() else {
             return;
         };
         self.time.get_or_insert_with(|| text.to_owned());
@@ -149,7 +150,8 @@ impl LoggedStart {
     pub(super) fn stderr(&mut self, text: &str) {
         self.note_urls(text);
         if !text.trim().is_empty() {
-            (self.is_blank, self.has_spoken) = (false, true);
+            self.is_blank = false;
+            self.has_spoken = true;
             self.digest.stderr(text.trim_end());
             self.digest.run.stderr.push(b"\n");
         }
@@ -167,8 +169,7 @@ impl LoggedStart {
         if from == Side::Client || outline.method().is_some() {
             // The rules would take the missing parameters for the client's fault, so only an
             // unanswered request stays.
-            if from == Side::Client
-                && (outline.is_request() || outline.method() == Some(super::super::CANCELLED))
+            if from == Side::Client && (outline.is_request() || outline.method() == Some(CANCELLED))
             {
                 self.message(from, outline);
             }
@@ -176,10 +177,8 @@ impl LoggedStart {
         }
         self.hear(from);
         self.reducer.reduce(from, outline);
-        match (
-            self.digest.withdraw(outline).as_deref(),
-            outline.error_code(),
-        ) {
+        let withdrawn = self.digest.withdraw(outline);
+        match (withdrawn.as_deref(), outline.error_code()) {
             (Some(method @ (mcp::INITIALIZE | mcp::TOOLS_LIST)), Some(code)) => {
                 self.complain(&format!("the server answered {method} with error {code}"));
             }
@@ -217,15 +216,15 @@ impl LoggedStart {
 
     pub(super) fn complain(&mut self, text: &str) {
         let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-        let says = |phrases: &[&str]| phrases.iter().any(|phrase| line.contains(phrase));
-        let formats = || PROFILES.iter().flat_map(|client| &client.log);
-        if says(&CLOSED) || formats().any(|format| says(format.closed)) {
+        if says(&line, &CLOSED) || log_formats().any(|format| says(&line, format.closed)) {
             return self.end(Exit::Unknown, &line);
-        } else if says(&NOT_STARTED) || formats().any(|format| says(format.not_started)) {
+        }
+        if says(&line, &NOT_STARTED) || log_formats().any(|format| says(&line, format.not_started))
+        {
             // The signatures of a failed launch read stderr, where a wrapper would report the same.
             self.stderr(&line);
             self.is_stopped = true;
-        } else if says(&["timed out"]) {
+        } else if line.contains("timed out") {
             self.digest.give_up_all(Ending::Open);
             self.is_stopped = true;
         }
@@ -236,7 +235,9 @@ impl LoggedStart {
     fn hear(&mut self, from: Side) {
         self.is_blank = false;
         if from == Side::Server {
-            (self.ended, self.waiting, self.has_spoken) = (None, None, true);
+            self.ended = None;
+            self.waiting = None;
+            self.has_spoken = true;
         }
     }
 
@@ -256,31 +257,27 @@ impl LoggedStart {
         } else {
             host.platform
         };
-        let endpoint = self
-            .command
-            .split_first()
-            .map_or(Endpoint::Absent, |(program, args)| {
-                let mut launch = Launch {
-                    program: program.clone(),
-                    args: args.to_vec(),
-                    ..Launch::default()
-                };
-                if !self.path.is_empty() {
-                    launch.env.insert(
-                        "PATH".to_owned(),
-                        self.path.join(&platform.path_separator().to_string()),
-                    );
-                }
-                Endpoint::Command(launch)
-            });
-        Target::new(
-            &self.server,
-            endpoint,
-            Host {
-                platform,
-                ..host.clone()
-            },
-        )
+        let host = Host {
+            platform,
+            ..host.clone()
+        };
+        Target::new(&self.server, self.endpoint(platform), host)
+    }
+
+    fn endpoint(&self, platform: Platform) -> Endpoint {
+        let Some((program, args)) = self.command.split_first() else {
+            return Endpoint::Absent;
+        };
+        let mut launch = Launch {
+            program: program.clone(),
+            args: args.to_vec(),
+            ..Launch::default()
+        };
+        if !self.path.is_empty() {
+            let path = self.path.join(&platform.path_separator().to_string());
+            launch.env.insert("PATH".to_owned(), path);
+        }
+        Endpoint::Command(launch)
     }
 
     fn scope(&self, client: &str) -> Note {
@@ -293,12 +290,21 @@ impl LoggedStart {
             .as_ref()
             .map(|time| format!(", at {time}"))
             .unwrap_or_default();
-        let details = Vec::from_iter(
-            (!self.path.is_empty()).then(|| format!("PATH: {}", self.path.join(", "))),
-        );
+        let mut details = Vec::new();
+        if !self.path.is_empty() {
+            details.push(format!("PATH: {}", self.path.join(", ")));
+        }
         Note::Scope {
             summary: format!("this is {which} in {client}'s log{when}"),
             details,
         }
     }
+}
+
+fn says(line: &str, phrases: &[&str]) -> bool {
+    phrases.iter().any(|phrase| line.contains(phrase))
+}
+
+fn log_formats() -> impl Iterator<Item = &'static LogFormat> {
+    PROFILES.iter().flat_map(|client| &client.log)
 }

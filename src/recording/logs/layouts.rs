@@ -53,14 +53,16 @@ fn tagged(line: &str) -> Option<LogLine<'_>> {
 
 /// A terminal shows no time, and errors have no colon.
 fn debug<'a>(line: &'a str, marker: &str) -> Option<LogLine<'a>> {
-    let (time, rest) =
-        split_time(line).map_or((None, line), |(time, rest)| (Some(time.into()), rest));
+    let (time, rest) = match split_time(line) {
+        Some((time, rest)) => (Some(time.into()), rest),
+        None => (None, line),
+    };
     let (level, rest) =
         split_tag(rest).filter(|(level, _)| ["DEBUG", "INFO", "WARN", "ERROR"].contains(level))?;
-    match rest
+    let named = rest
         .strip_prefix(marker)
-        .and_then(|rest| rest.strip_prefix('"')?.split_once('"'))
-    {
+        .and_then(|rest| rest.strip_prefix('"'));
+    match named.and_then(|rest| rest.split_once('"')) {
         Some((server, text)) => {
             let text = text.trim_start_matches([':', ' ']);
             Some(LogLine {
@@ -85,16 +87,11 @@ fn json(line: &str) -> Option<LogLine<'_>> {
     if !line.starts_with('{') {
         return None;
     }
-    let Logged {
-        debug,
-        error,
-        timestamp,
-    } = serde_json::from_str(line).ok()?;
-    let is_error = error.is_some();
+    let logged: Logged = serde_json::from_str(line).ok()?;
     Some(LogLine {
-        time: timestamp.map(Into::into),
-        is_error,
-        text: error.or(debug)?.into(),
+        time: logged.timestamp.map(Into::into),
+        is_error: logged.error.is_some(),
+        text: logged.error.or(logged.debug)?.into(),
         ..LogLine::default()
     })
 }
@@ -172,14 +169,12 @@ fn time_and_level(line: &str) -> Option<(LogLine<'_>, &str)> {
     if !["trace", "debug", "info", "warning", "error"].contains(&level) {
         return None;
     }
-    Some((
-        LogLine {
-            time: Some(time.into()),
-            is_error: level == "error",
-            ..LogLine::default()
-        },
-        text,
-    ))
+    let head = LogLine {
+        time: Some(time.into()),
+        is_error: level == "error",
+        ..LogLine::default()
+    };
+    Some((head, text))
 }
 
 fn wrapped_terminal(line: &str, markers: Markers) -> Option<LogLine<'_>> {
@@ -230,27 +225,20 @@ fn between<'a>(line: &'a str, (opening, closing): (&str, &str)) -> Option<(&'a s
 
 /// Splits off a leading `2026-08-13T09:49:30.567Z` or `2026-08-13 09:49:30.567`.
 fn split_time(line: &str) -> Option<(&str, &str)> {
-    let is_date = matches!(
-        line.as_bytes(),
-        [
-            b'0'..=b'9',
-            _,
-            _,
-            _,
-            b'-',
-            _,
-            _,
-            b'-',
-            _,
-            _,
-            b'T' | b' ',
-            _,
-            _,
-            b':',
-            ..
-        ]
-    );
-    let end = 11 + line.get(11..).filter(|_| is_date)?.find(' ')?;
+    let is_date = match line.as_bytes().first_chunk::<14>() {
+        Some(start) => {
+            start[0].is_ascii_digit()
+                && start[4] == b'-'
+                && start[7] == b'-'
+                && matches!(start[10], b'T' | b' ')
+                && start[13] == b':'
+        }
+        None => false,
+    };
+    if !is_date {
+        return None;
+    }
+    let end = 11 + line.get(11..)?.find(' ')?;
     Some((line.get(..end)?, line.get(end..)?.trim_start()))
 }
 

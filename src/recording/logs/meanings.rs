@@ -1,4 +1,4 @@
-//! Tells an [`LoggedStart`] what an entry of the log means, by the client's own table.
+//! Tells a [`LoggedStart`] what an entry of the log means, by the client's own table.
 
 use std::sync::LazyLock;
 
@@ -156,32 +156,35 @@ fn tell(
 }
 
 fn tell_in_part(attempt: &mut LoggedStart, from: Side, text: &str) {
-    static MEMBER: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r#"\b(method|id|code)"?[=:]("[^"]*"|-?\d+)"#).ok());
     if let Ok(message) = Message::parse(text) {
         return attempt.message(from, &message);
     }
     let head = text
         .get(..text.floor_char_boundary(200))
         .unwrap_or_default();
-    let member = |name: &str| -> Option<Value> {
-        let found = MEMBER
-            .as_ref()?
-            .captures_iter(head)
-            .find(|found| &found[1] == name)?;
-        serde_json::from_str(&found[2]).ok()
-    };
     let mut outline = json!({"jsonrpc": "2.0"});
-    for (name, value) in ["id", "method"]
-        .into_iter()
-        .filter_map(|name| Some((name, member(name)?)))
-    {
-        outline[name] = value;
+    for name in ["id", "method"] {
+        if let Some(value) = member_in(head, name) {
+            outline[name] = value;
+        }
     }
-    if let Some(code) = member("code").filter(|_| head.contains(" error")) {
+    if head.contains(" error")
+        && let Some(code) = member_in(head, "code")
+    {
         outline["error"] = json!({"code": code, "message": "(the log gives no text)"});
     }
     attempt.outline(from, &Message::from_json(outline));
+}
+
+/// The value of `method`, `id` or `code` in a message that was cut short or summarized.
+fn member_in(text: &str, name: &str) -> Option<Value> {
+    static MEMBER: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r#"\b(method|id|code)"?[=:]("[^"]*"|-?\d+)"#).ok());
+    let found = MEMBER
+        .as_ref()?
+        .captures_iter(text)
+        .find(|found| &found[1] == name)?;
+    serde_json::from_str(&found[2]).ok()
 }
 
 /// The strings of the array `name` in an object as Node prints it.
@@ -189,7 +192,8 @@ fn strings_of(name: &str, details: &str) -> Vec<String> {
     let Some((_, array)) = details.split_once(&format!("{name}: [")) else {
         return Vec::new();
     };
-    let (mut strings, mut chars) = (Vec::new(), array.chars());
+    let mut strings = Vec::new();
+    let mut chars = array.chars();
     while let Some(quote) = chars.find(|c| "'\"`]".contains(*c)).filter(|c| *c != ']') {
         let mut string = String::new();
         while let Some(c) = chars.next().filter(|c| *c != quote) {

@@ -105,30 +105,19 @@ impl LogReader {
             .and_then(server_named_by)
             .unwrap_or("server")
             .to_owned();
-        let (rest, unclaimed) = Default::default();
         Self {
             candidates: clients(),
             client: None,
             attempts: BTreeMap::new(),
             server,
             open: None,
-            rest,
-            unclaimed,
+            rest: Log::default(),
+            unclaimed: Log::default(),
         }
     }
 
     pub(crate) fn push(&mut self, line: &str) {
-        let line: Cow<str> = if line.contains('\x1b') {
-            anstream::adapter::strip_str(line).to_string().into()
-        } else {
-            line.into()
-        };
-        // Text that was copied from a web page has no-break spaces.
-        let line = if line.contains('\u{a0}') {
-            line.replace('\u{a0}', " ").into()
-        } else {
-            line
-        };
+        let line = plain_text(line);
         let Some((client, split)) = self.recognise(&line) else {
             let log = if self.client.is_some() {
                 &mut self.rest
@@ -188,11 +177,10 @@ impl LogReader {
     }
 
     fn open_entry(&mut self, client: LoggingClient, line: LogLine) {
-        let fresh = || LoggedStart::new(&self.server, Some(client.profile));
         let attempt = self
             .attempts
             .entry(self.server.clone())
-            .or_insert_with(fresh);
+            .or_insert_with(|| LoggedStart::new(&self.server, Some(client.profile)));
         let unclaimed = std::mem::take(&mut self.unclaimed).text();
         let is_start = fits_any(&line.text, client.format.starts);
         // Where a client announces no start, a failure is the last word of an attempt.
@@ -213,11 +201,10 @@ impl LogReader {
 
     fn close_entry(&mut self) {
         let rest = std::mem::take(&mut self.rest).text();
-        if let (Some(entry), Some(client), Some(attempt)) = (
-            self.open.take(),
-            self.client,
-            self.attempts.get_mut(&self.server),
-        ) {
+        if let Some(entry) = self.open.take()
+            && let Some(client) = self.client
+            && let Some(attempt) = self.attempts.get_mut(&self.server)
+        {
             meanings::apply(&LogEntry { rest, ..entry }, client.format, attempt);
         }
     }
@@ -227,6 +214,18 @@ impl LogLine<'_> {
     fn is_own(&self, format: &LogFormat) -> bool {
         self.is_surely_own || fits_any(&self.text, format.own)
     }
+}
+
+/// `line` without a terminal's escapes, or the no-break spaces of text copied from a web page.
+fn plain_text(line: &str) -> Cow<'_, str> {
+    let mut line = Cow::Borrowed(line);
+    if line.contains('\x1b') {
+        line = anstream::adapter::strip_str(&line).to_string().into();
+    }
+    if line.contains('\u{a0}') {
+        line = line.replace('\u{a0}', " ").into();
+    }
+    line
 }
 
 fn push_line(log: &mut Log, line: &str) {
@@ -242,11 +241,8 @@ fn server_named_by(file: &Path) -> Option<&str> {
         .and_then(Path::file_name)
         .and_then(OsStr::to_str)
         .unwrap_or_default();
-    Some(
-        server_in(stem, 0)
-            .or_else(|| server_in(directory, 1))
-            .unwrap_or(stem),
-    )
+    let server = server_in(stem, 0).or_else(|| server_in(directory, 1));
+    Some(server.unwrap_or(stem))
 }
 
 /// The server in one `name` of a path, which has `depth` more names below it.
