@@ -1,9 +1,9 @@
 //! Splits a stdio stream into messages, and says what is wrong with everything else in it.
 //!
-//! A message in bad framing is still delivered, after the event that records the flaw, so that the
+//! A message in bad framing is still delivered, after the event that records the error, so that the
 //! layers above the transport can be checked in the same run.
 
-use std::mem;
+use std::{borrow::Cow, mem};
 
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
@@ -17,7 +17,7 @@ use crate::{
 /// How much of a malformed line is kept as evidence.
 const KEPT_BYTES: usize = 64 << 10;
 /// How many places in a line of noise are tried as the start of a message.
-const DIGS: usize = 16;
+const MOST_ATTEMPTS: usize = 16;
 
 /// The same bytes give the same events, however they are cut into chunks.
 #[derive(Debug, Default)]
@@ -33,7 +33,7 @@ enum FramerState {
     #[default]
     Lines,
     /// Inside a JSON object that began on an earlier line.
-    Spread(Spread),
+    OpenObject(OpenObject),
     /// Between a `Content-Length` header and the empty line that follows it.
     Headers(usize),
     Body(usize),
@@ -46,7 +46,7 @@ enum FramerState {
 }
 
 #[derive(Debug, Default)]
-struct Spread {
+struct OpenObject {
     first_line: usize,
     text: String,
     depth: usize,
@@ -62,8 +62,8 @@ impl Framer {
                 }
                 _ => memchr::memchr(b'\n', bytes).map(|at| at + 1),
             };
-            let piece;
-            (piece, bytes) = bytes.split_at(end.unwrap_or(bytes.len()));
+            let (piece, rest) = bytes.split_at(end.unwrap_or(bytes.len()));
+            bytes = rest;
             self.keep(piece, emit);
             if end.is_some() {
                 self.end_line(emit);
@@ -73,7 +73,7 @@ impl Framer {
 
     /// Whether bytes have been taken in of which no event has told yet.
     pub(crate) fn has_unfinished(&self) -> bool {
-        !self.partial.is_empty() || matches!(self.state, FramerState::Spread(_))
+        !self.partial.is_empty() || matches!(self.state, FramerState::OpenObject(_))
     }
 
     /// Delivers a message that is whole but for its newline. Call it when the stream has been quiet
@@ -89,7 +89,7 @@ impl Framer {
             return;
         }
         match self.state {
-            FramerState::Spread(_) | FramerState::Body(_) => self.end_line(emit),
+            FramerState::OpenObject(_) | FramerState::Body(_) => self.end_line(emit),
             _ => {
                 if let Ok(message) = Message::parse(&String::from_utf8_lossy(body)) {
                     emit(malformed(
@@ -98,7 +98,8 @@ impl Framer {
                         message.text(),
                     ));
                     emit(Event::Received(message));
-                    (self.partial, self.state) = (Vec::new(), FramerState::Unterminated);
+                    self.partial = Vec::new();
+                    self.state = FramerState::Unterminated;
                 }
             }
         }
@@ -110,19 +111,20 @@ impl Framer {
         if !self.partial.is_empty() {
             self.end_line(emit);
         }
-        if let FramerState::Spread(spread) = mem::take(&mut self.state) {
-            emit(unreadable(spread.first_line, &spread.text));
+        if let FramerState::OpenObject(object) = mem::take(&mut self.state) {
+            emit(unreadable(object.first_line, &object.text));
         }
     }
 
     fn keep(&mut self, piece: &[u8], emit: &mut impl FnMut(Event)) {
         let earlier = match &self.state {
             FramerState::Oversized => return,
-            FramerState::Spread(spread) => spread.text.len(),
+            FramerState::OpenObject(object) => object.text.len(),
             _ => 0,
         };
         if earlier + self.partial.len() + piece.len() > MESSAGE_BYTES + "\r\n".len() {
-            (self.partial, self.state) = (Vec::new(), FramerState::Oversized);
+            self.partial = Vec::new();
+            self.state = FramerState::Oversized;
             emit(Event::LimitExceeded(Limit::MessageSize));
         } else {
             self.partial.extend_from_slice(piece);
@@ -142,32 +144,28 @@ impl Framer {
             }
             FramerState::AfterBody if line.is_empty() => FramerState::Lines,
             FramerState::Body(_) => {
-                emit(
-                    Message::parse(line)
-                        .map_or_else(|_| unreadable(self.lines, line), Event::Received),
-                );
+                match Message::parse(line) {
+                    Ok(message) => emit(Event::Received(message)),
+                    Err(_) => emit(unreadable(self.lines, line)),
+                }
                 FramerState::AfterBody
             }
             FramerState::Unterminated if line.is_empty() => {
                 emit(Event::LateNewline);
                 FramerState::Lines
             }
-            FramerState::Spread(spread)
+            FramerState::OpenObject(object)
                 if line.starts_with('{') && Message::parse(line).is_ok() =>
             {
-                emit(unreadable(spread.first_line, &spread.text));
+                emit(unreadable(object.first_line, &object.text));
                 self.read_line(line, emit)
             }
-            FramerState::Spread(spread) => spread.continue_with(line, emit),
+            FramerState::OpenObject(object) => object.continue_with(line, emit),
             _ => self.read_line(line, emit),
         };
     }
 
-    fn decode<'a>(
-        &self,
-        bytes: &'a [u8],
-        emit: &mut impl FnMut(Event),
-    ) -> std::borrow::Cow<'a, str> {
+    fn decode<'a>(&self, bytes: &'a [u8], emit: &mut impl FnMut(Event)) -> Cow<'a, str> {
         let mut text = String::from_utf8_lossy(bytes);
         // UTF-16, as Windows PowerShell writes it, is ASCII with a zero after each character.
         let is_wide = text.contains('\0') && text.contains("{\0\"\0");
@@ -175,8 +173,8 @@ impl Framer {
             text = text.replace(['\0', char::REPLACEMENT_CHARACTER], "").into();
         }
         let is_json =
-            matches!(self.state, FramerState::Spread(_)) || text.trim_start().starts_with('{');
-        if is_json && matches!(text, std::borrow::Cow::Owned(_)) {
+            matches!(self.state, FramerState::OpenObject(_)) || text.trim_start().starts_with('{');
+        if is_json && matches!(text, Cow::Owned(_)) {
             emit(malformed(
                 FramingError::NotUtf8,
                 self.lines,
@@ -198,38 +196,42 @@ impl Framer {
                 emit(malformed(FramingError::BrokenJson, self.lines, line))
             }
             Err(ParseError::NotRpc) => match batch(line) {
-                Some(messages) => messages.into_iter().map(Event::Received).for_each(emit),
+                Some(messages) => {
+                    for message in messages {
+                        emit(Event::Received(message));
+                    }
+                }
                 None => emit(malformed(FramingError::Noise, self.lines, line)),
             },
             Err(ParseError::NotJson(error))
                 if error.is_eof() && line.trim_start().starts_with('{') =>
             {
-                return Spread {
+                let object = OpenObject {
                     first_line: self.lines,
-                    ..Spread::default()
-                }
-                .continue_with(line, emit);
+                    ..OpenObject::default()
+                };
+                return object.continue_with(line, emit);
             }
             Err(ParseError::NotJson(_)) => match content_length(line) {
                 Some(length) => {
                     emit(malformed(FramingError::LengthHeader, self.lines, line));
                     return FramerState::Headers(length);
                 }
-                None => self.dig(line, emit),
+                None => self.separate(line, emit),
             },
         }
         FramerState::Lines
     }
 
     /// Separates a line that has replies glued to other text, or to each other.
-    fn dig(&self, line: &str, emit: &mut impl FnMut(Event)) {
+    fn separate(&self, line: &str, emit: &mut impl FnMut(Event)) {
         let mut rest = line;
-        for dug in 0..DIGS {
+        for found in 0..MOST_ATTEMPTS {
             let Some((before, message, after)) = first_message(rest) else {
                 break;
             };
             match before.trim() {
-                "" if dug > 0 => emit(malformed(
+                "" if found > 0 => emit(malformed(
                     FramingError::Unterminated,
                     self.lines,
                     message.text(),
@@ -246,7 +248,7 @@ impl Framer {
     }
 }
 
-impl Spread {
+impl OpenObject {
     fn continue_with(mut self, line: &str, emit: &mut impl FnMut(Event)) -> FramerState {
         if !self.text.is_empty() {
             self.text
@@ -264,7 +266,7 @@ impl Spread {
             }
         }
         if self.depth > 0 {
-            return FramerState::Spread(self);
+            return FramerState::OpenObject(self);
         }
         match Message::parse(&self.text) {
             Ok(message) => {
@@ -283,17 +285,22 @@ impl Spread {
 
 /// The first message inside `text`, with what stands before and after it.
 fn first_message(text: &str) -> Option<(&str, Message, &str)> {
-    text.match_indices("{\"").take(DIGS).find_map(|(start, _)| {
-        let (before, rest) = text.split_at(start);
-        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
-        values.next()?.ok()?;
-        let (json, after) = rest.split_at_checked(values.byte_offset())?;
-        // A request after other text is a log of what we sent, and answering it would feed the log.
-        let message = Message::parse(json)
-            .ok()
-            .filter(|message| message.is_response() || before.is_empty())?;
-        Some((before, message, after))
-    })
+    text.match_indices("{\"")
+        .take(MOST_ATTEMPTS)
+        .find_map(|(start, _)| message_at(text, start))
+}
+
+fn message_at(text: &str, start: usize) -> Option<(&str, Message, &str)> {
+    let (before, rest) = text.split_at(start);
+    let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
+    values.next()?.ok()?;
+    let (json, after) = rest.split_at_checked(values.byte_offset())?;
+    let message = Message::parse(json).ok()?;
+    // A request after other text is a log of what we sent, and answering it would feed the log.
+    if !message.is_response() && !before.is_empty() {
+        return None;
+    }
+    Some((before, message, after))
 }
 
 /// A message that was serialized twice, or printed as Python's bytes.
@@ -302,9 +309,10 @@ fn is_quoted_message(line: &str) -> bool {
 }
 
 fn batch(line: &str) -> Option<Vec<Message>> {
-    let entries: Vec<&RawValue> = serde_json::from_str(line)
-        .ok()
-        .filter(|entries: &Vec<_>| !entries.is_empty())?;
+    let entries: Vec<&RawValue> = serde_json::from_str(line).ok()?;
+    if entries.is_empty() {
+        return None;
+    }
     entries
         .iter()
         .map(|entry| Message::parse(entry.get()).ok())
@@ -313,38 +321,34 @@ fn batch(line: &str) -> Option<Vec<Message>> {
 
 fn content_length(line: &str) -> Option<usize> {
     let (name, value) = line.split_once(':')?;
-    value
-        .trim()
-        .parse()
-        .ok()
-        .filter(|length| name.eq_ignore_ascii_case("content-length") && *length > 0)
+    if !name.eq_ignore_ascii_case("content-length") {
+        return None;
+    }
+    value.trim().parse().ok().filter(|length| *length > 0)
 }
 
 fn unreadable(line: usize, text: &str) -> Event {
-    let opening = text.trim_start().get(..40).unwrap_or(text.trim_start());
-    let is_attempt = opening.starts_with('{')
+    let start = text.trim_start().get(..40).unwrap_or(text.trim_start());
+    let is_attempt = start.starts_with('{')
         && ["jsonrpc", "\"id\"", "\"result\""]
             .iter()
-            .any(|key| opening.contains(key));
-    malformed(
-        if is_attempt {
-            FramingError::BrokenJson
-        } else {
-            FramingError::Noise
-        },
-        line,
-        text,
-    )
+            .any(|key| start.contains(key));
+    let error = if is_attempt {
+        FramingError::BrokenJson
+    } else {
+        FramingError::Noise
+    };
+    malformed(error, line, text)
 }
 
-fn malformed(flaw: FramingError, line: usize, text: &str) -> Event {
+fn malformed(error: FramingError, line: usize, text: &str) -> Event {
     let mut kept = &text[..text.floor_char_boundary(KEPT_BYTES)];
     if kept.len() < text.len() {
         // Cut between words, since half of a secret would not be recognised and masked.
         kept = &kept[..kept.rfind([' ', '"', '\n']).unwrap_or(0)];
     }
     Event::Malformed(Malformed {
-        flaw,
+        flaw: error,
         line,
         text: kept.to_owned(),
     })
@@ -359,23 +363,25 @@ mod tests {
     const REPLY: &str = r#"{"jsonrpc":"2.0","id":1,"result":{}}"#;
 
     fn events<'a>(chunks: impl IntoIterator<Item = &'a [u8]>) -> Vec<String> {
-        let (mut framer, mut seen) = (Framer::default(), Vec::new());
-        let mut emit = |event| {
-            seen.push(match event {
-                Event::Received(_) => "message".to_owned(),
-                Event::Malformed(malformed) => format!("{:?}", malformed.flaw),
-                other => format!("{other:?}"),
-            })
-        };
-        chunks
-            .into_iter()
-            .for_each(|chunk| framer.push(chunk, &mut emit));
-        framer.finish(&mut emit);
+        let mut framer = Framer::default();
+        let mut seen = Vec::new();
+        for chunk in chunks {
+            framer.push(chunk, &mut |event| seen.push(name_of(event)));
+        }
+        framer.finish(&mut |event| seen.push(name_of(event)));
         seen
     }
 
+    fn name_of(event: Event) -> String {
+        match event {
+            Event::Received(_) => "message".to_owned(),
+            Event::Malformed(malformed) => format!("{:?}", malformed.flaw),
+            other => format!("{other:?}"),
+        }
+    }
+
     #[test]
-    fn tells_the_flaws_apart() {
+    fn tells_the_framing_errors_apart() {
         let deep = format!(
             r#"{{"jsonrpc":"2.0","id":1,"result":{}{}}}"#,
             "[".repeat(128),
@@ -429,13 +435,30 @@ mod tests {
         }
     }
 
+    const PARTS: &[&str] = &[
+        REPLY,
+        "\n",
+        "\r\n",
+        "{",
+        "}",
+        "\"",
+        "\\",
+        "é",
+        "\u{feff}",
+        "Content-Length: 36\r\n\r\n",
+        "text",
+    ];
+
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..Default::default()
+        })]
 
         #[test]
         fn chunking_changes_nothing(
-            parts in prop::collection::vec(prop::sample::select(
-                &[REPLY, "\n", "\r\n", "{", "}", "\"", "\\", "é", "\u{feff}", "Content-Length: 36\r\n\r\n", "text"][..]), 0..24),
+            parts in prop::collection::vec(prop::sample::select(PARTS), 0..24),
             size in 1..40_usize,
         ) {
             let input = parts.concat();

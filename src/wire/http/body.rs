@@ -1,6 +1,8 @@
 //! A response's body as events of a run. Its first bytes decide how it is read, since a wrong
 //! content type is a fault to report and no reason to lose the message.
 
+use std::borrow::Cow;
+
 use serde_json::value::RawValue;
 
 use super::{SseEvent, SseParser};
@@ -71,11 +73,9 @@ impl BodyDecoder {
         match self.form {
             BodyForm::Stream => {
                 let start = std::mem::take(&mut self.bytes);
-                [
-                    vec![Event::Http(HttpEvent::StreamBegan)],
-                    self.push_stream(&start),
-                ]
-                .concat()
+                let mut events = vec![Event::Http(HttpEvent::StreamBegan)];
+                events.extend(self.push_stream(&start));
+                events
             }
             BodyForm::Text if self.bytes.len() > TEXT_BYTES => {
                 // At white space, since half of a secret would not be recognised and masked.
@@ -106,9 +106,8 @@ impl BodyDecoder {
     /// The event for a message that is complete but for the blank line after it.
     pub(crate) fn unfinished(&self) -> Option<Event> {
         let data = String::from_utf8(self.parser.unfinished()?).ok()?;
-        Message::parse(&data)
-            .is_ok()
-            .then_some(Event::Http(HttpEvent::UnfinishedEvent(data)))
+        Message::parse(&data).ok()?;
+        Some(Event::Http(HttpEvent::UnfinishedEvent(data)))
     }
 
     /// The events of the body's end.
@@ -130,6 +129,7 @@ impl BodyDecoder {
         }
     }
 
+    /// `None` while too few bytes have come to tell.
     fn sniff(&self) -> Option<BodyForm> {
         const FIELDS: [&[u8]; 5] = [b"data:", b"event:", b"id:", b"retry:", b":"];
         let head = self.bytes.get(..SNIFFED_BYTES).unwrap_or(&self.bytes);
@@ -137,20 +137,24 @@ impl BodyDecoder {
             .strip_prefix(BYTE_ORDER_MARK)
             .unwrap_or(head)
             .trim_ascii_start();
-        let could_become = |word: &&[u8]| word.starts_with(start);
-        match start.first() {
-            Some(b'{' | b'[') => Some(BodyForm::Json),
-            _ if FIELDS.iter().any(|field| start.starts_with(field)) => Some(BodyForm::Stream),
-            _ if head.len() < SNIFFED_BYTES
-                && FIELDS.iter().chain([&BYTE_ORDER_MARK]).any(could_become) =>
-            {
-                None
-            }
-            _ if self.form == BodyForm::DeclaredStream && !start.starts_with(b"<") => {
-                Some(BodyForm::Stream)
-            }
-            None => Some(BodyForm::Json),
-            _ => Some(BodyForm::Text),
+        if matches!(start.first(), Some(b'{' | b'[')) {
+            return Some(BodyForm::Json);
+        }
+        if FIELDS.iter().any(|field| start.starts_with(field)) {
+            return Some(BodyForm::Stream);
+        }
+        let is_unfinished_word = BYTE_ORDER_MARK.starts_with(start)
+            || FIELDS.iter().any(|field| field.starts_with(start));
+        if head.len() < SNIFFED_BYTES && is_unfinished_word {
+            return None;
+        }
+        if self.form == BodyForm::DeclaredStream && !start.starts_with(b"<") {
+            return Some(BodyForm::Stream);
+        }
+        if start.is_empty() {
+            Some(BodyForm::Json)
+        } else {
+            Some(BodyForm::Text)
         }
     }
 
@@ -197,11 +201,7 @@ fn decode_event(SseEvent { name, data }: SseEvent) -> Vec<Event> {
             decode(&data).unwrap_or_else(|text| vec![malformed(FramingError::Noise, text)])
         }
         _ => match decode(&data) {
-            Ok(events)
-                if events
-                    .iter()
-                    .any(|event| matches!(event, Event::Received(m) if m.is_response())) =>
-            {
+            Ok(events) if events.iter().any(is_reply) => {
                 [vec![Event::Http(HttpEvent::MisnamedEvent(name))], events].concat()
             }
             _ => Vec::new(),
@@ -209,8 +209,12 @@ fn decode_event(SseEvent { name, data }: SseEvent) -> Vec<Event> {
     }
 }
 
-/// The messages in one JSON text, and its flaws. The error is the text, if it does not set out to
-/// be JSON-RPC.
+pub(super) fn is_reply(event: &Event) -> bool {
+    matches!(event, Event::Received(message) if message.is_response())
+}
+
+/// The messages in one JSON text, and its framing errors. The error is the text, if it does not set
+/// out to be JSON-RPC.
 fn decode(bytes: &[u8]) -> Result<Vec<Event>, String> {
     let unmarked = bytes.strip_prefix(BYTE_ORDER_MARK);
     let text = String::from_utf8_lossy(unmarked.unwrap_or(bytes));
@@ -226,15 +230,14 @@ fn decode(bytes: &[u8]) -> Result<Vec<Event>, String> {
     };
     match parsed {
         Ok(messages) => {
-            let is_lossy = matches!(text, std::borrow::Cow::Owned(_));
-            let flaw = is_lossy
-                .then_some(FramingError::NotUtf8)
-                .or(unmarked.map(|_| FramingError::ByteOrderMark));
-            let flaw = flaw.map(|flaw| malformed(flaw, text.into_owned()));
-            Ok(flaw
-                .into_iter()
-                .chain(messages.into_iter().map(Event::Received))
-                .collect())
+            let mut events = Vec::new();
+            if let Cow::Owned(lossy) = text {
+                events.push(malformed(FramingError::NotUtf8, lossy));
+            } else if unmarked.is_some() {
+                events.push(malformed(FramingError::ByteOrderMark, text.into_owned()));
+            }
+            events.extend(messages.into_iter().map(Event::Received));
+            Ok(events)
         }
         Err(ParseError::Exceeds(limit)) => Ok(vec![Event::LimitExceeded(limit)]),
         Err(ParseError::NotJson(_))
@@ -246,9 +249,9 @@ fn decode(bytes: &[u8]) -> Result<Vec<Event>, String> {
     }
 }
 
-fn malformed(flaw: FramingError, text: String) -> Event {
+fn malformed(error: FramingError, text: String) -> Event {
     Event::Malformed(Malformed {
-        flaw,
+        flaw: error,
         line: 0,
         text,
     })

@@ -111,29 +111,19 @@ impl Client {
         log: &mut impl HttpLog,
     ) -> Result<Response<Body>, RequestFailure> {
         let hop = self.hop(&request.url);
-        let failure = |fault| self.failure(request, fault);
-        self.admit(request, hop.is_some()).map_err(failure)?;
+        self.admit(request, hop.as_ref())
+            .map_err(|fault| self.failure(request, fault))?;
         let mut used = self.reusable(request).await;
         loop {
-            let (is_used, message) = (
-                used.is_some(),
-                request.to_hyper(hop.as_ref()).map_err(failure)?,
-            );
+            let is_used = used.is_some();
+            let message = request
+                .to_hyper(hop.as_ref())
+                .map_err(|fault| self.failure(request, fault))?;
             let mut sender = match used.take() {
                 Some(sender) => sender,
                 None => {
-                    // Just short of the deadline, so that the stage that hangs can still be named.
-                    let allowed = deadline
-                        .saturating_duration_since(Instant::now())
-                        .mul_f32(0.9)
-                        .min(CONNECT_LIMIT);
-                    let made = self
-                        .0
-                        .connector
-                        .connect(&request.url, hop.as_ref(), Instant::now() + allowed)
-                        .await?;
-                    log.record(HttpEvent::Connected(Box::new(made.1))).await;
-                    made.0
+                    self.connect(&request.url, hop.as_ref(), deadline, log)
+                        .await?
                 }
             };
             match sender.send_request(message).await {
@@ -152,16 +142,34 @@ impl Client {
                     });
                 }
                 Err(_) if is_used => {}
-                Err(error) => return Err(failure(http_fault(error))),
+                Err(error) => return Err(self.failure(request, http_fault(error))),
             }
         }
     }
 
+    async fn connect(
+        &self,
+        url: &Url,
+        hop: Option<&Hop>,
+        deadline: Instant,
+        log: &mut impl HttpLog,
+    ) -> Result<RequestSender, RequestFailure> {
+        // Just short of the deadline, so that the stage that hangs can still be named.
+        let allowed = deadline
+            .saturating_duration_since(Instant::now())
+            .mul_f32(0.9)
+            .min(CONNECT_LIMIT);
+        let deadline = Instant::now() + allowed;
+        let (sender, connection) = self.0.connector.connect(url, hop, deadline).await?;
+        log.record(HttpEvent::Connected(Box::new(connection))).await;
+        Ok(sender)
+    }
+
     fn hop(&self, url: &Url) -> Option<Hop> {
-        self.0
-            .proxies
-            .hop(url)
-            .filter(|_| !(self.0.connector.route.direct_loopback && is_loopback(url)))
+        if self.0.connector.route.direct_loopback && is_loopback(url) {
+            return None;
+        }
+        self.0.proxies.hop(url)
     }
 
     pub(super) fn failure(&self, request: &Request, fault: ConnectionFault) -> RequestFailure {
@@ -173,30 +181,33 @@ impl Client {
         }
     }
 
-    fn admit(&self, request: &Request, is_proxied: bool) -> Result<(), ConnectionFault> {
-        let is_exposed = is_proxied || !self.0.connector.route.stays_local(&request.url);
-        match request.url.scheme() {
-            "http" | "https"
-                if !is_loopback(&request.url) && !names_host(&self.0.allowed, &request.url) =>
-            {
-                Err(ConnectionFault::NotAllowed)
-            }
-            "http" if is_exposed && request.has_credential() => Err(ConnectionFault::ClearText),
-            "http" | "https" => Ok(()),
-            other => Err(ConnectionFault::Unsendable(format!(
-                "`{other}:` is not `http:` or `https:`"
-            ))),
+    /// The host gate, and the rule that no credential leaves this machine in clear text.
+    fn admit(&self, request: &Request, hop: Option<&Hop>) -> Result<(), ConnectionFault> {
+        let url = &request.url;
+        let scheme = url.scheme();
+        if scheme != "http" && scheme != "https" {
+            return Err(ConnectionFault::Unsendable(format!(
+                "`{scheme}:` is not `http:` or `https:`"
+            )));
         }
+        if !is_loopback(url) && !names_host(&self.0.allowed, url) {
+            return Err(ConnectionFault::NotAllowed);
+        }
+        let is_exposed = hop.is_some() || !self.0.connector.route.stays_local(url);
+        if scheme == "http" && is_exposed && request.has_credential() {
+            return Err(ConnectionFault::ClearText);
+        }
+        Ok(())
     }
 
     /// An idle connection for `request`. Other idle ones are closed: a server may serve one
     /// connection at a time.
     async fn reusable(&self, request: &Request) -> Option<RequestSender> {
-        if self
+        let is_any_busy = self
             .open_connections()
             .iter()
-            .any(|(_, sender)| !sender.is_ready())
-        {
+            .any(|(_, sender)| !sender.is_ready());
+        if is_any_busy {
             // Lets a connection whose response has just ended notice that.
             tokio::task::yield_now().await;
         }
@@ -204,9 +215,12 @@ impl Client {
         let mut open = self.open_connections();
         open.retain(|(_, sender)| !sender.is_closed());
         let idle = open.extract_if(.., |(to, sender)| *to == origin && sender.is_ready());
-        idle.last()
-            .map(|(_, sender)| sender)
-            .filter(|_| request.is_repeatable)
+        let (_, sender) = idle.last()?;
+        if request.is_repeatable {
+            Some(sender)
+        } else {
+            None
+        }
     }
 
     fn open_connections(&self) -> MutexGuard<'_, Vec<(Origin, RequestSender)>> {
@@ -278,7 +292,11 @@ impl Request {
         let authority = &self.url[Position::BeforeHost..Position::AfterPort];
         let path = &self.url[Position::BeforePath..Position::AfterQuery];
         // A proxy is told the whole URL, unless the request goes through its tunnel.
-        let forwarder = hop.filter(|_| self.url.scheme() == "http");
+        let forwarder = if self.url.scheme() == "http" {
+            hop
+        } else {
+            None
+        };
         let target = if forwarder.is_some() {
             format!("http://{authority}{path}")
         } else {

@@ -44,30 +44,34 @@ impl Connector {
         deadline: Instant,
     ) -> Result<(RequestSender, Connection), RequestFailure> {
         let proxy = hop.map(|hop| hop.proxy.clone());
-        let failure = |at_proxy, fault| RequestFailure {
+        let at_the_server = |fault| RequestFailure {
             url: url.clone(),
             proxy: proxy.clone(),
-            at_proxy,
+            at_proxy: false,
             fault,
         };
-        let (on_the_way, at_the_server) = (
-            |fault| failure(hop.is_some(), fault),
-            |fault| failure(false, fault),
-        );
+        let on_the_way = |fault| RequestFailure {
+            at_proxy: hop.is_some(),
+            ..at_the_server(fault)
+        };
 
-        let first = hop
-            .map_or(Some(url), |hop| hop.url.as_ref())
-            .ok_or_else(|| on_the_way(ConnectionFault::UnusableProxy))?;
+        let first = match hop {
+            Some(hop) => hop
+                .url
+                .as_ref()
+                .ok_or_else(|| on_the_way(ConnectionFault::UnusableProxy))?,
+            None => url,
+        };
         let (tcp, address, passed_over) = dial(first, &self.route, deadline)
             .await
             .map_err(on_the_way)?;
-        let (mut io, mut tls): (Box<dyn Io>, _) = (Box::new(tcp), None);
+        let mut io: Box<dyn Io> = Box::new(tcp);
+        let mut tls = None;
         if hop.is_some() && first.scheme() == "https" {
-            io = self
+            (io, _) = self
                 .encrypt(io, first, deadline)
                 .await
-                .map_err(on_the_way)?
-                .0;
+                .map_err(on_the_way)?;
         }
         if url.scheme() == "https" {
             if let Some(hop) = hop {
@@ -82,15 +86,13 @@ impl Connector {
                 .map_err(at_the_server)?;
         }
         let sender = start_http(io).await.map_err(at_the_server)?;
-        Ok((
-            sender,
-            Connection {
-                address,
-                passed_over,
-                proxy,
-                tls,
-            },
-        ))
+        let connection = Connection {
+            address,
+            passed_over,
+            proxy,
+            tls,
+        };
+        Ok((sender, connection))
     }
 
     async fn encrypt(
@@ -104,22 +106,16 @@ impl Connector {
             reason = "the other provider adds post-quantum key exchange, and needs more build tools"
         )]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let (stores, algorithms) = (
-            self.stores.clone(),
-            provider.signature_verification_algorithms,
-        );
         let verifier = Arc::new(Verifier {
-            stores,
-            algorithms,
+            stores: self.stores.clone(),
+            algorithms: provider.signature_verification_algorithms,
             chain: Default::default(),
             trust: Default::default(),
         });
-        let chain = || verifier.chain.get().cloned().unwrap_or_default();
-        let unsendable = |error: &dyn Error| ConnectionFault::Unsendable(error.to_string());
-
-        let builder =
-            ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
-        let builder = builder.map_err(|error| unsendable(&error))?.dangerous();
+        let builder = ClientConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()
+            .map_err(unsendable)?
+            .dangerous();
         let mut config = builder
             .with_custom_certificate_verifier(verifier.clone())
             .with_no_client_auth();
@@ -129,7 +125,7 @@ impl Connector {
             .unwrap_or_default()
             .trim_matches(['[', ']'])
             .to_owned();
-        let name = ServerName::try_from(host).map_err(|error| unsendable(&error))?;
+        let name = ServerName::try_from(host).map_err(unsendable)?;
 
         let handshake = timeout_at(
             deadline,
@@ -140,18 +136,16 @@ impl Connector {
             .map_err(|_| ConnectionFault::TimedOut(Stage::Tls))?
             .map_err(|error| ConnectionFault::Tls {
                 problem: tls_problem(&error).unwrap_or(TlsProblem::Closed),
-                chain: chain(),
+                chain: verifier.seen_chain(),
             })?;
         let is_newest = stream.get_ref().1.protocol_version() == Some(ProtocolVersion::TLSv1_3);
         let version = if is_newest { "TLS 1.3" } else { "TLS 1.2" };
-        Ok((
-            Box::new(stream),
-            verifier.trust.get().map(|&trust| Tls {
-                version,
-                trust,
-                chain: chain(),
-            }),
-        ))
+        let tls = verifier.trust.get().map(|&trust| Tls {
+            version,
+            trust,
+            chain: verifier.seen_chain(),
+        });
+        Ok((Box::new(stream), tls))
     }
 }
 
@@ -175,9 +169,7 @@ async fn tunnel(io: Box<dyn Io>, url: &Url, hop: &Hop) -> Result<Box<dyn Io>, Co
     if let Some(authorization) = &hop.authorization {
         request = request.header(PROXY_AUTHORIZATION, authorization);
     }
-    let request = request
-        .body(Full::default())
-        .map_err(|error| ConnectionFault::Unsendable(error.to_string()))?;
+    let request = request.body(Full::default()).map_err(unsendable)?;
     let response = start_http(io)
         .await?
         .send_request(request)
@@ -189,9 +181,12 @@ async fn tunnel(io: Box<dyn Io>, url: &Url, hop: &Hop) -> Result<Box<dyn Io>, Co
             headers: response.headers().clone(),
         });
     }
-    Ok(Box::new(TokioIo::new(
-        hyper::upgrade::on(response).await.map_err(http_fault)?,
-    )))
+    let upgraded = hyper::upgrade::on(response).await.map_err(http_fault)?;
+    Ok(Box::new(TokioIo::new(upgraded)))
+}
+
+fn unsendable(error: impl Error) -> ConnectionFault {
+    ConnectionFault::Unsendable(error.to_string())
 }
 
 pub(crate) fn http_fault(error: hyper::Error) -> ConnectionFault {
@@ -199,11 +194,8 @@ pub(crate) fn http_fault(error: hyper::Error) -> ConnectionFault {
         .last()
         .unwrap_or(&error);
     // Under TLS 1.3 a server's demand for a client certificate surfaces only at the first read.
-    match error
-        .source()
-        .and_then(|cause| cause.downcast_ref())
-        .and_then(tls_problem)
-    {
+    let io_error = error.source().and_then(|cause| cause.downcast_ref());
+    match io_error.and_then(tls_problem) {
         Some(problem) => ConnectionFault::Tls {
             problem,
             chain: Vec::new(),
@@ -215,7 +207,7 @@ pub(crate) fn http_fault(error: hyper::Error) -> ConnectionFault {
 
 fn tls_problem(error: &io::Error) -> Option<TlsProblem> {
     use CertificateError::*;
-    Some(match error.get_ref()?.downcast_ref::<rustls::Error>()? {
+    let problem = match error.get_ref()?.downcast_ref::<rustls::Error>()? {
         rustls::Error::InvalidCertificate(problem) => match problem {
             UnknownIssuer | BadSignature => TlsProblem::Untrusted,
             Expired | ExpiredContext { .. } => TlsProblem::Expired,
@@ -228,5 +220,6 @@ fn tls_problem(error: &io::Error) -> Option<TlsProblem> {
             AlertDescription::CertificateRequired | AlertDescription::BadCertificate,
         ) => TlsProblem::WantsClientCertificate,
         other => TlsProblem::Other(other.to_string()),
-    })
+    };
+    Some(problem)
 }

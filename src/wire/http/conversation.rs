@@ -9,7 +9,7 @@ use tokio::{
 };
 
 use super::{
-    Channel, Client, Request,
+    Channel, Client,
     state::{LatestRequest, RequestState, StreamState},
     transfer::{Arrival, Transfer},
 };
@@ -40,7 +40,9 @@ pub(crate) struct HttpWire {
     channel: Channel,
     tasks: JoinSet<()>,
     lingering: VecDeque<AbortHandle>,
-    arrivals: (mpsc::Sender<Arrival>, mpsc::Receiver<Arrival>),
+    /// Each transfer gets a clone.
+    arrival_sender: mpsc::Sender<Arrival>,
+    arrivals: mpsc::Receiver<Arrival>,
     /// Recorded messages that the caller has not had yet.
     unread: VecDeque<Message>,
     transfers: usize,
@@ -52,7 +54,7 @@ pub(crate) struct HttpWire {
 
 /// What a transfer has just done.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Headway {
+enum TransferStatus {
     Progressed,
     /// It has brought what can be waited for: a stream's head, an endpoint, or its end.
     Settled,
@@ -62,18 +64,22 @@ impl HttpWire {
     /// `None` unless the target is a URL. Nothing is sent yet. The run's `transport` selects the
     /// transport.
     pub(crate) fn new(target: &Target, allowed_hosts: &[String]) -> Option<Self> {
-        target
-            .remote()
-            .map(|remote| Self::with(Client::new(target, allowed_hosts), Channel::new(remote)))
+        let remote = target.remote()?;
+        Some(Self::with(
+            Client::new(target, allowed_hosts),
+            Channel::new(remote),
+        ))
     }
 
     pub(crate) fn with(client: Client, channel: Channel) -> Self {
+        let (arrival_sender, arrivals) = mpsc::channel(16);
         Self {
             client,
             channel,
             tasks: JoinSet::new(),
             lingering: VecDeque::new(),
-            arrivals: mpsc::channel(16),
+            arrival_sender,
+            arrivals,
             unread: VecDeque::new(),
             transfers: 0,
             stream_transfer: None,
@@ -171,7 +177,7 @@ impl HttpWire {
         let is_legacy_call =
             message.method() == Some(mcp::TOOLS_CALL) && message.era() == Era::Legacy;
         if self.stream == StreamState::Unopened
-            && (is_old || is_legacy_call && self.channel.session.is_some())
+            && (is_old || (is_legacy_call && self.channel.session.is_some()))
         {
             self.open_stream(run, deadline).await?;
         }
@@ -185,7 +191,11 @@ impl HttpWire {
             self.tasks.spawn(transfer.run_aside(request, Aside::Answer))
         } else {
             let can_resume = !is_old && message.is_request() && message.era() == Era::Legacy;
-            let resume: Option<Request> = can_resume.then(|| self.channel.get()).transpose()?;
+            let resume = if can_resume {
+                Some(self.channel.get()?)
+            } else {
+                None
+            };
             self.latest.transfer = Some(number);
             let task = self.tasks.spawn(transfer.run(request, resume));
             self.linger(task.clone());
@@ -231,7 +241,7 @@ impl HttpWire {
         Transfer {
             number: self.transfers,
             client: self.client.clone(),
-            arrivals: self.arrivals.0.clone(),
+            arrivals: self.arrival_sender.clone(),
             deadline,
         }
     }
@@ -239,7 +249,9 @@ impl HttpWire {
     fn linger(&mut self, task: AbortHandle) {
         self.lingering.push_back(task);
         let excess = self.lingering.len().saturating_sub(LINGERING);
-        self.lingering.drain(..excess).for_each(|task| task.abort());
+        for oldest in self.lingering.drain(..excess) {
+            oldest.abort();
+        }
     }
 
     async fn wait_for(&mut self, number: usize, run: &mut Recorder<'_>, deadline: Instant) {
@@ -247,7 +259,7 @@ impl HttpWire {
             let Some(arrival) = self.receive(run, deadline).await else {
                 return;
             };
-            if arrival == (number, Headway::Settled) {
+            if arrival == (number, TransferStatus::Settled) {
                 return;
             }
         }
@@ -258,16 +270,16 @@ impl HttpWire {
         &mut self,
         run: &mut Recorder<'_>,
         deadline: Instant,
-    ) -> Option<(usize, Headway)> {
+    ) -> Option<(usize, TransferStatus)> {
         if Instant::now() >= deadline {
             return None;
         }
-        let (number, event) = timeout_at(deadline, self.arrivals.1.recv()).await.ok()??;
+        let (number, event) = timeout_at(deadline, self.arrivals.recv()).await.ok()??;
         let Some(event) = event else {
             self.note_end_of(number);
-            return Some((number, Headway::Settled));
+            return Some((number, TransferStatus::Settled));
         };
-        let headway = match &event {
+        let status = match &event {
             Event::Http(http) if self.latest.transfer == Some(number) => {
                 self.learn_from_request(http, run.transport)
             }
@@ -276,13 +288,13 @@ impl HttpWire {
             {
                 self.learn_from_stream(http)
             }
-            Event::Http(HttpEvent::Aside(..)) => Headway::Settled,
+            Event::Http(HttpEvent::Aside(..)) => TransferStatus::Settled,
             // How an earlier response ends says nothing about the present exchange.
-            Event::Http(_) => return Some((number, Headway::Progressed)),
-            _ => Headway::Progressed,
+            Event::Http(_) => return Some((number, TransferStatus::Progressed)),
+            _ => TransferStatus::Progressed,
         };
         self.record(run, event);
-        Some((number, headway))
+        Some((number, status))
     }
 
     fn note_end_of(&mut self, transfer: usize) {
@@ -294,7 +306,7 @@ impl HttpWire {
         }
     }
 
-    fn learn_from_request(&mut self, event: &HttpEvent, transport: Transport) -> Headway {
+    fn learn_from_request(&mut self, event: &HttpEvent, transport: Transport) -> TransferStatus {
         match event {
             HttpEvent::Request { url, .. } => self.channel.url = url.clone(),
             HttpEvent::Response {
@@ -306,26 +318,26 @@ impl HttpWire {
                     self.channel.session = headers.get(SESSION_HEADER).cloned();
                 }
                 if Trace::new([event]).has_type(EVENT_STREAM) {
-                    return Headway::Settled;
+                    return TransferStatus::Settled;
                 }
             }
             // An HTTP+SSE server that opens its stream for any verb. No reply will come on it.
             HttpEvent::Endpoint(_) => self.latest.state.end(),
             _ => {}
         }
-        Headway::Progressed
+        TransferStatus::Progressed
     }
 
-    fn learn_from_stream(&mut self, event: &HttpEvent) -> Headway {
+    fn learn_from_stream(&mut self, event: &HttpEvent) -> TransferStatus {
         match event {
             HttpEvent::Request { url, .. } => self.channel.url = url.clone(),
             HttpEvent::Endpoint(endpoint) if self.stream == StreamState::Opened => {
                 self.adopt_endpoint(endpoint);
-                return Headway::Settled;
+                return TransferStatus::Settled;
             }
             _ => {}
         }
-        Headway::Progressed
+        TransferStatus::Progressed
     }
 
     /// The user's credentials go with each message, so they go to no other origin.

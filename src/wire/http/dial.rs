@@ -35,15 +35,12 @@ pub(crate) async fn dial(
     let mut untried = addresses
         .into_iter()
         .map(|address| SocketAddr::new(address, port));
-    let (mut attempts, mut failed) = (FuturesUnordered::new(), Vec::new());
+    let mut attempts = FuturesUnordered::new();
+    let mut failed = Vec::new();
     loop {
-        attempts.extend(untried.next().map(|address| async move {
-            let outcome = timeout_at(deadline, connect(address)).await;
-            (
-                address,
-                outcome.unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into())),
-            )
-        }));
+        if let Some(address) = untried.next() {
+            attempts.push(async move { (address, connect(address, deadline).await) });
+        }
         match timeout_at(Instant::now() + HEAD_START, attempts.next()).await {
             Ok(Some((address, Ok(stream)))) => {
                 // Small messages must not wait for the acknowledgement of earlier ones.
@@ -60,10 +57,11 @@ pub(crate) async fn dial(
     }
 }
 
-async fn connect(address: SocketAddr) -> io::Result<TcpStream> {
-    TcpStream::connect(address)
-        .await
-        .inspect_err(shortage::note)
+async fn connect(address: SocketAddr, deadline: Instant) -> io::Result<TcpStream> {
+    match timeout_at(deadline, TcpStream::connect(address)).await {
+        Ok(outcome) => outcome.inspect_err(shortage::note),
+        Err(_) => Err(io::ErrorKind::TimedOut.into()),
+    }
 }
 
 async fn resolve(url: &Url, route: &Route) -> Result<Vec<IpAddr>, ConnectionFault> {
@@ -90,9 +88,8 @@ async fn resolve(url: &Url, route: &Route) -> Result<Vec<IpAddr>, ConnectionFaul
 /// On a thread of its own: the runtime would wait at exit for a stuck lookup in its blocking pool.
 async fn look_up(name: String) -> Result<Vec<IpAddr>, String> {
     let (sender, receiver) = tokio::sync::oneshot::channel();
-    let lookup = move || sender.send((name.as_str(), 0).to_socket_addrs()).is_ok();
     std::thread::Builder::new()
-        .spawn(lookup)
+        .spawn(move || sender.send((name.as_str(), 0).to_socket_addrs()).is_ok())
         .inspect_err(shortage::note)
         .map_err(|error| error.to_string())?;
     let answer = receiver.await.map_err(|error| error.to_string())?;

@@ -25,11 +25,10 @@ pub(crate) struct Channel {
 
 impl Channel {
     pub(crate) fn new(remote: &Remote) -> Self {
-        let (url, given) = (remote.url.clone(), remote.headers.clone());
         Self {
-            basic: basic_authorization(&url),
-            url,
-            given,
+            basic: basic_authorization(&remote.url),
+            url: remote.url.clone(),
+            given: remote.headers.clone(),
             session: None,
             version: None,
         }
@@ -68,23 +67,23 @@ impl Channel {
         if let Some(session) = &self.session {
             request.headers.insert(SESSION_HEADER, session.clone());
         }
-        self.version.as_ref().map_or(Ok(()), |version| {
-            request.set_header(VERSION_HEADER, version)
-        })
+        if let Some(version) = &self.version {
+            request.set_header(VERSION_HEADER, version)?;
+        }
+        Ok(())
     }
 
     fn add_given(&self, mut request: Request) -> Result<Request, ConnectionFault> {
-        request
-            .headers
-            .extend(self.basic.clone().map(|value| (AUTHORIZATION, value)));
-        // Only the body can say how long it is.
-        let frames_body = |name: &str| {
-            ["content-length", "transfer-encoding"]
-                .iter()
-                .any(|n| name.eq_ignore_ascii_case(n))
-        };
-        for (name, value) in self.given.iter().filter(|(name, _)| !frames_body(name)) {
-            request.set_header(name, value)?;
+        if let Some(basic) = &self.basic {
+            request.headers.append(AUTHORIZATION, basic.clone());
+        }
+        for (name, value) in &self.given {
+            // Only the body can say how long it is.
+            let frames_body = name.eq_ignore_ascii_case("content-length")
+                || name.eq_ignore_ascii_case("transfer-encoding");
+            if !frames_body {
+                request.set_header(name, value)?;
+            }
         }
         Ok(request)
     }
@@ -133,10 +132,11 @@ pub(crate) fn wrap(value: &str) -> String {
 /// The header value for the user name and password in a URL.
 pub(crate) fn basic_authorization(url: &Url) -> Option<HeaderValue> {
     let pair = format!("{}:{}", url.username(), url.password().unwrap_or_default());
+    if pair == ":" {
+        return None;
+    }
     let decoded: Vec<u8> = percent_encoding::percent_decode_str(&pair).collect();
-    HeaderValue::try_from(format!("Basic {}", BASE64_STANDARD.encode(decoded)))
-        .ok()
-        .filter(|_| pair != ":")
+    HeaderValue::try_from(format!("Basic {}", BASE64_STANDARD.encode(decoded))).ok()
 }
 
 #[cfg(test)]

@@ -25,16 +25,13 @@ pub(crate) struct Hop {
 
 impl ProxySettings {
     pub(crate) fn new(env: &Env) -> Self {
-        let first = |names: &[&'static str]| {
-            let mut values = names
-                .iter()
-                .filter_map(|name| Some((*name, env.get(*name)?.trim().to_owned())));
-            values.find(|(_, value)| !value.is_empty())
-        };
         Self {
-            http: first(&["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"]),
-            https: first(&["https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"]),
-            exempt: first(&["no_proxy", "NO_PROXY"])
+            http: first_set(env, &["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"]),
+            https: first_set(
+                env,
+                &["https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"],
+            ),
+            exempt: first_set(env, &["no_proxy", "NO_PROXY"])
                 .map(|(_, hosts)| hosts)
                 .unwrap_or_default(),
         }
@@ -49,12 +46,11 @@ impl ProxySettings {
         if self.exempts(url) {
             return None;
         }
-        let parsed = Url::parse(&if value.contains("://") {
-            value.clone()
+        let parsed = if value.contains("://") {
+            Url::parse(value).ok()
         } else {
-            format!("http://{value}")
-        })
-        .ok();
+            Url::parse(&format!("http://{value}")).ok()
+        };
         let authorization = parsed
             .as_ref()
             .and_then(super::headers::basic_authorization);
@@ -97,6 +93,17 @@ impl ProxySettings {
             .parse::<Uri>()
             .is_ok_and(|uri| matcher.intercept(&uri).is_none())
     }
+}
+
+/// The first of these variables that is not blank, with its value.
+fn first_set(env: &Env, names: &[&'static str]) -> Option<(&'static str, String)> {
+    for &name in names {
+        let value = env.get(name).map_or("", |value| value.trim());
+        if !value.is_empty() {
+            return Some((name, value.to_owned()));
+        }
+    }
+    None
 }
 
 #[cfg(test)]

@@ -78,15 +78,15 @@ impl RoundTrip<'_> {
     ) -> Result<Response<Body>, RequestFailure> {
         match self.deadline {
             Deadline::ToConnect(deadline) => self.client.send(request, deadline, log).await,
-            Deadline::ToAnswer(deadline) => timeout_at(
-                deadline,
-                self.client.send(request, deadline, &mut Unrecorded),
-            )
-            .await
-            .map_err(|_| {
-                self.client
-                    .failure(request, ConnectionFault::TimedOut(Stage::Response))
-            })?,
+            Deadline::ToAnswer(deadline) => {
+                let mut unrecorded = Unrecorded;
+                let sending = self.client.send(request, deadline, &mut unrecorded);
+                let Ok(outcome) = timeout_at(deadline, sending).await else {
+                    let fault = ConnectionFault::TimedOut(Stage::Response);
+                    return Err(self.client.failure(request, fault));
+                };
+                outcome
+            }
         }
     }
 }

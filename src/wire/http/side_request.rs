@@ -7,6 +7,7 @@ use tokio::time::Instant;
 
 use super::{
     Body, BodyDecoder, Client, Request, Response,
+    body::is_reply,
     client::BodyPart,
     round_trip::{Deadline, HttpLog, Redirects, RoundTrip, Unrecorded},
 };
@@ -147,10 +148,9 @@ impl Response<Body> {
             let chunk = match self.body.next(deadline).await {
                 BodyPart::Chunk(chunk) => chunk,
                 BodyPart::End | BodyPart::Broken(_) => {
-                    decoder
-                        .finish()
-                        .into_iter()
-                        .for_each(|event| run.push(event));
+                    for event in decoder.finish() {
+                        run.push(event);
+                    }
                     break;
                 }
                 BodyPart::TimedOut => {
@@ -160,8 +160,9 @@ impl Response<Body> {
             };
             raw.extend(chunk.iter().take(RAW_BYTES.saturating_sub(raw.len())));
             for event in decoder.push(&chunk) {
-                replies +=
-                    usize::from(matches!(&event, Event::Received(reply) if reply.is_response()));
+                if is_reply(&event) {
+                    replies += 1;
+                }
                 run.push(event);
             }
             if replies >= expected.count {

@@ -116,20 +116,17 @@ impl SseParser {
             .strip_prefix(b": ")
             .or(rest.strip_prefix(b":"))
             .unwrap_or(rest);
-        let text = || String::from_utf8_lossy(value).into_owned();
         match field {
             b"data" => {
                 self.data.extend(value);
                 self.data.push(b'\n');
             }
-            b"event" => self.name = text(),
-            b"id" if !value.contains(&0) => self.id = Some(text()),
+            b"event" => self.name = text(value),
+            b"id" if !value.contains(&0) => self.id = Some(text(value)),
             b"retry" if value.iter().all(u8::is_ascii_digit) => {
-                self.retry = text()
-                    .parse()
-                    .ok()
-                    .map(Duration::from_millis)
-                    .or(self.retry);
+                if let Ok(milliseconds) = text(value).parse() {
+                    self.retry = Some(Duration::from_millis(milliseconds));
+                }
             }
             _ => {}
         }
@@ -137,18 +134,22 @@ impl SseParser {
     }
 
     fn end_event(&mut self) -> Option<SseEvent> {
-        self.last_id = self.id.take().or(self.last_id.take());
-        let (name, mut data) = (mem::take(&mut self.name), mem::take(&mut self.data));
+        if let Some(id) = self.id.take() {
+            self.last_id = Some(id);
+        }
+        let mut name = mem::take(&mut self.name);
+        let mut data = mem::take(&mut self.data);
+        // The newline after the last `data` line. Without such a line there is no event.
         data.pop()?;
-        Some(SseEvent {
-            name: if name.is_empty() {
-                "message".to_owned()
-            } else {
-                name
-            },
-            data,
-        })
+        if name.is_empty() {
+            name = "message".to_owned();
+        }
+        Some(SseEvent { name, data })
     }
+}
+
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
 }
 
 #[cfg(test)]
@@ -225,10 +226,15 @@ mod tests {
             stream in "(data|event|id|: ?|\r|\n|\n\n|é|\u{feff}|x){0,40}",
             size in 1..9_usize,
         ) {
-            let (mut whole, mut cut) = (SseParser::new(1000), SseParser::new(1000));
-            let events: Vec<_> = stream.as_bytes().chunks(size).flat_map(|chunk| cut.push(chunk).unwrap()).collect();
+            let mut whole = SseParser::new(1000);
+            let mut cut = SseParser::new(1000);
+            let mut events = Vec::new();
+            for chunk in stream.as_bytes().chunks(size) {
+                events.extend(cut.push(chunk).unwrap());
+            }
             prop_assert_eq!(whole.push(stream.as_bytes()).unwrap(), events);
-            prop_assert_eq!((whole.last_id(), whole.unfinished()), (cut.last_id(), cut.unfinished()));
+            prop_assert_eq!(whole.last_id(), cut.last_id());
+            prop_assert_eq!(whole.unfinished(), cut.unfinished());
         }
     }
 }

@@ -12,6 +12,7 @@ use tokio::{
 
 use super::{
     Body, BodyDecoder, Client, Request, Response,
+    body::is_reply,
     client::BodyPart,
     round_trip::{Deadline, HttpLog, Redirects, RoundTrip, Unrecorded},
 };
@@ -78,7 +79,7 @@ impl Transfer {
         let mut is_answered = false;
         let mut is_stalled = false;
         let failure = loop {
-            if decoder.is_full() || !head.is_success() && began.elapsed() > ERROR_BODY_WAIT {
+            if decoder.is_full() || (!head.is_success() && began.elapsed() > ERROR_BODY_WAIT) {
                 break None;
             }
             match response.body.next(Instant::now() + STALL).await {
@@ -96,17 +97,17 @@ impl Transfer {
             }
         };
         is_answered |= self.emit(failure.into_iter().chain(decoder.finish())).await;
-        (!is_answered && !decoder.is_full() && head.is_success()).then_some(decoder)
+        if is_answered || decoder.is_full() || !head.is_success() {
+            return None;
+        }
+        Some(decoder)
     }
 
     async fn resume(&self, mut request: Request, mut broken: BodyDecoder) {
         let mut pause = Duration::from_millis(100);
         for _ in 0..MAX_RESUMPTIONS {
-            match broken
-                .stream()
-                .last_id()
-                .and_then(|id| HeaderValue::try_from(id).ok())
-            {
+            let last_id = broken.stream().last_id();
+            match last_id.and_then(|id| HeaderValue::try_from(id).ok()) {
                 Some(id) => _ = request.headers.insert(LAST_ID, id),
                 None if request.headers.contains_key(LAST_ID) => {}
                 None => return,
@@ -140,7 +141,7 @@ impl Transfer {
     async fn emit(&self, events: impl IntoIterator<Item = Event>) -> bool {
         let mut has_reply = false;
         for event in events {
-            has_reply |= matches!(&event, Event::Received(message) if message.is_response());
+            has_reply |= is_reply(&event);
             _ = self.arrivals.send((self.number, Some(event))).await;
         }
         has_reply

@@ -1,6 +1,7 @@
 //! Certificate checks that say who vouched for a chain, and keep a chain that nobody did.
 
 use std::{
+    net::IpAddr,
     path::{Path, PathBuf},
     sync::{Arc, LazyLock, OnceLock},
 };
@@ -15,7 +16,7 @@ use rustls::{
     pki_types::{CertificateDer, ServerName, UnixTime, pem::PemObject},
     server::ParsedCertificate,
 };
-use x509_parser::{extensions::GeneralName, parse_x509_certificate};
+use x509_parser::{extensions::GeneralName, parse_x509_certificate, time::ASN1Time};
 
 use crate::{
     base::{Host, files, limits::CERTIFICATES_BYTES},
@@ -86,18 +87,20 @@ impl Stores {
     }
 
     fn get(&self, trust: Trust) -> &Store {
-        let read_node_file = || {
-            self.node_file
-                .as_deref()
-                .and_then(|file| read_certificates(file).ok())
-        };
         match trust {
             Trust::Public => &PUBLIC,
             Trust::NodeExtra => self
                 .node_extra
-                .get_or_init(|| Store::new(read_node_file().unwrap_or_default())),
+                .get_or_init(|| Store::new(self.read_node_file())),
             Trust::Given => &self.given,
             Trust::System => &SYSTEM,
+        }
+    }
+
+    fn read_node_file(&self) -> Vec<CertificateDer<'static>> {
+        match &self.node_file {
+            Some(file) => read_certificates(file).unwrap_or_default(),
+            None => Vec::new(),
         }
     }
 }
@@ -114,6 +117,11 @@ impl Store {
 }
 
 impl Verifier {
+    /// The certificates that the server has shown, if the handshake came so far.
+    pub(crate) fn seen_chain(&self) -> Vec<Certificate> {
+        self.chain.get().cloned().unwrap_or_default()
+    }
+
     fn vouch(
         &self,
         own: &CertificateDer,
@@ -204,25 +212,32 @@ fn describe(der: &CertificateDer) -> Option<Certificate> {
     let names = alternatives
         .iter()
         .flat_map(|extension| &extension.value.general_names)
-        .filter_map(|name| match *name {
-            GeneralName::DNSName(name) => Some(name.to_owned()),
-            GeneralName::IPAddress(bytes) => {
-                let v4 = <[u8; 4]>::try_from(bytes).map(std::net::IpAddr::from);
-                v4.or(<[u8; 16]>::try_from(bytes).map(Into::into))
-                    .ok()
-                    .map(|address| address.to_string())
-            }
-            _ => None,
-        });
-    // "Never expires" is written as the last second of 9999, which is past the last timestamp.
-    let time = |time: x509_parser::time::ASN1Time| {
-        jiff::Timestamp::from_second(time.timestamp()).unwrap_or(jiff::Timestamp::MAX)
-    };
+        .filter_map(host_name);
     Some(Certificate {
         subject: certificate.subject().to_string(),
         issuer: certificate.issuer().to_string(),
         names: names.collect(),
-        not_before: time(certificate.validity().not_before),
-        not_after: time(certificate.validity().not_after),
+        not_before: timestamp(certificate.validity().not_before),
+        not_after: timestamp(certificate.validity().not_after),
     })
+}
+
+fn host_name(name: &GeneralName) -> Option<String> {
+    match *name {
+        GeneralName::DNSName(name) => Some(name.to_owned()),
+        GeneralName::IPAddress(bytes) => Some(ip_address(bytes)?.to_string()),
+        _ => None,
+    }
+}
+
+fn ip_address(bytes: &[u8]) -> Option<IpAddr> {
+    if let Ok(v4) = <[u8; 4]>::try_from(bytes) {
+        return Some(v4.into());
+    }
+    <[u8; 16]>::try_from(bytes).ok().map(IpAddr::from)
+}
+
+/// "Never expires" is written as the last second of 9999, which is past the last timestamp.
+fn timestamp(time: ASN1Time) -> jiff::Timestamp {
+    jiff::Timestamp::from_second(time.timestamp()).unwrap_or(jiff::Timestamp::MAX)
 }

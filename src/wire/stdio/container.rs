@@ -21,7 +21,7 @@ const ALREADY_REMOVED: [&str; 2] = ["no such container", "already in progress"];
 pub(crate) struct StartedContainer {
     run: RunCommand,
     handle: Handle,
-    folder: tempfile::TempDir,
+    directory: tempfile::TempDir,
     step: RemovalStep,
     /// The engine's command for that step, and when it was started.
     command: Option<(Child, Instant)>,
@@ -52,7 +52,7 @@ impl StartedContainer {
     /// be found again.
     pub(crate) fn track(launch: &Launch) -> Option<(Self, Launch)> {
         let run = RunCommand::find(launch)?;
-        let folder = tempfile::Builder::new()
+        let directory = tempfile::Builder::new()
             .prefix("mcptriage-")
             .rand_bytes(12)
             .tempdir()
@@ -60,26 +60,24 @@ impl StartedContainer {
         let (handle, option) = if run.takes_paths() && !run.has_option("--cidfile") {
             (
                 Handle::IdFile,
-                format!("--cidfile={}", folder.path().join("id").to_str()?),
+                format!("--cidfile={}", directory.path().join("id").to_str()?),
             )
         } else if !run.has_option("--name") {
-            let name = folder.path().file_name()?.to_str()?;
+            let name = directory.path().file_name()?.to_str()?;
             (Handle::Name(name.to_owned()), format!("--name={name}"))
         } else {
             // A name that the user chose may be that of their client's container.
             return None;
         };
         let tracked = run.with_option(&option);
-        Some((
-            Self {
-                run,
-                handle,
-                folder,
-                step: RemovalStep::Remove,
-                command: None,
-            },
-            tracked,
-        ))
+        let container = Self {
+            run,
+            handle,
+            directory,
+            step: RemovalStep::Remove,
+            command: None,
+        };
+        Some((container, tracked))
     }
 
     /// Takes the step of the removal that is due, without blocking. For when the `run` command is
@@ -147,7 +145,7 @@ impl StartedContainer {
         command
             .stdin(Stdio::null())
             .stdout(Stdio::null())
-            .stderr(File::create(self.folder.path().join("errors"))?);
+            .stderr(File::create(self.directory.path().join("errors"))?);
         // Out of the reach of a Ctrl-C.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
@@ -158,7 +156,7 @@ impl StartedContainer {
         if let Handle::Name(name) = &self.handle {
             return Ok(name.clone());
         }
-        let id = fs::read_to_string(self.folder.path().join("id"))?;
+        let id = fs::read_to_string(self.directory.path().join("id"))?;
         let id = id.trim();
         if id.is_empty() || !id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
             return Err(io::ErrorKind::InvalidData.into());
@@ -167,7 +165,7 @@ impl StartedContainer {
     }
 
     fn is_already_removed(&self) -> bool {
-        let errors = fs::read_to_string(self.folder.path().join("errors"))
+        let errors = fs::read_to_string(self.directory.path().join("errors"))
             .unwrap_or_default()
             .to_lowercase();
         ALREADY_REMOVED.iter().any(|words| errors.contains(words))

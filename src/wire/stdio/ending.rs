@@ -138,9 +138,10 @@ impl StartedServer {
         if self.stage != EndingStage::Gone {
             return Progress::Waiting;
         }
-        self.container
-            .as_mut()
-            .map_or(Progress::Done, |container| container.remove(stdin_closed))
+        match &mut self.container {
+            Some(container) => container.remove(stdin_closed),
+            None => Progress::Done,
+        }
     }
 
     /// Carries the ending on, side by side with those of other servers.
@@ -149,7 +150,9 @@ impl StartedServer {
         let counted = Counted::among(&IN_BACKGROUND);
         let (sender, receiver) = mpsc::channel::<Self>();
         let ending = thread::Builder::new().spawn(move || {
-            receiver.into_iter().for_each(Self::end);
+            for server in receiver {
+                server.end();
+            }
             drop(counted);
         });
         OWN_ENDINGS.with_borrow_mut(|endings| {
@@ -211,10 +214,9 @@ impl StartedServer {
                 self.stage = EndingStage::Terminated(Instant::now())
             }
             EndingStage::Terminating => {
-                self.stage = self
-                    .family
-                    .terminate()
-                    .map_or(EndingStage::Terminating, EndingStage::Terminated)
+                if let Some(last_sent) = self.family.terminate() {
+                    self.stage = EndingStage::Terminated(last_sent);
+                }
             }
             EndingStage::Terminated(at) if is_over(GRACE, at) => {
                 self.family.kill();

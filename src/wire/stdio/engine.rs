@@ -78,65 +78,70 @@ impl Site {
         loop {
             let word = command.get(start)?;
             let name = program_name(word);
-            start = match name.as_str() {
-                _ if word
-                    .split_once('=')
-                    .is_some_and(|(variable, _)| !variable.contains(['/', '\\'])) =>
+            if is_assignment(word) {
+                start += 1;
+            } else if programs::kind(&name) == Some(ProgramKind::ContainerEngine) {
+                return Self::after_engine(command, start);
+            } else if name == "cmd" {
+                let (switch, _) = command
+                    .from(start)
+                    .find(|(_, word)| word.eq_ignore_ascii_case("/c"))?;
+                if command.get(switch + 2).is_none() {
+                    return Self::in_script(&command, switch + 1, ShellDialect::Windows);
+                }
+                if command
+                    .from(switch)
+                    .any(|(_, word)| word.contains(SHELL_SYNTAX))
                 {
-                    start + 1
+                    return None;
                 }
-                _ if programs::kind(&name) == Some(ProgramKind::ContainerEngine) => {
-                    return Self::after_engine(command, start);
-                }
-                "cmd" => {
-                    let (switch, _) = command
-                        .from(start)
-                        .find(|(_, word)| word.eq_ignore_ascii_case("/c"))?;
-                    if command.get(switch + 2).is_none() {
-                        return Self::in_script(&command, switch + 1, ShellDialect::Windows);
-                    }
-                    if command
-                        .from(switch)
-                        .any(|(_, word)| word.contains(SHELL_SYNTAX))
-                    {
-                        return None;
-                    }
-                    switch + 1
-                }
-                _ if Language::of(&name) == Some(Language::Shell) => {
-                    let script = command.operand(start + 1, |_| false)?;
-                    let is_inline = ["-c", "-lc", "-ec"].contains(&command.get(script - 1)?);
-                    return if is_inline {
-                        Self::in_script(&command, script, ShellDialect::Posix)
-                    } else {
-                        None
-                    };
-                }
-                _ if runners::can_rerun(&name) => {
-                    start + runners::command_start(&name, &command.tail(start))?
-                }
-                _ => return None,
-            };
+                start = switch + 1;
+            } else if Language::of(&name) == Some(Language::Shell) {
+                return Self::after_shell(&command, start);
+            } else if runners::can_rerun(&name) {
+                start += runners::command_start(&name, &command.tail(start))?;
+            } else {
+                return None;
+            }
         }
+    }
+
+    fn after_shell(command: &Command, shell: usize) -> Option<Self> {
+        let script = command.operand(shell + 1, |_| false)?;
+        let is_inline = ["-c", "-lc", "-ec"].contains(&command.get(script - 1)?);
+        if !is_inline {
+            return None;
+        }
+        Self::in_script(command, script, ShellDialect::Posix)
     }
 
     fn in_script(outer: &Command, position: usize, dialect: ShellDialect) -> Option<Self> {
         if outer.get(position)?.contains(SHELL_SYNTAX) {
             return None;
         }
-        Self::find(
-            outer
-                .script_at(position, dialect)
-                .pop()
-                .filter(Command::is_editable)?,
-        )
+        let script = outer
+            .script_at(position, dialect)
+            .pop()
+            .filter(Command::is_editable)?;
+        Self::find(script)
     }
 
     fn after_engine(command: Command, engine: usize) -> Option<Self> {
-        let is_verb = |word: &str| ["run", "compose", "mcp", "exec"].contains(&word);
-        let (position, verb) = command.from(engine).find(|(_, word)| is_verb(word))?;
-        (verb == "run").then_some(Self { command, position })
+        const VERBS: [&str; 4] = ["run", "compose", "mcp", "exec"];
+        let (position, verb) = command
+            .from(engine)
+            .find(|(_, word)| VERBS.contains(word))?;
+        if verb != "run" {
+            return None;
+        }
+        Some(Self { command, position })
     }
+}
+
+/// As in `NAME=value`, and not a path that has an `=` in it.
+fn is_assignment(word: &str) -> bool {
+    word.split_once('=')
+        .is_some_and(|(variable, _)| !variable.contains(['/', '\\']))
 }
 
 fn tap_words(launch: &Launch) -> Option<usize> {

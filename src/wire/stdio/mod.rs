@@ -16,6 +16,7 @@ pub(crate) use family::adopt_orphans;
 #[cfg(unix)]
 pub(crate) use family::{Cascade, has_group_exited};
 pub(crate) use output::output_of;
+use process::Pipes;
 pub(crate) use process::ServerProcess;
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
@@ -51,7 +52,8 @@ pub(crate) struct StdioWire {
     inbox: VecDeque<Message>,
     framer: Framer,
     stderr_line: Vec<u8>,
-    buffers: [Vec<u8>; 2],
+    stdout_buffer: Vec<u8>,
+    stderr_buffer: Vec<u8>,
     framing: Framing,
     last_output: Instant,
     newline: Newline,
@@ -88,16 +90,22 @@ enum OutputState {
 impl StdioWire {
     /// Starts the server, and records whether that worked.
     pub(crate) fn spawn(launch: &Launch, run: &mut Recorder) -> Option<Self> {
-        let spawned = ServerProcess::spawn(launch);
-        run.push(match &spawned {
-            Ok(_) => Event::Spawned,
-            Err(error) => Event::SpawnFailed(SpawnError {
-                kind: error.kind(),
-                text: error.to_string(),
-            }),
-        });
-        let mut process = spawned.ok()?;
-        let (stdin, stdout, stderr) = process.take_pipes();
+        let mut process = match ServerProcess::spawn(launch) {
+            Ok(process) => process,
+            Err(error) => {
+                run.push(Event::SpawnFailed(SpawnError {
+                    kind: error.kind(),
+                    text: error.to_string(),
+                }));
+                return None;
+            }
+        };
+        run.push(Event::Spawned);
+        let Pipes {
+            stdin,
+            stdout,
+            stderr,
+        } = process.take_pipes();
         Some(Self {
             process,
             stdin,
@@ -107,7 +115,8 @@ impl StdioWire {
             inbox: VecDeque::new(),
             framer: Framer::default(),
             stderr_line: Vec::new(),
-            buffers: [Vec::with_capacity(CHUNK), Vec::with_capacity(CHUNK)],
+            stdout_buffer: Vec::with_capacity(CHUNK),
+            stderr_buffer: Vec::with_capacity(CHUNK),
             framing: if run.purpose == Purpose::OtherFraming {
                 Framing::ContentLength
             } else {
@@ -148,7 +157,7 @@ impl StdioWire {
 
     /// Closes stdin in the middle of a conversation.
     pub(crate) async fn close_stdin(&mut self, run: &mut Recorder<'_>) {
-        self.hang_up().await;
+        self.end_input().await;
         run.push(Event::StdinClosed);
     }
 
@@ -168,7 +177,7 @@ impl StdioWire {
 
     /// Records output that is still waiting for its newline, such as a prompt.
     pub(crate) fn settle(&mut self, run: &mut Recorder) {
-        self.frame(run, |framer, emit| framer.finish(&mut |event| emit(event)));
+        self.frame(run, |framer, mut emit| framer.finish(&mut emit));
     }
 
     /// Ends the server as a client does: end of input, then a signal, then force.
@@ -178,7 +187,7 @@ impl StdioWire {
             self.output = OutputState::Ended;
         }
         run.push(Event::Finished);
-        self.hang_up().await;
+        self.end_input().await;
         while self.process.advance_ending() == Progress::Waiting {
             self.listen_until_next_look(run).await;
         }
@@ -186,7 +195,7 @@ impl StdioWire {
         await_endings().await;
     }
 
-    async fn hang_up(&mut self) {
+    async fn end_input(&mut self) {
         if let Some(mut stdin) = self.stdin.take() {
             _ = tokio::time::timeout(DRAIN, stdin.write_all(&self.outbox)).await;
             self.process.close_stdin(stdin);
@@ -195,7 +204,8 @@ impl StdioWire {
 
     /// Keeps the pipes empty for a moment, which the exit of the process cuts short.
     async fn listen_until_next_look(&mut self, run: &mut Recorder<'_>) {
-        let (deadline, known_exit) = (Instant::now() + ending::POLL, self.exit);
+        let deadline = Instant::now() + ending::POLL;
+        let known_exit = self.exit;
         while self.exit == known_exit && Instant::now() < deadline {
             self.pump(run, deadline).await;
             self.inbox.clear();
@@ -205,14 +215,14 @@ impl StdioWire {
     /// Waits for one thing to happen, and records it.
     async fn pump(&mut self, run: &mut Recorder<'_>, deadline: Instant) {
         let wake = self.next_timer(deadline);
-        let [out, err] = &mut self.buffers;
-        let (stdin, outbox) = (self.stdin.as_mut(), &self.outbox);
+        let stdin = self.stdin.as_mut();
+        let outbox = &self.outbox;
         tokio::select! {
             Some(written) = async { Some(stdin?.write(outbox).await) }, if !outbox.is_empty() => {
                 self.outbox.drain(..written.unwrap_or(self.outbox.len()));
             }
-            Some(()) = read(&mut self.stdout, out) => self.take_stdout(run),
-            Some(()) = read(&mut self.stderr, err) => self.take_stderr(run),
+            Some(()) = read(&mut self.stdout, &mut self.stdout_buffer) => self.take_stdout(run),
+            Some(()) = read(&mut self.stderr, &mut self.stderr_buffer) => self.take_stderr(run),
             exit = self.process.wait(), if self.exit.is_none() => {
                 self.exit = Some(exit);
                 if self.output != OutputState::Ended {
@@ -224,9 +234,7 @@ impl StdioWire {
         let now = Instant::now();
         if matches!(self.newline, Newline::DueAt(due) if due <= now) {
             self.newline = Newline::NotAwaited;
-            self.frame(run, |framer, emit| {
-                framer.take_unterminated(&mut |event| emit(event))
-            });
+            self.frame(run, |framer, mut emit| framer.take_unterminated(&mut emit));
         }
         let is_drained = self.exit.is_some() && self.stdout.is_none() && self.stderr.is_none();
         if matches!(self.output, OutputState::DrainingUntil(at) if is_drained || at <= now) {
@@ -249,16 +257,14 @@ impl StdioWire {
     }
 
     fn take_stdout(&mut self, run: &mut Recorder) {
-        let mut bytes = std::mem::take(&mut self.buffers[0]);
+        let mut bytes = std::mem::take(&mut self.stdout_buffer);
         self.last_output = Instant::now();
         run.push_stdout(&bytes);
         if self.stdout.is_none() && self.output == OutputState::Open {
             self.output = OutputState::DrainingUntil(self.last_output + EXIT_GRACE);
         }
         if self.output != OutputState::Ended {
-            self.frame(run, |framer, emit| {
-                framer.push(&bytes, &mut |event| emit(event))
-            });
+            self.frame(run, |framer, mut emit| framer.push(&bytes, &mut emit));
         }
         self.newline = match self.newline {
             Newline::ComesLate => Newline::ComesLate,
@@ -266,7 +272,7 @@ impl StdioWire {
             _ => Newline::DueAt(self.last_output + NEWLINE_GRACE),
         };
         bytes.clear();
-        self.buffers[0] = bytes;
+        self.stdout_buffer = bytes;
     }
 
     fn frame(&mut self, run: &mut Recorder, feed: impl FnOnce(&mut Framer, &mut dyn FnMut(Event))) {
@@ -288,20 +294,14 @@ impl StdioWire {
 
     fn take_stderr(&mut self, run: &mut Recorder) {
         self.last_output = Instant::now();
-        let bytes = &mut self.buffers[1];
+        let bytes = &mut self.stderr_buffer;
         run.push_stderr(bytes);
         for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
             if self.stderr_line.len() < LONGEST_STDERR_REPLY {
                 self.stderr_line.extend_from_slice(piece);
             }
             if piece.ends_with(b"\n") {
-                let json = str::from_utf8(&self.stderr_line)
-                    .ok()
-                    .filter(|line| line.starts_with('{'));
-                if let Some(reply) = json
-                    .and_then(|line| Message::parse(line).ok())
-                    .filter(Message::is_response)
-                {
+                if let Some(reply) = reply_in(&self.stderr_line) {
                     run.push(Event::ReplyOnStderr(reply));
                 }
                 self.stderr_line.clear();
@@ -319,6 +319,14 @@ impl Drop for StdioWire {
         self.process
             .discard_output(self.stdout.take(), self.stderr.take());
     }
+}
+
+fn reply_in(line: &[u8]) -> Option<Message> {
+    let line = str::from_utf8(line).ok()?;
+    if !line.starts_with('{') {
+        return None;
+    }
+    Message::parse(line).ok().filter(Message::is_response)
 }
 
 /// Reads what there is, and forgets the pipe at its end. `None` if it had ended before.

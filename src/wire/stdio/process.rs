@@ -28,7 +28,12 @@ pub(crate) struct ServerProcess {
     inspector: inspect::Inspector,
 }
 
-type Pipes = (Option<ChildStdin>, Option<ChildStdout>, Option<ChildStderr>);
+#[derive(Default)]
+pub(crate) struct Pipes {
+    pub stdin: Option<ChildStdin>,
+    pub stdout: Option<ChildStdout>,
+    pub stderr: Option<ChildStderr>,
+}
 
 impl ServerProcess {
     pub(crate) fn spawn(launch: &Launch) -> io::Result<Self> {
@@ -49,11 +54,11 @@ impl ServerProcess {
         let mut family = Family::spawn(command)?;
         let leader = family.leader();
         let id = leader.id().unwrap_or_default();
-        let pipes = (
-            stdin.or_else(|| leader.stdin().take()),
-            leader.stdout().take(),
-            leader.stderr().take(),
-        );
+        let pipes = Pipes {
+            stdin: stdin.or_else(|| leader.stdin().take()),
+            stdout: leader.stdout().take(),
+            stderr: leader.stderr().take(),
+        };
         let server = Some(StartedServer::new(family, container));
         Ok(Self {
             server,
@@ -119,7 +124,7 @@ impl ServerProcess {
 
 impl Drop for ServerProcess {
     fn drop(&mut self) {
-        self.pipes.0 = None;
+        self.pipes.stdin = None;
         self.advance_ending();
         if let Some(server) = self.server.take() {
             server.end_in_background();
@@ -136,10 +141,8 @@ mod os {
     ) -> io::Result<Option<(ChildStdin, io::PipeReader)>> {
         let (reader, writer) = io::pipe()?;
         command.stdin(reader.try_clone()?);
-        Ok(Some((
-            ChildStdin::from_std(std::os::fd::OwnedFd::from(writer).into())?,
-            reader,
-        )))
+        let stdin = ChildStdin::from_std(std::os::fd::OwnedFd::from(writer).into())?;
+        Ok(Some((stdin, reader)))
     }
 
     pub(crate) fn is_empty(pipe: &io::PipeReader) -> Option<bool> {

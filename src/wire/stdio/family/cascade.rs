@@ -106,10 +106,13 @@ impl Cascade {
                 member.sent = Some(Instant::now());
             }
             is_complete &= member.sent.is_some();
-            may_forward.push(is_covered || !has_exited && member.may_yet_forward());
+            may_forward.push(is_covered || (!has_exited && member.may_yet_forward()));
+        }
+        if !is_complete {
+            return None;
         }
         let last_sent = self.members.iter().filter_map(|member| member.sent).max();
-        is_complete.then_some(last_sent.unwrap_or(self.began))
+        Some(last_sent.unwrap_or(self.began))
     }
 
     fn add_tree(&mut self, mut rows: Vec<ProcessRow>, leader: Option<Pid>) {
@@ -136,14 +139,12 @@ impl Cascade {
         if let Some(pid) = leader
             && let Ok(group) = getpgid(Some(pid))
         {
-            self.add(
-                Recipient::Process(ProcessRow {
-                    pid,
-                    parent: None,
-                    group,
-                }),
-                None,
-            );
+            let row = ProcessRow {
+                pid,
+                parent: None,
+                group,
+            };
+            self.add(Recipient::Process(row), None);
         }
         if let Some(group) = group {
             self.add(Recipient::Group(group), self.members.len().checked_sub(1));

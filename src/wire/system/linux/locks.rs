@@ -46,23 +46,21 @@ pub(crate) fn contested(family: &[u32], files: &[OpenFile]) -> Option<ContestedL
 
 fn contested_on(file: &OpenFile, family: &[u32], table: &[Lock]) -> Option<ContestedLock> {
     let inode = file.inode()?;
-    let on_file = || table.iter().filter(|lock| lock.inode == inode);
-    let is_familys = |lock: &Lock| {
-        lock.process
-            .is_some_and(|process| family.contains(&process))
-    };
-    let is_queued =
-        on_file().any(|lock| lock.is_queued && (is_familys(lock) || lock.process.is_none()));
+    let on_file: Vec<&Lock> = table.iter().filter(|lock| lock.inode == inode).collect();
+    let is_queued = on_file
+        .iter()
+        .any(|lock| lock.is_queued && (lock.is_of(family) || lock.process.is_none()));
     let own: Vec<Lock> = file.locks().filter_map(Lock::read).collect();
     // SQLite's writer takes a first exclusive lock, and then waits for the readers to leave.
     let excludes_readers = is_queued || own.iter().any(|lock| lock.is_exclusive);
-    let mut others =
-        on_file().filter(|lock| !lock.is_queued && !is_familys(lock) && !own.contains(lock));
+    let mut others = on_file
+        .into_iter()
+        .filter(|lock| !lock.is_queued && !lock.is_of(family) && !own.contains(lock));
     let lock = others.find(|lock| lock.is_exclusive || excludes_readers)?;
-    let (holder, is_inherited_alike) = match lock
+    let running_holder = lock
         .process
-        .filter(|id| <dyn System>::is_running(&Procfs, *id))
-    {
+        .filter(|id| <dyn System>::is_running(&Procfs, *id));
+    let (holder, is_inherited_alike) = match running_holder {
         Some(holder) => (holder, false),
         None => {
             // A start script takes the lock on a descriptor of its choice, and then becomes the
@@ -103,5 +101,10 @@ impl Lock {
             process,
             inode,
         })
+    }
+
+    fn is_of(&self, family: &[u32]) -> bool {
+        self.process
+            .is_some_and(|process| family.contains(&process))
     }
 }

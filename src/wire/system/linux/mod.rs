@@ -6,6 +6,7 @@ mod process;
 mod sleep;
 mod sockets;
 mod status;
+mod syscall;
 
 use std::{ffi::OsString, fs, future::ready, net::SocketAddr, path::PathBuf};
 

@@ -73,12 +73,12 @@ pub(crate) fn numbers_in(directory: &str) -> Vec<u32> {
 
 /// Reads the letter with which `stat` and `status` give a state.
 pub(crate) fn parse_state(field: &str) -> Option<ExecutionState> {
-    Some(match field.chars().next()? {
-        'R' => ExecutionState::Runnable,
-        'S' => ExecutionState::Asleep,
-        'Z' => ExecutionState::Exited,
-        _ => ExecutionState::Suspended,
-    })
+    match field.chars().next()? {
+        'R' => Some(ExecutionState::Runnable),
+        'S' => Some(ExecutionState::Asleep),
+        'Z' => Some(ExecutionState::Exited),
+        _ => Some(ExecutionState::Suspended),
+    }
 }
 
 fn read_stat(path: &str) -> Option<ProcessInfo> {

@@ -1,10 +1,11 @@
 //! What the threads of a process are asleep on, and so what can wake them.
 
-use std::{fs, os::unix::fs::FileExt};
+use std::fs;
 
 use super::{
     files::OpenFile,
     process::{thread_info, threads},
+    syscall::{self, SleepingOn},
 };
 use crate::{
     evidence::Activity,
@@ -33,25 +34,18 @@ const HOUSEKEEPING: [&str; 17] = [
     "jemalloc_bg_thd",
 ];
 
-enum SleepingOn {
-    Read(u32),
-    /// On the descriptors of an epoll instance, or on descriptors that cannot be seen.
-    Poll {
-        epoll: Option<u32>,
-        has_timer: bool,
-    },
-    /// Until another thread or a child has done something.
-    Family,
-    /// On a timer, a lock, a connection, or anything else.
-    Other,
-}
+const BUSY: Rest = Rest {
+    activity: Activity::Busy,
+    awaits_input: true,
+};
+const IDLE: Rest = Rest {
+    activity: Activity::Idle,
+    awaits_input: false,
+};
 
 /// `None` where the system does not show what threads sleep on.
 pub(crate) fn rest_of(family: &[u32], files: &[OpenFile]) -> Option<Rest> {
-    let mut whole = Rest {
-        activity: Activity::Idle,
-        awaits_input: false,
-    };
+    let mut whole = IDLE;
     for &process in family {
         for (position, thread) in threads(process).into_iter().enumerate() {
             let rest = rest_of_thread(process, thread, position, files)?;
@@ -63,14 +57,6 @@ pub(crate) fn rest_of(family: &[u32], files: &[OpenFile]) -> Option<Rest> {
 }
 
 fn rest_of_thread(process: u32, thread: u32, position: usize, files: &[OpenFile]) -> Option<Rest> {
-    const BUSY: Rest = Rest {
-        activity: Activity::Busy,
-        awaits_input: true,
-    };
-    const IDLE: Rest = Rest {
-        activity: Activity::Idle,
-        awaits_input: false,
-    };
     // A thread that has just ended was running a moment ago.
     let Some(stat) =
         thread_info(process, thread).filter(|stat| stat.state == ExecutionState::Asleep)
@@ -87,8 +73,8 @@ fn rest_of_thread(process: u32, thread: u32, position: usize, files: &[OpenFile]
         Err(_) if thread_info(process, thread).is_none() => return Some(BUSY),
         Err(_) => return None,
     };
-    let own_files = || files.iter().filter(|file| file.process == process);
-    let watched: Vec<u32> = match read_call(process, &call)? {
+    let own_files = files.iter().filter(|file| file.process == process);
+    let watched: Vec<u32> = match syscall::parse(process, &call)? {
         SleepingOn::Family => return Some(IDLE),
         SleepingOn::Other => {
             return Some(Rest {
@@ -109,17 +95,21 @@ fn rest_of_thread(process: u32, thread: u32, position: usize, files: &[OpenFile]
                 awaits_input: true,
             });
         }
-        SleepingOn::Poll { epoll: None, .. } => own_files().map(|file| file.descriptor).collect(),
+        SleepingOn::Poll { epoll: None, .. } => {
+            own_files.clone().map(|file| file.descriptor).collect()
+        }
         SleepingOn::Poll {
             epoll: Some(epoll), ..
-        } => own_files()
+        } => own_files
+            .clone()
             .filter(|file| file.descriptor == epoll)
             .flat_map(OpenFile::watched)
             .collect(),
         SleepingOn::Read(descriptor) => vec![descriptor],
     };
-    let hears_outside =
-        own_files().any(|file| watched.contains(&file.descriptor) && leads_outside(file, files));
+    let hears_outside = own_files
+        .filter(|file| watched.contains(&file.descriptor))
+        .any(|file| leads_outside(file, files));
     Some(Rest {
         activity: if hears_outside {
             Activity::Waiting
@@ -134,79 +124,15 @@ fn rest_of_thread(process: u32, thread: u32, position: usize, files: &[OpenFile]
 fn leads_outside(file: &OpenFile, files: &[OpenFile]) -> bool {
     if let Some(inode) = file.socket_inode() {
         // The two ends of a socket pair are made one after the other.
-        return !files
+        let is_paired = files
             .iter()
             .filter_map(OpenFile::socket_inode)
-            .any(|other| other.abs_diff(inode) == 1)
-            || super::sockets::is_on_network(inode);
+            .any(|other| other.abs_diff(inode) == 1);
+        return !is_paired || super::sockets::is_on_network(inode);
     }
     let name = file.target.to_string_lossy();
     if name.starts_with('/') {
         return name != "/dev/null" && !file.target.is_file() && !file.target.is_dir();
     }
     name.contains("timerfd") || name.contains("inotify")
-}
-
-/// Reads a line of `/proc/*/syscall`: the call's number, then its arguments in hexadecimal.
-fn read_call(process: u32, call: &str) -> Option<SleepingOn> {
-    /// A timer this far off keeps a process alive or tidies up, as Go's does. It brings no first
-    /// answer.
-    const DISTANT_SECONDS: u64 = 60;
-
-    let mut words = call.split_whitespace();
-    let number: libc::c_long = words.next()?.parse().ok()?;
-    let args: Vec<u64> = words
-        .filter_map(|word| u64::from_str_radix(word.strip_prefix("0x")?, 16).ok())
-        .collect();
-    let arg = |index: usize| args.get(index).copied().unwrap_or_default();
-    let descriptor = arg(0) as u32;
-    // An endless wait is given as -1, which is distant too.
-    let has_millisecond_timer = |index| u64::from(arg(index) as u32) < DISTANT_SECONDS * 1000;
-    let is_distant = |address: u64| {
-        let mut seconds = [0; size_of::<usize>()];
-        let read = fs::File::open(format!("/proc/{process}/mem"))
-            .and_then(|mem| mem.read_exact_at(&mut seconds, address));
-        read.is_ok() && usize::from_ne_bytes(seconds) as u64 >= DISTANT_SECONDS
-    };
-    let is_relative_wait = arg(1) as i32 & !libc::FUTEX_PRIVATE_FLAG == libc::FUTEX_WAIT;
-    Some(match number {
-        libc::SYS_read | libc::SYS_readv => SleepingOn::Read(descriptor),
-        libc::SYS_wait4 | libc::SYS_waitid | libc::SYS_rt_sigsuspend => SleepingOn::Family,
-        libc::SYS_futex if arg(3) == 0 || is_relative_wait && is_distant(arg(3)) => {
-            SleepingOn::Family
-        }
-        // With no descriptors, these are only a way to sleep.
-        libc::SYS_pselect6 if arg(0) > 0 => SleepingOn::Poll {
-            epoll: None,
-            has_timer: arg(4) != 0,
-        },
-        libc::SYS_ppoll if arg(1) > 0 => SleepingOn::Poll {
-            epoll: None,
-            has_timer: arg(2) != 0,
-        },
-        libc::SYS_epoll_pwait => SleepingOn::Poll {
-            epoll: Some(descriptor),
-            has_timer: has_millisecond_timer(3),
-        },
-        libc::SYS_epoll_pwait2 => SleepingOn::Poll {
-            epoll: Some(descriptor),
-            has_timer: arg(3) != 0,
-        },
-        #[cfg(target_arch = "x86_64")]
-        libc::SYS_epoll_wait => SleepingOn::Poll {
-            epoll: Some(descriptor),
-            has_timer: has_millisecond_timer(3),
-        },
-        #[cfg(target_arch = "x86_64")]
-        libc::SYS_poll if arg(1) > 0 => SleepingOn::Poll {
-            epoll: None,
-            has_timer: has_millisecond_timer(2),
-        },
-        #[cfg(target_arch = "x86_64")]
-        libc::SYS_select if arg(0) > 0 => SleepingOn::Poll {
-            epoll: None,
-            has_timer: arg(4) != 0,
-        },
-        _ => SleepingOn::Other,
-    })
 }

@@ -70,24 +70,17 @@ fn read_row(row: &str) -> Option<Socket> {
 /// The kernel writes an address as 32-bit words in the machine's own byte order.
 fn address(text: &str) -> Option<SocketAddr> {
     let (host, port) = text.split_once(':')?;
-    let word = |digits: &[u8]| {
-        u32::from_str_radix(str::from_utf8(digits).ok()?, 16)
-            .ok()
-            .map(u32::to_ne_bytes)
+    let mut bytes = Vec::new();
+    for digits in host.as_bytes().chunks(8) {
+        let word = u32::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()?;
+        bytes.extend(word.to_ne_bytes());
+    }
+    let ip = match <[u8; 4]>::try_from(&bytes[..]) {
+        Ok(v4) => IpAddr::from(v4),
+        Err(_) => IpAddr::from(<[u8; 16]>::try_from(&bytes[..]).ok()?),
     };
-    let bytes = host
-        .as_bytes()
-        .chunks(8)
-        .map(word)
-        .collect::<Option<Vec<_>>>()?
-        .concat();
-    let ip = <[u8; 4]>::try_from(&bytes[..])
-        .map(IpAddr::from)
-        .or_else(|_| <[u8; 16]>::try_from(&bytes[..]).map(IpAddr::from));
-    Some(SocketAddr::new(
-        ip.ok()?,
-        u16::from_str_radix(port, 16).ok()?,
-    ))
+    let port = u16::from_str_radix(port, 16).ok()?;
+    Some(SocketAddr::new(ip, port))
 }
 
 #[cfg(all(test, target_endian = "little"))]
