@@ -42,8 +42,17 @@ pub(crate) struct Tape<T> {
 /// What is given up first when the recorder falls behind.
 #[derive(Clone, Copy)]
 pub(crate) enum Worth {
-    Log = 2,
-    Conversation = 1,
+    Log,
+    Conversation,
+}
+
+impl Worth {
+    fn backlog_limit(self) -> usize {
+        match self {
+            Self::Log => BACKLOG / 2,
+            Self::Conversation => BACKLOG,
+        }
+    }
 }
 
 enum Item<T> {
@@ -62,15 +71,17 @@ impl<T: Send + 'static> Tape<T> {
             backlog: Arc::default(),
             clock: Instant::now(),
         };
-        let (backlog, clock) = (tape.backlog.clone(), tape.clock);
-        thread::Builder::new().spawn(move || play(&items, &backlog, clock, writer, recorder))?;
+        let backlog = tape.backlog.clone();
+        let clock = tape.clock;
+        thread::Builder::new()
+            .spawn(move || record_items(&items, &backlog, clock, writer, recorder))?;
         Ok(tape)
     }
 
     /// Queues something that holds about `bytes` bytes, if there is room. Returns whether there
     /// was.
     pub(crate) fn offer(&self, worth: Worth, bytes: usize, seen: impl FnOnce() -> T) -> bool {
-        let has_room = self.backlog.load(Ordering::Relaxed) < BACKLOG / worth as usize;
+        let has_room = self.backlog.load(Ordering::Relaxed) < worth.backlog_limit();
         if has_room {
             self.queue(bytes, seen());
         }
@@ -110,7 +121,7 @@ impl<T> Clone for Tape<T> {
     }
 }
 
-fn play<R: RelayRecorder>(
+fn record_items<R: RelayRecorder>(
     items: &Receiver<Item<R::Seen>>,
     backlog: &AtomicUsize,
     clock: Instant,

@@ -1,5 +1,6 @@
 //! Stands in front of an HTTP server, on loopback only.
 
+mod inflater;
 mod passing;
 mod recorder;
 
@@ -62,7 +63,8 @@ impl HttpTap {
     /// loopback or `allowed`.
     pub(crate) async fn bind(
         port: u16,
-        (target, remote): (&Target, &Remote),
+        target: &Target,
+        remote: &Remote,
         allowed: &[String],
         recording: Recording,
     ) -> io::Result<Self> {
@@ -128,14 +130,7 @@ impl Relay {
         let (head, body) = request.into_parts();
         // The server never sees this name, so its own defence against DNS rebinding has to be made
         // here.
-        let host = head
-            .headers
-            .get(header::HOST)
-            .and_then(|host| host.to_str().ok());
-        let Some(own) = host
-            .and_then(|host| Url::parse(&format!("http://{host}")).ok())
-            .filter(is_loopback)
-        else {
+        let Some(own) = loopback_host(&head.headers) else {
             return Ok(refusal(
                 StatusCode::FORBIDDEN,
                 "the Host header does not name this machine",
@@ -149,43 +144,40 @@ impl Relay {
         };
         let mut headers = end_to_end(head.headers);
         headers.remove(header::HOST);
-        let (url, body) = (self.upstream(&head.uri), body.to_bytes());
         let request = Request {
             verb: head.method,
-            url,
+            url: self.upstream(&head.uri),
             headers,
-            body,
+            body: body.to_bytes(),
             has_secret_body: false,
             is_repeatable: false,
         };
+        Ok(self.forward(&request, &own).await)
+    }
 
-        let mut exchange = RelayedExchange::begin(
-            &self.tape,
-            self.exchanges.fetch_add(1, Ordering::Relaxed) + 1,
-            &request,
-        );
-        match self
-            .client
-            .send(&request, Instant::now() + CONNECT_LIMIT, &mut Unrecorded)
-            .await
-        {
-            Ok(response) => {
-                exchange.answered(response.status, &response.headers);
-                let mut reply = RelayResponse::new(Either::Left(Passing::new(
-                    response.body.into_incoming(),
-                    exchange,
-                )));
-                *reply.status_mut() =
-                    StatusCode::from_u16(response.status).unwrap_or(StatusCode::BAD_GATEWAY);
-                *reply.headers_mut() = self.redirected_to(&own, end_to_end(response.headers));
-                Ok(reply)
-            }
+    /// `own` is the tap's URL, as the client knows it.
+    async fn forward(&self, request: &Request, own: &Url) -> RelayResponse {
+        let number = self.exchanges.fetch_add(1, Ordering::Relaxed) + 1;
+        let mut exchange = RelayedExchange::begin(&self.tape, number, request);
+        let deadline = Instant::now() + CONNECT_LIMIT;
+        let response = match self.client.send(request, deadline, &mut Unrecorded).await {
+            Ok(response) => response,
             Err(failure) => {
                 let reply = refusal(StatusCode::BAD_GATEWAY, &failure.to_string());
                 exchange.failed(failure);
-                Ok(reply)
+                return reply;
             }
+        };
+        exchange.answered(response.status, &response.headers);
+        let body = Passing::new(response.body.into_incoming(), exchange);
+        let mut reply = RelayResponse::new(Either::Left(body));
+        *reply.status_mut() =
+            StatusCode::from_u16(response.status).unwrap_or(StatusCode::BAD_GATEWAY);
+        *reply.headers_mut() = end_to_end(response.headers);
+        if let Some(location) = self.location_through_tap(own, reply.headers()) {
+            reply.headers_mut().insert(header::LOCATION, location);
         }
+        reply
     }
 
     /// Only the path and the query come from the client, so no request can reach another host.
@@ -199,24 +191,32 @@ impl Relay {
     }
 
     /// A redirect within the server must stay within the tap, or the client would go round it.
-    fn redirected_to(&self, own: &Url, mut headers: HeaderMap) -> HeaderMap {
-        let location = headers
-            .get(header::LOCATION)
-            .and_then(|location| Url::parse(location.to_str().ok()?).ok());
-        let inside = location.filter(|location| location.origin() == self.server.origin());
-        let moved =
-            inside.map(|url| [&own[..Position::BeforePath], &url[Position::BeforePath..]].concat());
-        if let Some(moved) = moved.and_then(|moved| HeaderValue::try_from(moved).ok()) {
-            headers.insert(header::LOCATION, moved);
+    fn location_through_tap(&self, own: &Url, headers: &HeaderMap) -> Option<HeaderValue> {
+        let location = Url::parse(headers.get(header::LOCATION)?.to_str().ok()?).ok()?;
+        if location.origin() != self.server.origin() {
+            return None;
         }
-        headers
+        let moved = [
+            &own[..Position::BeforePath],
+            &location[Position::BeforePath..],
+        ]
+        .concat();
+        HeaderValue::try_from(moved).ok()
     }
 }
 
+/// The URL that the `Host` header names, if that is this machine.
+fn loopback_host(headers: &HeaderMap) -> Option<Url> {
+    let host = headers.get(header::HOST)?.to_str().ok()?;
+    Url::parse(&format!("http://{host}"))
+        .ok()
+        .filter(is_loopback)
+}
+
 fn end_to_end(mut headers: HeaderMap) -> HeaderMap {
-    HOP_BY_HOP
-        .into_iter()
-        .for_each(|name| _ = headers.remove(name));
+    for name in HOP_BY_HOP {
+        headers.remove(name);
+    }
     headers
 }
 

@@ -33,11 +33,11 @@ pub(crate) struct RelayedExchange {
 
 impl RelayedExchange {
     pub(crate) fn begin(tape: &Tape<HttpObservation>, number: u64, request: &Request) -> Self {
-        let begin = || HttpObservation {
+        let bytes = HEAD_BYTES + request.body.len();
+        let is_open = tape.offer(Worth::Conversation, bytes, || HttpObservation {
             exchange: number,
             step: ExchangeStep::Request(Box::new(request.clone())),
-        };
-        let is_open = tape.offer(Worth::Conversation, HEAD_BYTES + request.body.len(), begin);
+        });
         Self {
             tape: tape.clone(),
             number,
@@ -57,11 +57,16 @@ impl RelayedExchange {
     }
 
     fn offer(&mut self, bytes: usize, step: impl FnOnce() -> ExchangeStep) {
-        let seen = || HttpObservation {
-            exchange: self.number,
-            step: step(),
-        };
-        if self.is_open && !self.tape.offer(Worth::Conversation, bytes, seen) {
+        if !self.is_open {
+            return;
+        }
+        let is_queued = self
+            .tape
+            .offer(Worth::Conversation, bytes, || HttpObservation {
+                exchange: self.number,
+                step: step(),
+            });
+        if !is_queued {
             self.end(ExchangeStep::Lost);
         }
     }
@@ -109,10 +114,10 @@ impl Body for Passing {
         let frame = ready!(Pin::new(&mut *body).poll_frame(context));
         match &frame {
             Some(Ok(frame)) => {
-                // A copy, since the frame may hold on to the connection's whole buffer.
-                frame.data_ref().into_iter().for_each(|data| {
-                    exchange.offer(data.len(), || ExchangeStep::Data(data.to_vec()))
-                });
+                if let Some(data) = frame.data_ref() {
+                    // A copy, since the frame may hold on to the connection's whole buffer.
+                    exchange.offer(data.len(), || ExchangeStep::Data(data.to_vec()));
+                }
             }
             Some(Err(error)) => {
                 let fault = ConnectionFault::Closed(error.to_string());

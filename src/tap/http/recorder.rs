@@ -3,14 +3,13 @@
 
 use std::{
     collections::{BTreeMap, HashMap},
-    io::Write,
     time::Duration,
 };
 
-use flate2::write::{GzDecoder, ZlibDecoder};
 use http::{HeaderMap, Method};
 use url::{Position, Url};
 
+use super::inflater::Inflater;
 use crate::{
     evidence::{
         Answer, Event,
@@ -73,44 +72,28 @@ struct Flight {
     body: BodyDecoder,
 }
 
-enum Inflater {
-    Plain,
-    Gzip(Box<GzDecoder<Vec<u8>>>),
-    Deflate(Box<ZlibDecoder<Vec<u8>>>),
-    Unknown,
-}
-
 impl RelayRecorder for HttpRecorder {
     type Seen = HttpObservation;
 
-    fn record(
-        &mut self,
-        writer: &mut Writer,
-        at: Duration,
-        HttpObservation { exchange, step }: HttpObservation,
-    ) {
-        let moment = RecordStamp {
+    fn record(&mut self, writer: &mut Writer, at: Duration, seen: HttpObservation) {
+        let HttpObservation { exchange, step } = seen;
+        let stamp = RecordStamp {
             at,
             exchange: Some(exchange),
         };
         let flight = match (step, self.flights.remove(&exchange)) {
-            (ExchangeStep::Request(request), _) => self.begin(writer, moment, exchange, &request),
+            (ExchangeStep::Request(request), _) => self.begin(writer, stamp, exchange, &request),
             (_, None) => return,
             (ExchangeStep::Response(status, headers), Some(flight)) => {
-                self.answer(writer, moment, flight, status, *headers)
+                self.answer(writer, stamp, flight, status, *headers)
             }
             (ExchangeStep::Data(data), Some(mut flight)) => match flight.decode(&data) {
-                Some(events) => self.read(writer, moment, flight, events),
+                Some(events) => self.read(writer, stamp, flight, events),
                 None => return self.gap(writer, at, flight.session),
             },
             (ExchangeStep::Failed(failure), Some(flight)) => {
-                return self.end(
-                    writer,
-                    moment,
-                    flight,
-                    vec![Event::Http(HttpEvent::Failed(failure))],
-                    Side::Server,
-                );
+                let events = vec![Event::Http(HttpEvent::Failed(failure))];
+                return self.end(writer, stamp, flight, events, Side::Server);
             }
             (ExchangeStep::Closed(by), Some(mut flight)) => {
                 let events = if by == Side::Server {
@@ -118,7 +101,7 @@ impl RelayRecorder for HttpRecorder {
                 } else {
                     Vec::new()
                 };
-                return self.end(writer, moment, flight, events, by);
+                return self.end(writer, stamp, flight, events, by);
             }
             (ExchangeStep::Lost, Some(flight)) => return self.gap(writer, at, flight.session),
         };
@@ -140,77 +123,66 @@ impl HttpRecorder {
     fn begin(
         &mut self,
         writer: &mut Writer,
-        moment: RecordStamp,
+        stamp: RecordStamp,
         exchange: u64,
         request: &Request,
     ) -> Flight {
         let mut decoder = BodyDecoder::new(false);
         let mut events = [decoder.push(&request.body), decoder.finish()].concat();
         events.retain(|event| request.verb == Method::POST && !matches!(event, Event::Http(_)));
-        let message = events.iter().find_map(|event| {
-            if let Event::Received(sent) = event {
-                Some(sent)
-            } else {
-                None
-            }
+        let message = events.iter().find_map(|event| match event {
+            Event::Received(sent) => Some(sent),
+            _ => None,
         });
         let key = self
             .session_of(request, message)
-            .unwrap_or_else(|| self.open_session(writer, moment.at, exchange));
+            .unwrap_or_else(|| self.open_session(writer, stamp.at, exchange));
         if std::mem::replace(&mut self.last_exchange, exchange) + 1 != exchange {
-            self.gap(writer, moment.at, key);
+            self.gap(writer, stamp.at, key);
         }
-        let asks = message
-            .filter(|message| message.is_request() && message.method() != Some(mcp::DISCOVER));
-        self.sessions
-            .entry(key)
-            .and_modify(|session| session.era = session.era.or(asks.map(Message::era)));
+        if let Some(message) = message
+            && message.is_request()
+            && message.method() != Some(mcp::DISCOVER)
+            && let Some(session) = self.sessions.get_mut(&key)
+        {
+            session.era.get_or_insert(message.era());
+        }
         let method = message.map(|message| message.method().unwrap_or_default().to_owned());
         // The head goes to the redactor first, since the message may repeat a credential from it.
-        writer.learn_request(&request.url, &request.headers);
+        writer.masker.learn_request(&request.url, &request.headers);
         self.write(
             writer,
-            moment,
+            stamp,
             key,
             Side::Client,
             events.into_iter().chain([Event::Http(request.event())]),
         );
-        let (url, heads, body) = (
-            request.url.clone(),
-            vec![request.event()],
-            BodyDecoder::new(false),
-        );
         Flight {
             session: key,
-            url,
-            heads,
+            url: request.url.clone(),
+            heads: vec![request.event()],
             method,
             status: 0,
             inflater: Inflater::Plain,
-            body,
+            body: BodyDecoder::new(false),
         }
     }
 
     /// `None` if the request begins a new conversation.
     fn session_of(&self, request: &Request, message: Option<&Message>) -> Option<u64> {
-        let mark = header(&request.headers, SESSION_HEADER).unwrap_or(place(&request.url));
+        let mark = header(&request.headers, SESSION_HEADER).unwrap_or(path_and_query(&request.url));
         let marked = self
             .sessions
             .iter()
             .rfind(|(_, session)| session.mark.as_deref() == Some(mark));
-        let latest =
-            self.sessions
-                .last_key_value()
-                .filter(|(_, session)| match (message, session.era) {
-                    (Some(message), Some(era)) => {
-                        let is_handshake =
-                            matches!(message.method(), Some(mcp::INITIALIZE | mcp::DISCOVER));
-                        !is_handshake && (message.era() == Era::Legacy || era == Era::Modern)
-                    }
-                    (Some(message), None) => message.method() != Some(mcp::DISCOVER),
-                    (None, _) => true,
-                });
-        marked.or(latest).map(|(key, _)| *key)
+        if let Some((key, _)) = marked {
+            return Some(*key);
+        }
+        let (key, latest) = self.sessions.last_key_value()?;
+        if message.is_some_and(|message| !latest.is_continued_by(message)) {
+            return None;
+        }
+        Some(*key)
     }
 
     fn open_session(&mut self, writer: &mut Writer, at: Duration, exchange: u64) -> u64 {
@@ -231,28 +203,27 @@ impl HttpRecorder {
     fn answer(
         &mut self,
         writer: &mut Writer,
-        moment: RecordStamp,
+        stamp: RecordStamp,
         flight: Flight,
         status: u16,
         head: HeaderMap,
     ) -> Flight {
-        if let Some(id) = header(&head, SESSION_HEADER)
-            .filter(|_| flight.method.as_deref() == Some(mcp::INITIALIZE))
+        if flight.method.as_deref() == Some(mcp::INITIALIZE)
+            && let Some(id) = header(&head, SESSION_HEADER)
+            && let Some(session) = self.sessions.get_mut(&flight.session)
         {
-            self.sessions
-                .entry(flight.session)
-                .and_modify(|session| session.mark = Some(id.to_owned()));
+            session.mark = Some(id.to_owned());
         }
         let is_stream = media_type(&head) == Some(EVENT_STREAM);
         let inflater = Inflater::new(header(&head, "content-encoding"));
-        writer.learn_headers(&head);
+        writer.masker.learn_headers(&head);
         let response = HttpEvent::Response {
             status,
             headers: head,
         };
         self.write(
             writer,
-            moment,
+            stamp,
             flight.session,
             Side::Server,
             [Event::Http(response.clone())],
@@ -270,7 +241,7 @@ impl HttpRecorder {
     fn read(
         &mut self,
         writer: &mut Writer,
-        moment: RecordStamp,
+        stamp: RecordStamp,
         mut flight: Flight,
         events: Vec<Event>,
     ) -> Flight {
@@ -282,18 +253,18 @@ impl HttpRecorder {
                     continue;
                 }
                 Event::Http(HttpEvent::Endpoint(endpoint)) => {
-                    self.follow(writer, moment, &mut flight, endpoint)
+                    self.follow(writer, stamp, &mut flight, endpoint)
                 }
                 Event::Received(reply)
                     if matches!(Answer::read(Era::Modern, Some(reply)), Answer::Agreed(_)) =>
                 {
-                    self.sessions
-                        .entry(flight.session)
-                        .and_modify(|session| session.era = Some(Era::Modern));
+                    if let Some(session) = self.sessions.get_mut(&flight.session) {
+                        session.era = Some(Era::Modern);
+                    }
                 }
                 _ => {}
             }
-            self.write(writer, moment, flight.session, Side::Server, [event]);
+            self.write(writer, stamp, flight.session, Side::Server, [event]);
         }
         flight
     }
@@ -302,7 +273,7 @@ impl HttpRecorder {
     fn follow(
         &mut self,
         writer: &mut Writer,
-        moment: RecordStamp,
+        stamp: RecordStamp,
         flight: &mut Flight,
         endpoint: &str,
     ) {
@@ -310,14 +281,14 @@ impl HttpRecorder {
             .sessions
             .get(&flight.session)
             .is_none_or(|session| session.era.is_some() || session.mark.is_some());
-        if let Some(exchange) = moment
-            .exchange
-            .filter(|exchange| is_used && *exchange != flight.session)
+        if is_used
+            && let Some(exchange) = stamp.exchange
+            && exchange != flight.session
         {
-            flight.session = self.open_session(writer, moment.at, exchange);
+            flight.session = self.open_session(writer, stamp.at, exchange);
             self.write(
                 writer,
-                moment,
+                stamp,
                 flight.session,
                 Side::Server,
                 flight.heads.drain(..).map(Event::Http),
@@ -327,45 +298,56 @@ impl HttpRecorder {
             .url
             .join(endpoint)
             .ok()
-            .map(|url| place(&url).to_owned());
-        self.sessions
-            .entry(flight.session)
-            .and_modify(|session| session.mark = mark);
+            .map(|url| path_and_query(&url).to_owned());
+        if let Some(session) = self.sessions.get_mut(&flight.session) {
+            session.mark = mark;
+        }
     }
 
     fn end(
         &mut self,
         writer: &mut Writer,
-        moment: RecordStamp,
+        stamp: RecordStamp,
         flight: Flight,
         events: Vec<Event>,
         by: Side,
     ) {
-        let flight = self.read(writer, moment, flight, events);
+        let flight = self.read(writer, stamp, flight, events);
         if let Some(session) = self.sessions.get(&flight.session) {
-            writer.write(&session.run, moment, RecordBody::Closed(by));
+            writer.write(&session.run, stamp, RecordBody::Closed(by));
         }
     }
 
     fn write(
         &mut self,
         writer: &mut Writer,
-        at: RecordStamp,
+        stamp: RecordStamp,
         key: u64,
         from: Side,
         events: impl IntoIterator<Item = Event>,
     ) {
         if let Some(session) = self.sessions.get_mut(&key) {
-            events
-                .into_iter()
-                .for_each(|event| writer.event(&mut session.run, at, from, event));
+            for event in events {
+                writer.event(&mut session.run, stamp, from, event);
+            }
         }
     }
 
     fn gap(&mut self, writer: &mut Writer, at: Duration, key: u64) {
-        self.sessions
-            .entry(key)
-            .and_modify(|session| writer.gap(&mut session.run, at));
+        if let Some(session) = self.sessions.get_mut(&key) {
+            writer.gap(&mut session.run, at);
+        }
+    }
+}
+
+impl RecordedSession {
+    /// Whether a message that bears no mark belongs to this conversation.
+    fn is_continued_by(&self, message: &Message) -> bool {
+        let Some(era) = self.era else {
+            return message.method() != Some(mcp::DISCOVER);
+        };
+        let is_handshake = matches!(message.method(), Some(mcp::INITIALIZE | mcp::DISCOVER));
+        !is_handshake && (message.era() == Era::Legacy || era == Era::Modern)
     }
 }
 
@@ -383,28 +365,6 @@ impl Flight {
     }
 }
 
-impl Inflater {
-    fn new(encoding: Option<&str>) -> Self {
-        match encoding.unwrap_or("identity").to_ascii_lowercase().as_str() {
-            "identity" => Self::Plain,
-            "gzip" => Self::Gzip(GzDecoder::new(Vec::new()).into()),
-            "deflate" => Self::Deflate(ZlibDecoder::new(Vec::new()).into()),
-            _ => Self::Unknown,
-        }
-    }
-
-    fn inflate(&mut self, data: &[u8]) -> Option<Vec<u8>> {
-        let feed =
-            |decoder: &mut dyn Write| decoder.write_all(data).and_then(|()| decoder.flush()).ok();
-        match self {
-            Self::Plain => Some(data.to_vec()),
-            Self::Gzip(decoder) => feed(decoder).map(|()| std::mem::take(decoder.get_mut())),
-            Self::Deflate(decoder) => feed(decoder).map(|()| std::mem::take(decoder.get_mut())),
-            Self::Unknown => None,
-        }
-    }
-}
-
-fn place(url: &Url) -> &str {
+fn path_and_query(url: &Url) -> &str {
     &url[Position::BeforePath..Position::AfterQuery]
 }

@@ -9,6 +9,7 @@ mod recorder;
 use std::{
     ffi::OsString,
     io::{self, ErrorKind},
+    process::ExitStatus,
     time::Duration,
 };
 
@@ -64,8 +65,9 @@ async fn relay(
     tape: &Tape<StdioObservation>,
 ) -> io::Result<Exit> {
     let (program, args) = command.split_first().ok_or(ErrorKind::InvalidInput)?;
-    let ((its_stdin, stdin), (stdout, its_stdout), (stderr, its_stderr)) =
-        (io::pipe()?, io::pipe()?, io::pipe()?);
+    let (its_stdin, stdin) = io::pipe()?;
+    let (stdout, its_stdout) = io::pipe()?;
+    let (stderr, its_stderr) = io::pipe()?;
     let mut command = os::command(program);
     command
         .args(args)
@@ -79,28 +81,7 @@ async fn relay(
     let mut stdout = Pump::start(Stream::Stdout, stdout, io::stdout(), tape)?;
     let mut stderr = Pump::start(Stream::Stderr, stderr, io::stderr(), tape)?;
 
-    let mut is_stdout_open = true;
-    let status = loop {
-        let outlived_stdout = async {
-            stdout.ended().await;
-            sleep(EXIT_GRACE).await;
-        };
-        tokio::select! {
-            biased;
-            signal = signals.next() => {
-                if os::asks_to_end(signal) {
-                    tape.tell(StdioObservation::Signal(signal));
-                }
-                server.signal(signal);
-            }
-            status = server.wait() => break status?,
-            () = outlived_stdout, if is_stdout_open => {
-                is_stdout_open = false;
-                tape.tell(StdioObservation::StdoutClosed);
-                os::close_stdout();
-            }
-        }
-    };
+    let status = await_exit(&mut server, &mut signals, &mut stdout, tape).await?;
     tape.tell(StdioObservation::Gone);
     // What has exited may be only a wrapper, with the real server still saving under it.
     stdin.close();
@@ -121,4 +102,35 @@ async fn relay(
         }
     }
     Ok(status.into())
+}
+
+/// Until the server exits, passes our signals on to it, and the end of its stdout to the client.
+async fn await_exit(
+    server: &mut os::RelayedServer,
+    signals: &mut os::Signals,
+    stdout: &mut Pump,
+    tape: &Tape<StdioObservation>,
+) -> io::Result<ExitStatus> {
+    let mut is_stdout_open = true;
+    loop {
+        let outlived_stdout = async {
+            stdout.ended().await;
+            sleep(EXIT_GRACE).await;
+        };
+        tokio::select! {
+            biased;
+            signal = signals.next() => {
+                if os::asks_to_end(signal) {
+                    tape.tell(StdioObservation::Signal(signal));
+                }
+                server.signal(signal);
+            }
+            status = server.wait() => return status,
+            () = outlived_stdout, if is_stdout_open => {
+                is_stdout_open = false;
+                tape.tell(StdioObservation::StdoutClosed);
+                os::close_stdout();
+            }
+        }
+    }
 }

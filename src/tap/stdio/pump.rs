@@ -40,7 +40,8 @@ impl Pump {
             running,
             steps: Arc::default(),
         };
-        let (tape, steps) = (tape.clone(), pump.steps.clone());
+        let tape = tape.clone();
+        let steps = pump.steps.clone();
         let worth = if stream == Stream::Stderr {
             Worth::Log
         } else {
@@ -48,7 +49,7 @@ impl Pump {
         };
         thread::Builder::new().spawn(move || {
             let mut is_losing = false;
-            let has_ended = copy(from, |bytes| {
+            let end = copy(from, |bytes| {
                 // The copy is queued first. Otherwise a quick reply could be recorded before its
                 // request.
                 let is_queued = tape.offer(worth, bytes.len(), || {
@@ -64,13 +65,10 @@ impl Pump {
                 written
             });
             // A client has left when it ends the server's stdin, or stops reading its stdout.
-            if stream
-                == if has_ended {
-                    Stream::Stdin
-                } else {
-                    Stream::Stdout
-                }
-            {
+            if matches!(
+                (stream, end),
+                (Stream::Stdin, ClosedEnd::Source) | (Stream::Stdout, ClosedEnd::Destination)
+            ) {
                 tape.tell(StdioObservation::ClientLeft);
             }
             drop((to, alive));
@@ -87,8 +85,9 @@ impl Pump {
         loop {
             let before = self.steps.load(Ordering::Relaxed);
             let has_ended = timeout(LINGER, self.ended()).await.is_ok();
-            if has_ended || before.is_multiple_of(2) && self.steps.load(Ordering::Relaxed) == before
-            {
+            let was_writing = !before.is_multiple_of(2);
+            let is_silent = !was_writing && self.steps.load(Ordering::Relaxed) == before;
+            if has_ended || is_silent {
                 return;
             }
         }
@@ -132,15 +131,23 @@ impl Drop for Inlet {
     }
 }
 
-/// Returns whether the source ended, rather than the destination.
-fn copy(mut from: impl Read, mut write: impl FnMut(&[u8]) -> io::Result<()>) -> bool {
+/// What put an end to a copy.
+enum ClosedEnd {
+    Source,
+    Destination,
+}
+
+fn copy(mut from: impl Read, mut write: impl FnMut(&[u8]) -> io::Result<()>) -> ClosedEnd {
     let mut buffer = vec![0; 64 << 10];
     loop {
         match from.read(&mut buffer) {
             Err(error) if error.kind() == ErrorKind::Interrupted => {}
-            Ok(0) | Err(_) => return true,
-            Ok(length) if write(buffer.get(..length).unwrap_or_default()).is_err() => return false,
-            Ok(_) => {}
+            Ok(0) | Err(_) => return ClosedEnd::Source,
+            Ok(length) => {
+                if write(buffer.get(..length).unwrap_or_default()).is_err() {
+                    return ClosedEnd::Destination;
+                }
+            }
         }
     }
 }

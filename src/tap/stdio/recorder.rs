@@ -6,7 +6,7 @@ use crate::{
     evidence::{Event, Exit, launch::Obstacle},
     recording::{
         Side,
-        format::{self, RecordBody, SpawnReason},
+        format::{RecordBody, SpawnReason, StoredExit},
     },
     tap::{
         tape::RelayRecorder,
@@ -41,14 +41,14 @@ pub(crate) enum StdioObservation {
 
 pub(crate) struct StdioRecorder {
     run: RunState,
-    /// For stdin, and for stdout.
-    framers: [Framer; 2],
+    stdin_framer: Framer,
+    stdout_framer: Framer,
     /// What the client has sent since its last whole message. The server may quote it before it is
     /// whole.
     unframed: Vec<u8>,
     stderr: Vec<u8>,
-    /// For each stream, whether its next bytes follow a loss, and so begin in the middle of a line.
-    is_torn: [bool; 3],
+    /// The streams whose next bytes follow a loss, and so begin in the middle of a line.
+    torn: Vec<Stream>,
     is_gone: bool,
 }
 
@@ -56,36 +56,33 @@ impl RelayRecorder for StdioRecorder {
     type Seen = StdioObservation;
 
     fn record(&mut self, writer: &mut Writer, at: Duration, seen: StdioObservation) {
-        let entry = match seen {
+        let body = match seen {
             StdioObservation::Bytes(stream, bytes) => return self.read(writer, at, stream, &bytes),
             StdioObservation::Lost(stream) => return self.lose(writer, at, stream),
             StdioObservation::Spawned => RecordBody::Spawned,
-            StdioObservation::Gone => return self.is_gone = true,
+            StdioObservation::Gone => {
+                self.is_gone = true;
+                return;
+            }
             // What the client does about an exit is not what caused it.
             StdioObservation::ClientLeft | StdioObservation::Signal(_) if self.is_gone => return,
             StdioObservation::ClientLeft => {
-                self.frame(writer, at, Side::Client, |framer, mut emit| {
-                    framer.finish(&mut emit)
-                });
+                self.finish_framing(writer, at, Side::Client);
                 RecordBody::Closed(Side::Client)
             }
             StdioObservation::Signal(signal) => RecordBody::Signal(signal),
             StdioObservation::StdoutClosed => {
-                self.frame(writer, at, Side::Server, |framer, mut emit| {
-                    framer.finish(&mut emit)
-                });
+                self.finish_framing(writer, at, Side::Server);
                 RecordBody::Closed(Side::Server)
             }
             StdioObservation::Exited(exit) => {
-                self.frame(writer, at, Side::Server, |framer, mut emit| {
-                    framer.finish(&mut emit)
-                });
+                self.finish_framing(writer, at, Side::Server);
                 self.write_stderr(writer, at, self.stderr.len());
-                RecordBody::Exit(match exit {
-                    Exit::Signal(signal) => format::StoredExit::Signal(signal),
-                    Exit::Code(code) => format::StoredExit::Code(code),
+                match exit {
+                    Exit::Signal(signal) => RecordBody::Exit(StoredExit::Signal(signal)),
+                    Exit::Code(code) => RecordBody::Exit(StoredExit::Code(code)),
                     Exit::Unknown => return,
-                })
+                }
             }
             StdioObservation::SpawnFailed(kind, text, obstacle) => {
                 let on_disk = obstacle.map(|obstacle| (*obstacle).into());
@@ -98,7 +95,7 @@ impl RelayRecorder for StdioRecorder {
                 }
             }
         };
-        writer.write(&self.run, at.into(), entry);
+        writer.write(&self.run, at.into(), body);
     }
 
     fn idle(&mut self, writer: &mut Writer, at: Duration) {
@@ -117,29 +114,32 @@ impl StdioRecorder {
     pub(crate) fn new(run: RunState) -> Self {
         Self {
             run,
-            framers: Default::default(),
+            stdin_framer: Framer::default(),
+            stdout_framer: Framer::default(),
             unframed: Vec::new(),
             stderr: Vec::new(),
-            is_torn: [false; 3],
+            torn: Vec::new(),
             is_gone: false,
         }
     }
 
     fn read(&mut self, writer: &mut Writer, at: Duration, stream: Stream, mut bytes: &[u8]) {
-        if self.is_torn[stream as usize] {
+        if self.torn.contains(&stream) {
             let Some(end) = memchr::memchr(b'\n', bytes) else {
                 return;
             };
-            (bytes, self.is_torn[stream as usize]) = (bytes.split_at(end + 1).1, false);
+            bytes = &bytes[end + 1..];
+            self.torn.retain(|torn| *torn != stream);
             if stream != Stream::Stderr {
                 // The requests since the loss began may have been answered during it.
                 writer.gap(&mut self.run, at);
             }
         }
         if stream != Stream::Stdin && !self.unframed.is_empty() {
-            writer.learn_unframed(&String::from_utf8_lossy(&std::mem::take(
-                &mut self.unframed,
-            )));
+            let unframed = std::mem::take(&mut self.unframed);
+            writer
+                .masker
+                .learn_unframed(&String::from_utf8_lossy(&unframed));
         }
         match stream.side() {
             Some(side) => self.frame(writer, at, side, |framer, mut emit| {
@@ -150,7 +150,7 @@ impl StdioRecorder {
                 self.write_stderr(writer, at, maskable(&self.stderr));
             }
         }
-        if !self.framers[Side::Client as usize].has_unfinished() {
+        if !self.stdin_framer.has_unfinished() {
             self.unframed = Vec::new();
         } else if stream == Stream::Stdin {
             self.unframed.extend(bytes);
@@ -158,19 +158,31 @@ impl StdioRecorder {
     }
 
     fn lose(&mut self, writer: &mut Writer, at: Duration, stream: Stream) {
-        self.is_torn[stream as usize] = true;
+        if !self.torn.contains(&stream) {
+            self.torn.push(stream);
+        }
         if stream == Stream::Stdin {
-            writer.lose_payload();
+            writer.masker.lose_payload();
         }
         match stream.side() {
             Some(side) => {
-                self.framers[side as usize] = Framer::default();
+                match side {
+                    Side::Client => self.stdin_framer = Framer::default(),
+                    Side::Server => self.stdout_framer = Framer::default(),
+                }
                 writer.gap(&mut self.run, at);
             }
             None => self.stderr = b"[some output was not recorded]\n".to_vec(),
         }
     }
 
+    fn finish_framing(&mut self, writer: &mut Writer, at: Duration, side: Side) {
+        self.frame(writer, at, side, |framer, mut emit| {
+            framer.finish(&mut emit)
+        });
+    }
+
+    /// Records the events that `step` gets from this side's framer.
     fn frame(
         &mut self,
         writer: &mut Writer,
@@ -178,7 +190,11 @@ impl StdioRecorder {
         side: Side,
         step: impl FnOnce(&mut Framer, &mut dyn FnMut(Event)),
     ) {
-        step(&mut self.framers[side as usize], &mut |event| {
+        let framer = match side {
+            Side::Client => &mut self.stdin_framer,
+            Side::Server => &mut self.stdout_framer,
+        };
+        step(framer, &mut |event| {
             writer.event(&mut self.run, at.into(), side, event)
         });
     }
@@ -204,18 +220,23 @@ impl Stream {
 /// How many of these bytes can be masked without the ones to come. Half of a secret would not be
 /// recognised.
 fn maskable(stderr: &[u8]) -> usize {
-    let after = |place: Option<usize>| place.map(|place| place + 1);
-    let unended_block = memchr::memmem::rfind(stderr, b"-----BEGIN")
-        .filter(|begin| memchr::memmem::find(stderr.split_at(*begin).1, b"-----END").is_none());
-    let lines = after(memchr::memrchr(
-        b'\n',
-        stderr.split_at(unended_block.unwrap_or(stderr.len())).0,
-    ))
-    .unwrap_or(0);
-    if stderr.len() - lines <= HELD_BYTES {
-        return lines;
+    let before_block = &stderr[..unended_pem_block(stderr).unwrap_or(stderr.len())];
+    let lines_end = memchr::memrchr(b'\n', before_block).map_or(0, |newline| newline + 1);
+    if stderr.len() - lines_end <= HELD_BYTES {
+        return lines_end;
     }
-    after(stderr.iter().rposition(u8::is_ascii_whitespace))
-        .filter(|end| *end > lines)
-        .unwrap_or(stderr.len())
+    // Too much would be held back, so the cut is between words.
+    match stderr.iter().rposition(u8::is_ascii_whitespace) {
+        Some(space) if space >= lines_end => space + 1,
+        _ => stderr.len(),
+    }
+}
+
+/// Where the last PEM block begins, if it has not ended.
+fn unended_pem_block(text: &[u8]) -> Option<usize> {
+    let begin = memchr::memmem::rfind(text, b"-----BEGIN")?;
+    match memchr::memmem::find(&text[begin..], b"-----END") {
+        Some(_) => None,
+        None => Some(begin),
+    }
 }

@@ -149,12 +149,12 @@ fn advance_ending(group: Pid, input_ended: Instant, cascades: &mut Vec<Cascade>)
     if test_kill_process_group(group).is_err() || has_group_exited(group) {
         return true;
     }
-    let unfinished = cascades
-        .iter_mut()
-        .map(has_run_out)
-        .filter(|has_run_out| !has_run_out)
-        .count();
-    if unfinished > 0 || input_ended.elapsed() < GRACE {
+    // No cascade is skipped, since looking at one also advances it.
+    let mut have_all_run_out = true;
+    for cascade in cascades.iter_mut() {
+        have_all_run_out &= has_run_out(cascade);
+    }
+    if !have_all_run_out || input_ended.elapsed() < GRACE {
         return false;
     }
     if !is_under_way(Signal::TERM, cascades) {
@@ -217,28 +217,24 @@ pub(crate) struct Signals(Vec<(i32, unix::Signal)>);
 
 impl Signals {
     pub(crate) fn catch() -> io::Result<Self> {
-        let catch = |signal: Signal| {
-            Ok((
-                signal.as_raw(),
-                unix::signal(SignalKind::from_raw(signal.as_raw()))?,
-            ))
-        };
         // Caught, it makes a write past the file size limit fail instead of ending the process.
-        _ = catch(Signal::XFSZ)?;
-        ENDING
-            .into_iter()
-            .chain(OTHER)
-            .map(catch)
-            .collect::<io::Result<_>>()
-            .map(Self)
+        _ = unix::signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?;
+        let mut streams = Vec::new();
+        for signal in ENDING.into_iter().chain(OTHER) {
+            let number = signal.as_raw();
+            streams.push((number, unix::signal(SignalKind::from_raw(number))?));
+        }
+        Ok(Self(streams))
     }
 
     pub(crate) async fn next(&mut self) -> i32 {
         poll_fn(|context| {
-            let arrived = self.0.iter_mut().find_map(|(number, stream)| {
-                stream.poll_recv(context).is_ready().then_some(*number)
-            });
-            arrived.map_or(Poll::Pending, Poll::Ready)
+            for (number, stream) in &mut self.0 {
+                if stream.poll_recv(context).is_ready() {
+                    return Poll::Ready(*number);
+                }
+            }
+            Poll::Pending
         })
         .await
     }

@@ -29,10 +29,12 @@ pub(crate) struct Args {
     #[arg(long, value_name = "NAME", requires = "print_config", value_parser = clients::parse)]
     client: Option<&'static Profile>,
     /// The config that holds the entry [default: the client's own]
-    #[arg(long, value_name = "FILE", requires = "print_config", conflicts_with_all = ["url", "command"])]
+    #[arg(long, value_name = "FILE", requires = "print_config")]
+    #[arg(conflicts_with_all = ["url", "command"])]
     config: Option<PathBuf>,
     /// The entry's name
-    #[arg(long, value_name = "NAME", requires = "print_config", conflicts_with_all = ["url", "command"])]
+    #[arg(long, value_name = "NAME", requires = "print_config")]
+    #[arg(conflicts_with_all = ["url", "command"])]
     server: Option<String>,
 }
 
@@ -53,19 +55,15 @@ pub(crate) fn print(args: &super::Args, host: &Host) -> Result<ExitCode, Command
         .listen
         .filter(|port| *port != 0)
         .unwrap_or(USUAL_PORT);
-    let tapped = |written| match (written, target.remote()) {
-        (WrittenAddress::Url(_), Some(remote)) => {
-            WrittenAddress::Url(HttpTap::url_for(&remote.url, port))
-        }
-        (WrittenAddress::Command(words), _) => {
-            WrittenAddress::Command([own.clone(), vec!["--".to_owned()], words].concat())
-        }
-        (written, _) => written,
-    };
     let entry = match (&investigation.config, args.entry.client) {
-        (Some(facts), _) => rewrite::entry(facts, target, tapped)
-            .ok_or("the entry cannot be rewritten as it stands")?,
-        (None, Some(client)) => rewrite::new_entry(client, &target.name, &tapped(written(target))),
+        (Some(facts), _) => rewrite::entry(facts, target, |address| {
+            through_tap(address, target, &own, port)
+        })
+        .ok_or("the entry cannot be rewritten as it stands")?,
+        (None, Some(client)) => {
+            let address = through_tap(address_of(target), target, &own, port);
+            rewrite::new_entry(client, &target.name, &address)
+        }
         (None, None) => {
             return Err("name the client with --client, since each has a syntax of its own".into());
         }
@@ -80,24 +78,49 @@ pub(crate) fn print(args: &super::Args, host: &Host) -> Result<ExitCode, Command
              value",
         );
     }
-    let suggest =
-        |lead: &str, words: &[String]| say_command(lead, &redactor.runnable(words, host.platform));
-    if let Some(url) = target.remote().map(|remote| &remote.url) {
-        let allowed = url
-            .host_str()
-            .filter(|_| !is_loopback(url))
-            .map(|name| ["--allow-host".into(), name.into()]);
-        let listen = vec!["--listen".to_owned(), port.to_string(), url.to_string()];
-        suggest(
+    if let Some(remote) = target.remote() {
+        let listen = [own, listen_words(&remote.url, port)].concat();
+        say_command(
             "keep this running",
-            &[own, allowed.into_iter().flatten().collect(), listen].concat(),
+            &redactor.runnable(&listen, host.platform),
         );
     }
-    suggest(
+    let analyze = ["mcptriage".into(), "analyze".into(), file];
+    say_command(
         "restart the client, use it, and run",
-        &["mcptriage".into(), "analyze".into(), file],
+        &redactor.runnable(&analyze, host.platform),
     );
     Ok(ExitCode::SUCCESS)
+}
+
+/// What the client is given in place of `address`. `own` is the tap's command line.
+fn through_tap(
+    address: WrittenAddress,
+    target: &Target,
+    own: &[String],
+    port: u16,
+) -> WrittenAddress {
+    match (address, target.remote()) {
+        (WrittenAddress::Url(_), Some(remote)) => {
+            WrittenAddress::Url(HttpTap::url_for(&remote.url, port))
+        }
+        (WrittenAddress::Command(words), _) => {
+            WrittenAddress::Command([own.to_vec(), vec!["--".to_owned()], words].concat())
+        }
+        (address, _) => address,
+    }
+}
+
+/// The end of the command line of a tap in front of `url`.
+fn listen_words(url: &url::Url, port: u16) -> Vec<String> {
+    let mut words = Vec::new();
+    if let Some(name) = url.host_str()
+        && !is_loopback(url)
+    {
+        words.extend(["--allow-host".to_owned(), name.to_owned()]);
+    }
+    words.extend(["--listen".to_owned(), port.to_string(), url.to_string()]);
+    words
 }
 
 /// The command is not masked again, which could take its variables for the values that they stand
@@ -114,13 +137,9 @@ fn say_command(lead: &str, command: &Runnable) {
 
 impl Args {
     fn find(&self, host: &Host) -> Result<Investigation, CommandError> {
-        let (files, servers) = (
-            Vec::from_iter(self.config.clone()),
-            Vec::from_iter(self.server.clone()),
-        );
         let selection = Selection {
-            files,
-            servers,
+            files: Vec::from_iter(self.config.clone()),
+            servers: Vec::from_iter(self.server.clone()),
             client: self.client,
             ..Selection::default()
         };
@@ -131,18 +150,20 @@ impl Args {
                 .iter()
                 .map(|investigation| format!("`{}`", investigation.target.name)),
         );
-        match (found.pop(), found.is_empty()) {
-            (None, _) => Err(
+        let Some(only) = found.pop() else {
+            return Err(
                 "no entry was found that the client would start; `mcptriage check` says why".into(),
-            ),
-            (Some(_), false) => Err(format!(
+            );
+        };
+        if !found.is_empty() {
+            return Err(format!(
                 "choose one entry with --server and --client: there are {names}"
-            )),
-            (Some(only), true) if is_tapped(&only.target) => {
-                Err(format!("{names} goes through the tap already"))
-            }
-            (Some(only), true) => Ok(only),
+            ));
         }
+        if is_tapped(&only.target) {
+            return Err(format!("{names} goes through the tap already"));
+        }
+        Ok(only)
     }
 }
 
@@ -159,43 +180,37 @@ fn own_words(args: &super::Args, target: &Target, file: &str) -> Result<Vec<Stri
         file.into(),
     ];
     words.push(format!("--name={name}"));
-    words.extend(args.payloads.then(|| "--payloads".to_owned()));
-    words.extend(
-        (args.max_size != DEFAULT_MAX_SIZE).then(|| format!("--max-size={}", args.max_size)),
-    );
-    words.extend(
-        args.http
-            .ca_cert
-            .iter()
-            .map(|file| format!("--ca-cert={}", file.display())),
-    );
+    if args.payloads {
+        words.push("--payloads".to_owned());
+    }
+    if args.max_size != DEFAULT_MAX_SIZE {
+        words.push(format!("--max-size={}", args.max_size));
+    }
+    for file in &args.http.ca_cert {
+        words.push(format!("--ca-cert={}", file.display()));
+    }
     Ok(words)
 }
 
-fn written(target: &Target) -> WrittenAddress {
-    match target.remote() {
-        Some(remote) => WrittenAddress::Url(remote.url.to_string()),
-        None => WrittenAddress::Command(
-            target
-                .launch()
-                .iter()
-                .flat_map(|it| it.words())
-                .map(str::to_owned)
-                .collect(),
-        ),
+fn address_of(target: &Target) -> WrittenAddress {
+    if let Some(remote) = target.remote() {
+        return WrittenAddress::Url(remote.url.to_string());
     }
+    let words = match target.launch() {
+        Some(launch) => launch.words().map(str::to_owned).collect(),
+        None => Vec::new(),
+    };
+    WrittenAddress::Command(words)
 }
 
 fn is_tapped(target: &Target) -> bool {
-    target.launch().is_some_and(|it| {
-        it.program_name() == "mcptriage" && it.args.first().is_some_and(|arg| arg == "tap")
-    })
+    let Some(launch) = target.launch() else {
+        return false;
+    };
+    launch.program_name() == "mcptriage" && launch.args.first().is_some_and(|arg| arg == "tap")
 }
 
 fn file_for(server: &str) -> PathBuf {
-    format!(
-        "{}.tap.jsonl",
-        server.replace(|c: char| !c.is_alphanumeric(), "-")
-    )
-    .into()
+    let stem = server.replace(|c: char| !c.is_alphanumeric(), "-");
+    format!("{stem}.tap.jsonl").into()
 }

@@ -1,6 +1,5 @@
 //! The `tap` command.
 
-#[path = "tap_entry.rs"]
 mod entry;
 
 use std::{
@@ -53,7 +52,8 @@ pub(crate) struct Args {
     #[arg(long)]
     name: Option<String>,
     /// The size at which FILE is moved to FILE.1, and begun again
-    #[arg(long, value_name = "MIB", default_value_t = DEFAULT_MAX_SIZE, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "MIB", default_value_t = DEFAULT_MAX_SIZE)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     max_size: u32,
     /// What a tap's guard runs when the tap has been killed
     #[arg(long, hide = true, exclusive = true)]
@@ -83,16 +83,26 @@ pub(crate) fn run(args: Args) -> Result<ExitCode, CommandError> {
         return Ok(ExitCode::SUCCESS);
     }
     let host = Host::current();
-    let Some(file) = args.record.as_ref().filter(|_| !args.entry.print_config) else {
-        return entry::print(&args, &host);
+    let file = match &args.record {
+        Some(file) if !args.entry.print_config => file,
+        _ => return entry::print(&args, &host),
     };
     let target = args
         .target(&host)?
         .ok_or("give the server's command after `--`, or its URL and --listen PORT")?;
     args.refuse_to_record_over_input(file, &target)?;
-    let Some(remote) = target.remote() else {
-        return relay_stdio(&args.command, &target, args.recording(file)?);
-    };
+    match target.remote() {
+        Some(remote) => relay_http(&args, &target, remote, file),
+        None => relay_stdio(&args.command, &target, args.recording(file)?),
+    }
+}
+
+fn relay_http(
+    args: &Args,
+    target: &Target,
+    remote: &Remote,
+    file: &Path,
+) -> Result<ExitCode, CommandError> {
     let port = args
         .http
         .listen
@@ -106,10 +116,10 @@ pub(crate) fn run(args: Args) -> Result<ExitCode, CommandError> {
     }
     let recording = args.recording(file)?;
     runtime::until_interrupted(async {
-        let bound = HttpTap::bind(port, (&target, remote), &args.http.allow_host, recording).await;
+        let bound = HttpTap::bind(port, target, remote, &args.http.allow_host, recording).await;
         let tap = bound.map_err(|error| format!("cannot listen on port {port}: {error}"))?;
         let mut redactor = Redactor::default();
-        redactor.learn_target(&target);
+        redactor.learn_target(target);
         say(&format!(
             "point the client at {}",
             redactor.clean(&HttpTap::url_for(&remote.url, tap.port()))
@@ -128,26 +138,22 @@ fn relay_stdio(
         Ok(program) => vec![program.into(), "tap".into(), "--end-group".into()],
         Err(_) => Vec::new(),
     };
-    Ok(
-        match runtime.block_on(tap::relay_stdio(command, &ender, target, recording)) {
-            Ok(exit) => tap::end_as(exit),
-            Err(error) if let Some(shortage) = Shortage::of(&error) => {
-                return Err(shortage.to_string());
-            }
-            Err(error) => {
-                say(&format!(
-                    "cannot start {}: {error}",
-                    target.launch().map_or("", |launch| &launch.program)
-                ));
-                // The statuses with which a shell says the same.
-                ExitCode::from(if error.kind() == ErrorKind::NotFound {
-                    127
-                } else {
-                    126
-                })
-            }
-        },
-    )
+    let error = match runtime.block_on(tap::relay_stdio(command, &ender, target, recording)) {
+        Ok(exit) => return Ok(tap::end_as(exit)),
+        Err(error) => error,
+    };
+    if let Some(shortage) = Shortage::of(&error) {
+        return Err(shortage.to_string());
+    }
+    let program = target.launch().map_or("", |launch| &launch.program);
+    say(&format!("cannot start {program}: {error}"));
+    // The statuses with which a shell says the same.
+    let status = if error.kind() == ErrorKind::NotFound {
+        127
+    } else {
+        126
+    };
+    Ok(ExitCode::from(status))
 }
 
 impl Args {
@@ -162,11 +168,14 @@ impl Args {
             Some(url) => Some(Endpoint::Url(Box::new(self.http.remote(url)?))),
             None => setup::command(&words, host),
         };
-        let target = endpoint.map(|endpoint| Target::from_endpoint(endpoint, host.clone()));
-        Ok(target.map(|target| Target {
-            name: self.name.clone().unwrap_or(target.name),
-            ..target
-        }))
+        let Some(endpoint) = endpoint else {
+            return Ok(None);
+        };
+        let mut target = Target::from_endpoint(endpoint, host.clone());
+        if let Some(name) = &self.name {
+            target.name = name.clone();
+        }
+        Ok(Some(target))
     }
 
     fn refuse_to_record_over_input(
@@ -195,15 +204,10 @@ impl Args {
                 std::path::absolute(path).unwrap_or_default().display()
             )
         })?;
-        let on_failure = |error: &io::Error| {
-            say(&format!(
-                "the recording cannot be written ({error}); still relaying"
-            ))
-        };
         Ok(Recording {
             file,
             payloads: self.payloads,
-            on_failure,
+            on_failure: say_write_failed,
         })
     }
 }
@@ -214,7 +218,7 @@ impl HttpArgs {
         if !remote.url.username().is_empty() || remote.url.password().is_some() {
             return Err(
                 "tap adds no credential: take it out of the URL, and let the client send \
-                        its header"
+                 its header"
                     .into(),
             );
         }
@@ -226,6 +230,12 @@ impl HttpArgs {
             .collect::<Result<_, _>>()?;
         Ok(remote)
     }
+}
+
+fn say_write_failed(error: &io::Error) {
+    say(&format!(
+        "the recording cannot be written ({error}); still relaying"
+    ));
 }
 
 /// The tap's own words go to stderr, which is the client's log.
