@@ -9,10 +9,11 @@ pub(crate) const REVISION: Revision = Revision::V2025_03_26;
 
 /// The messages of a batch, or `None` if `text` is not one.
 pub(crate) fn messages(text: &[u8]) -> Option<Vec<Value>> {
-    let is_message = |message: &Value| message["jsonrpc"] == "2.0";
-    serde_json::from_slice(text)
-        .ok()
-        .filter(|messages: &Vec<Value>| !messages.is_empty() && messages.iter().all(is_message))
+    let messages: Vec<Value> = serde_json::from_slice(text).ok()?;
+    if messages.is_empty() || messages.iter().any(|message| message["jsonrpc"] != "2.0") {
+        return None;
+    }
+    Some(messages)
 }
 
 /// Stands between a stdio client and the SDK: it takes batches apart, and puts their replies
@@ -20,10 +21,10 @@ pub(crate) fn messages(text: &[u8]) -> Option<Vec<Value>> {
 #[derive(Default)]
 pub(crate) struct Batches {
     are_allowed: bool,
-    open: Vec<Open>,
+    open: Vec<OpenBatch>,
 }
 
-struct Open {
+struct OpenBatch {
     unanswered: Vec<Value>,
     replies: Vec<Value>,
 }
@@ -37,7 +38,10 @@ impl Batches {
         {
             self.are_allowed = request["params"]["protocolVersion"] == REVISION.as_str();
         }
-        let Some(messages) = self.are_allowed.then(|| messages(&line)).flatten() else {
+        if !self.are_allowed {
+            return line;
+        }
+        let Some(messages) = messages(&line) else {
             return line;
         };
         let requests = messages
@@ -46,10 +50,12 @@ impl Batches {
         let unanswered: Vec<_> = requests
             .filter_map(|request| request.get("id").cloned())
             .collect();
-        self.open.extend((!unanswered.is_empty()).then_some(Open {
-            unanswered,
-            replies: Vec::new(),
-        }));
+        if !unanswered.is_empty() {
+            self.open.push(OpenBatch {
+                unanswered,
+                replies: Vec::new(),
+            });
+        }
         messages
             .iter()
             .flat_map(|message| format!("{message}\n").into_bytes())

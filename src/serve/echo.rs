@@ -66,11 +66,11 @@ impl ServerHandler for Echo {
                 None,
             ));
         }
-        let mut result = match request
+        let text = request
             .arguments
             .as_ref()
-            .and_then(|arguments| arguments.get("text")?.as_str())
-        {
+            .and_then(|arguments| arguments.get("text")?.as_str());
+        let mut result = match text {
             Some(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
             None => CallToolResult::error(vec![ContentBlock::text(
                 "the argument `text` must be a string",
@@ -84,8 +84,11 @@ impl ServerHandler for Echo {
 impl Echo {
     /// With no `initialize` to say so once, each modern result says which server it is from.
     fn meta(&self, context: &RequestContext<RoleServer>) -> Option<MetaObject> {
-        let is_modern = context.protocol_version() == Some(ProtocolVersion::V_2026_07_28);
-        is_modern.then(|| MetaObject(object(json!({META_SERVER: self.get_info().server_info}))))
+        if context.protocol_version() != Some(ProtocolVersion::V_2026_07_28) {
+            return None;
+        }
+        let meta = json!({META_SERVER: self.get_info().server_info});
+        Some(MetaObject(object(meta)))
     }
 
     fn tool(&self) -> Tool {

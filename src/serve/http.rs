@@ -3,7 +3,7 @@
 use std::{convert::Infallible, io, net::Ipv4Addr, sync::Arc};
 
 use bytes::Bytes;
-use http::{Method, Request, Response, StatusCode};
+use http::{Method, Request, Response, StatusCode, request::Parts};
 use http_body_util::{BodyExt, Full, Limited, combinators::BoxBody};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
@@ -62,7 +62,8 @@ impl HttpServer {
             };
             // Without this, each event of a stream waits for the client's delayed acknowledgement.
             _ = stream.set_nodelay(true);
-            let (service, eras) = (self.service.clone(), self.eras);
+            let service = self.service.clone();
+            let eras = self.eras;
             let respond = service_fn(move |request| route(service.clone(), eras, request));
             tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), respond));
         }
@@ -76,25 +77,22 @@ async fn route(
 ) -> Result<EchoResponse, Infallible> {
     let asked = request.headers().get(VERSION_HEADER);
     let is_modern = asked.is_some_and(|asked| asked == Revision::MODERN.as_str());
-    Ok(if request.uri().path() != PATH {
-        refusal(
-            StatusCode::NOT_FOUND,
-            format!("Not Found: the MCP endpoint is {PATH}\n"),
-        )
-    } else if eras == Eras::Legacy && is_modern {
+    if request.uri().path() != PATH {
+        let text = format!("Not Found: the MCP endpoint is {PATH}\n");
+        return Ok(refusal(StatusCode::NOT_FOUND, text));
+    }
+    if eras == Eras::Legacy && is_modern {
         // The SDK's own refusal is a modern error, which tells a client not to fall back to
         // `initialize`.
-        refusal(
-            StatusCode::BAD_REQUEST,
-            "Bad Request: unsupported protocol version\n".to_owned(),
-        )
-    } else if request.method() == Method::POST
-        && asked.is_none_or(|asked| asked == batch::REVISION.as_str())
-    {
-        handle_batch(service, request).await
-    } else {
-        service.handle(request).await
-    })
+        let text = "Bad Request: unsupported protocol version\n".to_owned();
+        return Ok(refusal(StatusCode::BAD_REQUEST, text));
+    }
+    let may_be_batch = request.method() == Method::POST
+        && asked.is_none_or(|asked| asked == batch::REVISION.as_str());
+    if may_be_batch {
+        return Ok(handle_batch(service, request).await);
+    }
+    Ok(service.handle(request).await)
 }
 
 /// Hands the SDK a batch's messages one at a time. Their event streams, joined, are the batch's
@@ -110,17 +108,16 @@ async fn handle_batch(service: Service, request: Request<Incoming>) -> EchoRespo
             "Payload Too Large\n".to_owned(),
         );
     };
-    let (body, post) = (body.to_bytes(), |body: Bytes| {
-        service.handle(Request::from_parts(head.clone(), Full::new(body)))
-    });
-    let Some(messages) =
-        batch::messages(&body).filter(|_| head.headers.contains_key(SESSION_HEADER))
-    else {
-        return post(body).await;
+    let body = body.to_bytes();
+    let messages = match batch::messages(&body) {
+        Some(messages) if head.headers.contains_key(SESSION_HEADER) => messages,
+        _ => return post(&service, &head, body).await,
     };
-    let (mut joined, mut events) = (Response::new(()).into_parts().0, Vec::new());
+    let (mut joined, ()) = Response::new(()).into_parts();
+    let mut events = Vec::new();
     for message in messages {
-        let (head, body) = post(message.to_string().into()).await.into_parts();
+        let response = post(&service, &head, message.to_string().into()).await;
+        let (head, body) = response.into_parts();
         if !head.status.is_success() {
             return Response::from_parts(head, body);
         }
@@ -132,6 +129,11 @@ async fn handle_batch(service: Service, request: Request<Incoming>) -> EchoRespo
         events.extend(body.to_bytes());
     }
     Response::from_parts(joined, Full::from(events).boxed())
+}
+
+async fn post(service: &Service, head: &Parts, body: Bytes) -> EchoResponse {
+    let request = Request::from_parts(head.clone(), Full::new(body));
+    service.handle(request).await
 }
 
 fn refusal(status: StatusCode, text: String) -> EchoResponse {

@@ -47,13 +47,17 @@ impl Fault {
 impl Settings {
     /// What the server says as it dies, if it is to crash at start.
     pub(crate) fn crash(self) -> Option<&'static str> {
-        self.has_fault_unless(Fault::Crash, "ECHO_LANGUAGE")
-            .then_some("Error: the environment variable ECHO_LANGUAGE is not set")
+        if !self.has_fault_unless(Fault::Crash, "ECHO_LANGUAGE") {
+            return None;
+        }
+        Some("Error: the environment variable ECHO_LANGUAGE is not set")
     }
 
     fn banner(self) -> Option<&'static str> {
-        self.has_fault_unless(Fault::StdoutNoise, "ECHO_QUIET")
-            .then_some("echo server ready (set ECHO_QUIET=1 to hide this line)\n")
+        if !self.has_fault_unless(Fault::StdoutNoise, "ECHO_QUIET") {
+            return None;
+        }
+        Some("echo server ready (set ECHO_QUIET=1 to hide this line)\n")
     }
 
     fn has_fault_unless(self, fault: Fault, variable: &str) -> bool {

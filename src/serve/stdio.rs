@@ -67,7 +67,8 @@ async fn copy_lines(
     mut to: impl AsyncWrite + Unpin,
     change: impl Fn(Vec<u8>) -> Vec<u8>,
 ) -> io::Result<()> {
-    let (mut from, mut line) = (BufReader::new(from), Vec::new());
+    let mut from = BufReader::new(from);
+    let mut line = Vec::new();
     while from.read_until(b'\n', &mut line).await? > 0 {
         to.write_all(&change(std::mem::take(&mut line))).await?;
         to.flush().await?;
