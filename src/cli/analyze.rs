@@ -53,26 +53,14 @@ fn long_about() -> String {
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode, CommandError> {
-    let (expect_tools, protocols) = (args.expect_tool, Vec::from_iter(args.protocol));
     let mut options = Options {
-        expect_tools,
-        protocols,
+        expect_tools: args.expect_tool,
+        protocols: Vec::from_iter(args.protocol),
         ..Options::default()
     };
     args.output.prepare(&mut options)?;
     let file = args.file.as_deref().filter(|file| *file != Path::new("-"));
-    let input = file.map_or_else(FileId::of_stdin, FileId::of);
-    if let Some(output) = args
-        .output
-        .files()
-        .into_iter()
-        .find(|output| input.is_some() && FileId::of(output) == input)
-    {
-        return Err(format!(
-            "the report would overwrite {}, which this run reads",
-            output.display()
-        ));
-    }
+    refuse_to_overwrite(file, &args.output)?;
     let mut stdin = io::stdin();
     let input = match file {
         Some(file) => HistoryInput::File(file),
@@ -91,6 +79,23 @@ pub(crate) fn run(args: Args) -> Result<ExitCode, CommandError> {
     };
     let servers = analyze::load(input, args.server.as_deref(), starts, &options)?;
     args.output.emit(&servers, &ReportContext::default())
+}
+
+/// Fails if a report would replace the input, which is stdin if there is no `file`.
+fn refuse_to_overwrite(file: Option<&Path>, output: &OutputArgs) -> Result<(), CommandError> {
+    let input = file.map_or_else(FileId::of_stdin, FileId::of);
+    if input.is_none() {
+        return Ok(());
+    }
+    for report in output.files() {
+        if FileId::of(report) == input {
+            return Err(format!(
+                "the report would overwrite {}, which this run reads",
+                report.display()
+            ));
+        }
+    }
+    Ok(())
 }
 
 fn invite_paste() {

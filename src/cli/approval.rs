@@ -24,7 +24,7 @@ impl Approval {
         }
         let foreseen: Vec<Vec<Consent>> = targets
             .iter()
-            .map(|it| consent::foresee(&it.situation()))
+            .map(|target| consent::foresee(&target.situation()))
             .collect();
         let mut new: Vec<Consent> = foreseen
             .iter()
@@ -39,26 +39,23 @@ impl Approval {
         }
         self.asked.extend(new);
         for (investigation, gates) in targets.iter_mut().zip(foreseen) {
-            gates
-                .iter()
-                .filter(|gate| self.granted.contains(gate))
-                .for_each(|gate| gate.grant(&mut investigation.options.allow));
+            for gate in &gates {
+                if self.granted.contains(gate) {
+                    gate.grant(&mut investigation.options.allow);
+                }
+            }
         }
     }
 }
 
 fn question(gates: &[Consent], targets: &[Investigation]) -> String {
     let redactor = Investigation::redactor_for_all(targets);
-    // Never shortened: the end of a command is as much a part of what is approved as its start.
-    let lines: String = gates
-        .iter()
-        .map(|gate| {
-            format!(
-                "  {}\n",
-                redactor.clean(&describe(gate)).replace('\n', "\\n")
-            )
-        })
-        .collect();
+    let mut lines = String::new();
+    for gate in gates {
+        // Never shortened: the end of a command is as much a part of what is approved as its start.
+        let line = redactor.clean(&describe(gate)).replace('\n', "\\n");
+        lines += &format!("  {line}\n");
+    }
     format!("To check, mcptriage would:\n{lines}Go ahead?")
 }
 

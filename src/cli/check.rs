@@ -1,6 +1,6 @@
 //! The `check` command.
 
-use std::process::ExitCode;
+use std::{num::NonZeroUsize, process::ExitCode};
 
 use super::{
     CommandError,
@@ -45,7 +45,8 @@ pub(crate) struct Args {
 #[derive(clap::Args)]
 struct Expectations {
     /// Call TOOL with a marker as its one required string, and expect the marker back
-    #[arg(long, value_name = "TOOL", num_args = 0..=1, default_missing_value = "echo", conflicts_with_all = ["call", "arg", "args", "expect_text"])]
+    #[arg(long, value_name = "TOOL", num_args = 0..=1, default_missing_value = "echo")]
+    #[arg(conflicts_with_all = ["call", "arg", "args", "expect_text"])]
     echo: Option<String>,
     /// Call this tool, once
     #[arg(long, value_name = "TOOL")]
@@ -57,7 +58,8 @@ struct Expectations {
     #[arg(long, value_name = "JSON", requires = "call")]
     args: Option<String>,
     /// Text that the call's result must contain
-    #[arg(long, value_name = "TEXT", requires = "call", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    #[arg(long, value_name = "TEXT", requires = "call")]
+    #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
     expect_text: Option<String>,
     /// A tool that must be listed
     #[arg(long, value_name = "NAME")]
@@ -70,7 +72,7 @@ struct Expectations {
     quick: bool,
     /// How many servers may be at work at once [default: twice the number of cores, at most 8]
     #[arg(long, value_name = "N")]
-    jobs: Option<std::num::NonZeroUsize>,
+    jobs: Option<NonZeroUsize>,
 }
 
 pub(crate) fn run(mut args: Args) -> Result<ExitCode, CommandError> {
@@ -124,7 +126,7 @@ struct CheckCommand<'a> {
 
 impl CheckCommand<'_> {
     fn check_and_call(&mut self, options: &Options) -> Result<Vec<Investigation>, CommandError> {
-        let targets = self.cleared(self.setup.load(&self.host, options)?)?;
+        let targets = self.approved(self.setup.load(&self.host, options)?)?;
         let jobs = self.args.expect.jobs;
         one_write::check(
             targets,
@@ -158,7 +160,7 @@ impl CheckCommand<'_> {
 
     /// `targets`, once it is known that no report would replace one of their files, and with the
     /// user's approvals.
-    fn cleared(
+    fn approved(
         &mut self,
         mut targets: Vec<Investigation>,
     ) -> Result<Vec<Investigation>, CommandError> {
@@ -175,7 +177,7 @@ impl FixFrontend for CheckCommand<'_> {
 
     fn check(&mut self, servers: Vec<Investigation>) -> Result<Vec<Investigation>, CommandError> {
         check(
-            self.cleared(servers)?,
+            self.approved(servers)?,
             self.args.expect.jobs,
             Calls::OnlyNamed,
         )
@@ -197,24 +199,25 @@ impl FixFrontend for CheckCommand<'_> {
 
 fn check(
     targets: Vec<Investigation>,
-    jobs: Option<std::num::NonZeroUsize>,
+    jobs: Option<NonZeroUsize>,
     calls: Calls,
 ) -> Result<Vec<Investigation>, CommandError> {
-    let cores = || std::thread::available_parallelism().map_or(2, usize::from);
-    let jobs = jobs.map_or_else(
-        || {
-            if targets.len() > 1 {
-                (cores() * 2).min(8)
-            } else {
-                1
-            }
-        },
-        usize::from,
-    );
+    let jobs = match jobs {
+        Some(jobs) => jobs.get(),
+        None => default_jobs(targets.len()),
+    };
     let terminal = Terminal::new(targets.len(), calls);
     runtime::until_interrupted(engine::check_all(targets, jobs, |investigation| {
         terminal.line_for(investigation)
     }))
+}
+
+fn default_jobs(servers: usize) -> usize {
+    if servers <= 1 {
+        return 1;
+    }
+    let cores = std::thread::available_parallelism().map_or(2, usize::from);
+    (cores * 2).min(8)
 }
 
 impl Expectations {
@@ -229,14 +232,12 @@ impl Expectations {
             json: json_object("--args", self.args.as_deref())?,
             pairs: pairs("--arg", &self.arg)?,
         };
-        let expect = self
-            .expect_text
-            .clone()
-            .map_or(Expectation::Success, Expectation::Text);
-        Ok(Some(Operation::new(
-            OperationKind::CallTool(ToolCall { tool, arguments }),
-            expect,
-        )))
+        let expect = match &self.expect_text {
+            Some(text) => Expectation::Text(text.clone()),
+            None => Expectation::Success,
+        };
+        let kind = OperationKind::CallTool(ToolCall { tool, arguments });
+        Ok(Some(Operation::new(kind, expect)))
     }
 }
 
@@ -255,13 +256,12 @@ pub(crate) fn json_object(
 }
 
 pub(crate) fn pairs(option: &str, words: &[String]) -> Result<Vec<(String, String)>, CommandError> {
-    let pair = |word: &String| {
-        word.split_once('=')
-            .map(|(key, value)| (key.to_owned(), value.to_owned()))
-    };
-    words
-        .iter()
-        .map(pair)
-        .collect::<Option<_>>()
-        .ok_or_else(|| format!("{option} takes KEY=VALUE, and one has no `=`"))
+    let mut pairs = Vec::new();
+    for word in words {
+        let Some((key, value)) = word.split_once('=') else {
+            return Err(format!("{option} takes KEY=VALUE, and one has no `=`"));
+        };
+        pairs.push((key.to_owned(), value.to_owned()));
+    }
+    Ok(pairs)
 }

@@ -65,23 +65,28 @@ impl ConfigArgs {
     }
 
     fn inputs(&self, host: &Host) -> Result<Env, CommandError> {
-        let input = |pair: &String| {
-            let (id, variable) = pair.rsplit_once('=').ok_or("--input takes ID=VARIABLE")?;
-            // What follows the `=` is not repeated: it may be the value, typed by mistake.
-            let value = host.env.get(variable).ok_or(format!(
-                "--input {id}: that variable is not set in this shell"
-            ))?;
-            Ok((
-                if id.contains(':') {
-                    id.to_owned()
-                } else {
-                    format!("input:{id}")
-                },
-                value.clone(),
-            ))
-        };
-        self.input.iter().map(input).collect()
+        self.input
+            .iter()
+            .map(|pair| read_input(pair, host))
+            .collect()
     }
+}
+
+/// The full id and the value of one `--input`.
+fn read_input(pair: &str, host: &Host) -> Result<(String, String), CommandError> {
+    let (id, variable) = pair.rsplit_once('=').ok_or("--input takes ID=VARIABLE")?;
+    let Some(value) = host.env.get(variable) else {
+        // What follows the `=` is not repeated: it may be the value, typed by mistake.
+        return Err(format!(
+            "--input {id}: that variable is not set in this shell"
+        ));
+    };
+    let id = if id.contains(':') {
+        id.to_owned()
+    } else {
+        format!("input:{id}")
+    };
+    Ok((id, value.clone()))
 }
 
 fn client_parser() -> impl TypedValueParser<Value = &'static Profile> {

@@ -55,14 +55,12 @@ pub(crate) fn run(args: Args) -> Result<ExitCode, CommandError> {
     Approval::default().settle(&mut targets);
     let [mut investigation] = targets;
     investigation.options.allow.risky_probes = args.target.config.yes
-        || probes::need_approval(&investigation.situation()) && agrees(&investigation);
+        || (probes::need_approval(&investigation.situation()) && agrees(&investigation));
     let examined = examine(investigation)?;
-    args.output.emit(
-        &[examined],
-        &ReportContext {
-            invocation: Some(Invocation::for_gates(args.target.other_words())),
-        },
-    )
+    let context = ReportContext {
+        invocation: Some(Invocation::for_gates(args.target.other_words())),
+    };
+    args.output.emit(&[examined], &context)
 }
 
 fn examine(investigation: Investigation) -> Result<Investigation, CommandError> {
@@ -78,7 +76,8 @@ fn agrees(investigation: &Investigation) -> bool {
         .replace('\n', " ");
     console::is_interactive()
         && console::confirm(&format!(
-            "conform sends invented methods and malformed requests to {name}, and deletes its own sessions there.\n\
+            "conform sends invented methods and malformed requests to {name}, and deletes its own \
+             sessions there.\n\
              An older server may then stay down for all of its users until it is restarted. Go on?"
         ))
 }

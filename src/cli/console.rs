@@ -37,8 +37,13 @@ pub(crate) struct ProgressLine<'a> {
 
 impl Terminal {
     pub(crate) fn new(servers: usize, calls: Calls) -> Self {
+        let spinners = if io::stderr().is_terminal() {
+            Some(MultiProgress::new())
+        } else {
+            None
+        };
         Self {
-            spinners: io::stderr().is_terminal().then(MultiProgress::new),
+            spinners,
             servers,
             started: Cell::new(0),
             calls,
@@ -57,31 +62,27 @@ impl Terminal {
 
     pub(crate) fn line_for(&self, investigation: &Investigation) -> ProgressLine<'_> {
         self.started.set((self.started.get() + 1).min(self.servers));
-        let spinner = self.spinners.as_ref().map(|spinners| {
-            let mut redactor = Redactor::default();
-            redactor.learn_target(&investigation.target);
-            let name = redactor
-                .excerpt(&investigation.target.name, 30)
-                .replace('\n', " ");
-            let count = if self.servers > 1 {
-                format!("[{}/{}] ", self.started.get(), self.servers)
-            } else {
-                String::new()
-            };
-            let style = ProgressStyle::with_template("{spinner} {prefix}: {msg} ({elapsed})");
-            let spinner = ProgressBar::new_spinner()
-                .with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
-            let spinner = spinners.add(
-                spinner
-                    .with_prefix(count + &name)
-                    .with_finish(ProgressFinish::AndClear),
-            );
-            spinner.enable_steady_tick(Duration::from_millis(100));
-            spinner
-        });
+        let spinner = self
+            .spinners
+            .as_ref()
+            .map(|spinners| add_spinner(spinners, self.label(investigation)));
         ProgressLine {
             terminal: self,
             spinner,
+        }
+    }
+
+    /// The server's name, after its number if there are several.
+    fn label(&self, investigation: &Investigation) -> String {
+        let mut redactor = Redactor::default();
+        redactor.learn_target(&investigation.target);
+        let name = redactor
+            .excerpt(&investigation.target.name, 30)
+            .replace('\n', " ");
+        if self.servers > 1 {
+            format!("[{}/{}] {name}", self.started.get(), self.servers)
+        } else {
+            name
         }
     }
 
@@ -93,11 +94,23 @@ impl Terminal {
     }
 }
 
+fn add_spinner(spinners: &MultiProgress, label: String) -> ProgressBar {
+    let style = ProgressStyle::with_template("{spinner} {prefix}: {msg} ({elapsed})")
+        .unwrap_or_else(|_| ProgressStyle::default_spinner());
+    let spinner = ProgressBar::new_spinner()
+        .with_style(style)
+        .with_prefix(label)
+        .with_finish(ProgressFinish::AndClear);
+    let spinner = spinners.add(spinner);
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    spinner
+}
+
 impl Monitor for ProgressLine<'_> {
     fn progress(&self, waiting_for: &str) {
-        self.spinner
-            .iter()
-            .for_each(|spinner| spinner.set_message(format!("waiting for {waiting_for}")));
+        if let Some(spinner) = &self.spinner {
+            spinner.set_message(format!("waiting for {waiting_for}"));
+        }
     }
 }
 
@@ -121,11 +134,9 @@ impl Console for ProgressLine<'_> {
             "These tools look read-only, though only the server says so:\n{choices}Call one? Its \
              number, or Enter for none: "
         );
-        self.terminal
-            .paused(|| ask(&question))
-            .parse::<usize>()
-            .ok()?
-            .checked_sub(1)
+        let answer = self.terminal.paused(|| ask(&question));
+        let number: usize = answer.parse().ok()?;
+        number.checked_sub(1)
     }
 }
 
@@ -136,10 +147,8 @@ pub(crate) fn is_interactive() -> bool {
 
 /// Asks a question whose default answer is no.
 pub(crate) fn confirm(question: &str) -> bool {
-    matches!(
-        ask(&format!("{question} [y/N] ")).to_lowercase().as_str(),
-        "y" | "yes"
-    )
+    let answer = ask(&format!("{question} [y/N] ")).to_lowercase();
+    answer == "y" || answer == "yes"
 }
 
 fn ask(question: &str) -> String {

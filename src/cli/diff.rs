@@ -8,16 +8,17 @@ use similar::{ChangeTag, TextDiff};
 /// The lines are compared as they are and masked afterwards, so that a change inside a hidden value
 /// shows as a change.
 pub(crate) fn describe(fixed_config: &FixedConfig, redactor: &Redactor) -> Vec<String> {
-    let (old, new) = (
-        Lines::of(fixed_config, fixed_config.file.text.clone()),
-        Lines::of(fixed_config, fixed_config.text.as_str().into()),
-    );
-    let (old_lines, new_lines) = (old.all(), new.all());
+    let old = Lines::of(fixed_config, fixed_config.file.text.clone());
+    let new = Lines::of(fixed_config, fixed_config.text.as_str().into());
+    let old_lines = old.all();
+    let new_lines = new.all();
     let diff = TextDiff::configure()
         .timeout(Duration::from_secs(1))
         .diff_slices(&old_lines, &new_lines);
     let mut lines = fixed_config.summaries.clone();
-    lines.extend(["---", "+++"].map(|mark| format!("{mark} {}", fixed_config.path().display())));
+    let path = fixed_config.path().display();
+    lines.push(format!("--- {path}"));
+    lines.push(format!("+++ {path}"));
     for hunk in diff.unified_diff().context_radius(2).iter_hunks() {
         lines.push(hunk.header().to_string());
         for change in hunk.iter_changes() {
@@ -40,10 +41,8 @@ struct Lines {
 
 impl Lines {
     fn of(fixed_config: &FixedConfig, text: Arc<str>) -> Self {
-        let starts = [0]
-            .into_iter()
-            .chain(text.match_indices('\n').map(|(at, _)| at + 1))
-            .collect();
+        let mut starts = vec![0];
+        starts.extend(text.match_indices('\n').map(|(at, _)| at + 1));
         Self {
             file: Location {
                 file: fixed_config.path().to_owned(),
@@ -62,11 +61,12 @@ impl Lines {
         let Some(&start) = index.and_then(|index| self.starts.get(index)) else {
             return String::new();
         };
+        let line = Location {
+            span: start..start,
+            ..self.file.clone()
+        };
         redactor
-            .config_line(&Location {
-                span: start..start,
-                ..self.file.clone()
-            })
+            .config_line(&line)
             .iter()
             .map(|part| &**part)
             .collect()

@@ -19,7 +19,8 @@ pub(crate) struct LoginArgs {
     #[arg(long, value_name = "VAR", requires = "client_id")]
     client_secret_env: Option<String>,
     /// Log in as the client itself, with no browser, as in CI
-    #[arg(long, requires = "client_secret_env", conflicts_with_all = ["redirect_uri", "no_browser"])]
+    #[arg(long, requires = "client_secret_env")]
+    #[arg(conflicts_with_all = ["redirect_uri", "no_browser"])]
     client_credentials: bool,
     /// The scopes to ask for [default: those that the server names]
     #[arg(long, value_name = "SCOPES", requires = "login")]
@@ -56,10 +57,12 @@ impl LoginArgs {
 }
 
 fn loopback_url(text: &str) -> Result<String, String> {
-    let url = url::Url::parse(text)
-        .ok()
-        .filter(|url| url.scheme() == "http" && is_loopback(url) && url.port() != Some(0));
-    url.map(|_| text.to_owned()).ok_or_else(|| {
-        "it must be an http URL on this machine, such as http://localhost:8765/callback".into()
-    })
+    if let Ok(url) = url::Url::parse(text)
+        && url.scheme() == "http"
+        && is_loopback(&url)
+        && url.port() != Some(0)
+    {
+        return Ok(text.to_owned());
+    }
+    Err("it must be an http URL on this machine, such as http://localhost:8765/callback".into())
 }

@@ -57,25 +57,27 @@ pub(crate) type CommandError = String;
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
-    let outcome = match Cli::try_parse_from(words()) {
+    match parse_and_run() {
+        Ok(status) => status,
+        Err(failure) => {
+            let message = own_redactor().clean(failure.trim_end());
+            _ = writeln!(std::io::stderr(), "{message}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// The error is the whole message, not yet masked.
+fn parse_and_run() -> Result<ExitCode, String> {
+    // The word is not repeated: it may be the rest of a credential that lacks its quotes.
+    const STRAY_WORD: &str = "error: there is a word too many; put a command after `--`, and \
+                              quotes around a value that has spaces";
+    match Cli::try_parse_from(words()) {
         Ok(cli) => run(cli.command).map_err(|failure| format!("error: {failure}")),
         Err(help) if !help.use_stderr() => help.exit(),
-        // The word is not repeated: it may be the rest of a credential that lacks its quotes.
-        Err(usage) if is_stray_word(&usage) => {
-            Err("error: there is a word too many; put a command \
-            after `--`, and quotes around a value that has spaces"
-                .into())
-        }
+        Err(usage) if is_stray_word(&usage) => Err(STRAY_WORD.into()),
         Err(usage) => Err(without_refused_value(&usage)),
-    };
-    outcome.unwrap_or_else(|failure| {
-        _ = writeln!(
-            std::io::stderr(),
-            "{}",
-            own_redactor().clean(failure.trim_end())
-        );
-        ExitCode::from(2)
-    })
+    }
 }
 
 /// For our own messages, which may quote any word of the command line: a key in the wrong place,
@@ -91,10 +93,9 @@ pub(crate) fn own_redactor() -> Redactor {
 /// A value that is not even close to what its option takes may have been meant for another option.
 fn without_refused_value(usage: &clap::Error) -> String {
     let mut redactor = Redactor::default();
-    if let (Some(value), None) = (
-        usage.get(ContextKind::InvalidValue),
-        usage.get(ContextKind::SuggestedValue),
-    ) {
+    if let Some(value) = usage.get(ContextKind::InvalidValue)
+        && usage.get(ContextKind::SuggestedValue).is_none()
+    {
         redactor.hide("", &value.to_string());
     }
     redactor.mask(&usage.to_string()).into_owned()
@@ -111,10 +112,7 @@ fn words() -> Vec<OsString> {
     let mut words: Vec<OsString> = std::env::args_os().collect();
     if words.get(1).is_some_and(|command| command == "inspect") {
         let rest = words.split_off(2);
-        words.extend(inspect::rearrange(
-            &rest,
-            &<inspect::Args as clap::Args>::augment_args(clap::Command::new("inspect")),
-        ));
+        words.extend(inspect::rearrange(&rest));
     }
     words
 }

@@ -58,20 +58,18 @@ impl OutputArgs {
             files: Vec::from_iter(self.baseline.clone()),
             ..Inputs::default()
         };
-        self.files()
-            .into_iter()
-            .try_for_each(|file| check_output(file, &baseline))?;
+        for file in self.files() {
+            check_output(file, &baseline)?;
+        }
         refuse_shared_file(&destinations)?;
         options.learn_versions = destinations
             .iter()
-            .any(|it| matches!(it.format, Format::Markdown | Format::Html));
+            .any(|destination| matches!(destination.format, Format::Markdown | Format::Html));
         options.ignore.clone_from(&self.ignore);
-        options.baseline = self
-            .baseline
-            .as_deref()
-            .map(read_baseline)
-            .transpose()?
-            .map(Into::into);
+        options.baseline = match &self.baseline {
+            Some(file) => Some(read_baseline(file)?.into()),
+            None => None,
+        };
         Ok(())
     }
 
@@ -97,21 +95,26 @@ impl OutputArgs {
             Warnings::Allowed
         };
         let destinations = self.destinations()?;
-        let (mut status, mut warned) = (0, 0);
+        let mut status = 0;
+        let mut warned = 0;
         // One report that cannot be written does not cost the others.
         let mut failures = Vec::new();
-        for reader in [Audience::User, Audience::Program, Audience::Stranger] {
-            let mut wanted = destinations
+        for audience in [Audience::User, Audience::Program, Audience::Stranger] {
+            let wanted: Vec<&Destination> = destinations
                 .iter()
-                .filter(|destination| destination.format.reader() == reader)
-                .peekable();
-            if wanted.peek().is_some() {
-                let report = Report::for_reader(reader, checked, context);
-                failures.extend(
-                    wanted.filter_map(|destination| destination.write(&report, warnings).err()),
-                );
-                (status, warned) = (report.exit_status(), report.warnings());
+                .filter(|destination| destination.format.reader() == audience)
+                .collect();
+            if wanted.is_empty() {
+                continue;
             }
+            let report = Report::for_reader(audience, checked, context);
+            for destination in wanted {
+                if let Err(failure) = destination.write(&report, warnings) {
+                    failures.push(failure);
+                }
+            }
+            status = report.exit_status();
+            warned = report.warnings();
         }
         if !failures.is_empty() {
             return Err(failures.join("; "));
@@ -132,7 +135,7 @@ impl OutputArgs {
             .format
             .iter()
             .cloned()
-            .partition(|it| it.file.is_some());
+            .partition(|destination| destination.file.is_some());
         let format = match unplaced.as_slice() {
             [] => self
                 .output
@@ -143,7 +146,7 @@ impl OutputArgs {
             _ => {
                 return Err(
                     "only one format can go without a file; give the others one, as in \
-                            --format junit=report.xml"
+                     --format junit=report.xml"
                         .into(),
                 );
             }
@@ -177,9 +180,10 @@ pub(crate) fn check_outputs(
             .map(|server| &server.evidence)
             .collect(),
     };
-    outputs
-        .iter()
-        .try_for_each(|output| check_output(output, &inputs))
+    for output in outputs {
+        check_output(output, &inputs)?;
+    }
+    Ok(())
 }
 
 /// Fails if a report cannot go to `file`, or would replace one of the files that it is made from.
@@ -187,10 +191,10 @@ fn check_output(file: &Path, inputs: &Inputs) -> Result<(), CommandError> {
     if file.is_dir() {
         return Err(format!("cannot write {}: it is a folder", file.display()));
     }
-    if !file
+    let has_directory = file
         .parent()
-        .is_some_and(|folder| folder.as_os_str().is_empty() || folder.is_dir())
-    {
+        .is_some_and(|directory| directory.as_os_str().is_empty() || directory.is_dir());
+    if !has_directory {
         return Err(format!(
             "cannot write {}: its folder does not exist",
             file.display()
@@ -217,9 +221,8 @@ fn refuse_shared_file(destinations: &[Destination]) -> Result<(), CommandError> 
         let is_stdout = has_stdout
             && FileId::of_stdout().is_some_and(|stdout| Some(stdout) == FileId::of(file));
         if is_stdout
-            || files
+            || files[..index]
                 .iter()
-                .take(index)
                 .any(|earlier| files::is_same(earlier, file))
         {
             return Err(format!(
@@ -248,10 +251,10 @@ impl Destination {
 
 /// A reader that has seen enough, such as `head`, is no fault. A full disk is.
 pub(crate) fn print(mut stdout: impl Write, text: &str) -> Result<(), CommandError> {
-    match stdout
+    let written = stdout
         .write_all(text.as_bytes())
-        .and_then(|()| stdout.flush())
-    {
+        .and_then(|()| stdout.flush());
+    match written {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(format!("cannot write to stdout: {error}"))
         }
@@ -260,9 +263,10 @@ pub(crate) fn print(mut stdout: impl Write, text: &str) -> Result<(), CommandErr
 }
 
 fn parse_format(text: &str) -> Result<Destination, CommandError> {
-    let (name, file) = text
-        .split_once('=')
-        .map_or((text, None), |(name, file)| (name, Some(file)));
+    let (name, file) = match text.split_once('=') {
+        Some((name, file)) => (name, Some(file)),
+        None => (text, None),
+    };
     let format = Format::from_str(name, true)
         .map_err(|_| "the formats are text, json, markdown, html, junit and sarif")?;
     if file == Some("") {

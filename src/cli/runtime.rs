@@ -113,20 +113,22 @@ fn announce_wait() {
 /// From here on a thread of its own acts on signals, whatever the main thread is blocked in.
 fn catch_signals() -> Result<(), CommandError> {
     static CAUGHT: OnceLock<Result<(), CommandError>> = OnceLock::new();
-    let start = || {
-        let runtime = runtime::build()?;
-        let mut signals = runtime
-            .block_on(async { os::Signals::catch() })
-            .map_err(cannot_start)?;
-        let listen = move || loop {
-            on_signal(runtime.block_on(signals.next()));
-        };
-        thread::Builder::new()
-            .spawn::<_, ()>(listen)
-            .map(drop)
-            .map_err(cannot_start)
-    };
-    CAUGHT.get_or_init(start).clone()
+    CAUGHT.get_or_init(start_signal_thread).clone()
+}
+
+fn start_signal_thread() -> Result<(), CommandError> {
+    let runtime = runtime::build()?;
+    let mut signals = runtime
+        .block_on(async { os::Signals::catch() })
+        .map_err(cannot_start)?;
+    thread::Builder::new()
+        .spawn(move || {
+            loop {
+                on_signal(runtime.block_on(signals.next()));
+            }
+        })
+        .map_err(cannot_start)?;
+    Ok(())
 }
 
 fn on_signal(signal: i32) {
@@ -175,16 +177,16 @@ mod os {
                 SignalKind::hangup(),
                 SignalKind::quit(),
             ];
-            kinds
-                .into_iter()
-                .map(|kind| Ok((kind, signal(kind)?)))
-                .collect::<Result<_, _>>()
-                .map(Self)
+            let mut streams = Vec::new();
+            for kind in kinds {
+                streams.push((kind, signal(kind)?));
+            }
+            Ok(Self(streams))
         }
 
         pub(crate) async fn next(&mut self) -> i32 {
-            let (_, index, _) =
-                select_all(self.0.iter_mut().map(|(_, stream)| Box::pin(stream.recv()))).await;
+            let arrivals = self.0.iter_mut().map(|(_, stream)| Box::pin(stream.recv()));
+            let (_, index, _) = select_all(arrivals).await;
             self.0[index].0.as_raw_value()
         }
     }

@@ -16,5 +16,6 @@ pub(crate) fn run(_args: Args) -> Result<ExitCode, CommandError> {
         .for_serialize()
         .into_generator()
         .into_root_schema_for::<Report>();
-    print(std::io::stdout(), &format!("{:#}\n", schema.as_value())).map(|()| ExitCode::SUCCESS)
+    print(std::io::stdout(), &format!("{:#}\n", schema.as_value()))?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -22,7 +22,7 @@ use crate::{
     rules::{Investigation, Severity, View},
     target::Endpoint,
 };
-use clap::{Args as _, ValueEnum};
+use clap::ValueEnum;
 use entry::EntrySettings;
 use output::InspectOutputArgs;
 use request::RequestArgs;
@@ -96,10 +96,8 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode, CommandError> {
     let [investigation] = targets;
     let terminal = Terminal::silent();
     let console = terminal.line_for(&investigation);
-    args.conclude(runtime::until_interrupted(engine::check(
-        investigation,
-        &console,
-    ))?)
+    let checked = runtime::until_interrupted(engine::check(investigation, &console))?;
+    args.conclude(checked)
 }
 
 impl Args {
@@ -151,16 +149,25 @@ impl Args {
         );
         let view = View::new(&investigation);
         let redactor = investigation.redactor();
-        let findings = || report.servers.iter().flat_map(|server| &server.findings);
-        let mut outcome = match findings().any(|finding| finding.severity == Severity::Stop) {
-            true => InspectOutcome::Failed,
-            false => self.output.emit(&self.request, &view, &redactor)?,
+        let findings: Vec<_> = report
+            .servers
+            .iter()
+            .flat_map(|server| &server.findings)
+            .collect();
+        let is_stopped = findings
+            .iter()
+            .any(|finding| finding.severity == Severity::Stop);
+        let mut outcome = if is_stopped {
+            InspectOutcome::Failed
+        } else {
+            self.output.emit(&self.request, &view, &redactor)?
         };
         // Clients refuse such a result, for example one that does not fit the tool's
         // `outputSchema`.
-        if findings()
-            .any(|finding| finding.severity == Severity::Error && finding.layer == Layer::Call)
-        {
+        let has_bad_result = findings
+            .iter()
+            .any(|finding| finding.severity == Severity::Error && finding.layer == Layer::Call);
+        if has_bad_result {
             outcome = InspectOutcome::Failed;
         }
         let diagnosis = match outcome {
@@ -177,12 +184,13 @@ impl Args {
             );
         }
         // 2 and 6 are the statuses that the Inspector documents for those two options.
-        Ok(ExitCode::from(match outcome {
+        let status = match outcome {
             InspectOutcome::Answered => 0,
             InspectOutcome::Failed => report.exit_status().max(1),
             InspectOutcome::NoApp => 2,
             InspectOutcome::Unportable => 6,
-        }))
+        };
+        Ok(ExitCode::from(status))
     }
 }
 
@@ -209,8 +217,7 @@ impl TransportArg {
 /// that.
 fn warn_of_passed_options() -> Result<(), CommandError> {
     let typed: Vec<OsString> = std::env::args_os().skip(2).collect();
-    for warning in words::read(&typed, &Args::augment_args(clap::Command::new("inspect")))?.warnings
-    {
+    for warning in words::read(&typed)?.warnings {
         _ = writeln!(std::io::stderr(), "warning: {warning}");
     }
     Ok(())

@@ -131,10 +131,12 @@ impl InspectOutputArgs {
         } else {
             StrictReport::default()
         };
-        let outcome = match result["isError"] == true {
-            true => InspectOutcome::Failed,
-            false if portability.errors() > 0 => InspectOutcome::Unportable,
-            false => InspectOutcome::Answered,
+        let outcome = if result["isError"] == true {
+            InspectOutcome::Failed
+        } else if portability.errors() > 0 {
+            InspectOutcome::Unportable
+        } else {
+            InspectOutcome::Answered
         };
         let (member, value) = match &self.output {
             Some(file) => (
@@ -160,10 +162,9 @@ impl InspectOutputArgs {
                 print(&inspection::line(envelope, redactor))?;
             }
         }
-        portability
-            .lines()
-            .iter()
-            .for_each(|line| say(redactor, line));
+        for line in portability.lines() {
+            say(redactor, &line);
+        }
         Ok(outcome)
     }
 
@@ -177,11 +178,9 @@ impl InspectOutputArgs {
     ) -> Result<Value, CommandError> {
         let (format, bytes) = match self.output_format {
             Some(FileFormat::Raw) => {
-                let raw = inspection::raw(result, method, redactor);
-                (
-                    "raw",
-                    raw.map_err(|why| format!("{why}; use --output-format json"))?,
-                )
+                let raw = inspection::raw(result, method, redactor)
+                    .map_err(|why| format!("{why}; use --output-format json"))?;
+                ("raw", raw)
             }
             _ => ("json", inspection::pretty(result, redactor).into_bytes()),
         };

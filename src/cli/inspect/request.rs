@@ -43,7 +43,8 @@ pub(crate) struct RequestArgs {
     #[arg(long, value_name = "KEY=VALUE")]
     prompt_args: Vec<String>,
     /// The level to set
-    #[arg(long, value_name = "LEVEL", value_parser = LOG_LEVELS, required_if_eq("method", mcp::SET_LOG_LEVEL))]
+    #[arg(long, value_name = "LEVEL", value_parser = LOG_LEVELS)]
+    #[arg(required_if_eq("method", mcp::SET_LOG_LEVEL))]
     log_level: Option<String>,
     /// Members of `_meta` on each request after the handshake
     #[arg(long, value_name = "KEY=VALUE")]
@@ -151,29 +152,11 @@ impl RequestArgs {
         entry: EntrySettings,
         format: InspectFormat,
     ) -> Result<(), CommandError> {
-        let (revision, required_era) = match self.protocol_era.or(entry.era) {
-            None => (Revision::NEWEST_LEGACY, None),
-            Some(EraChoice::Legacy) => (Revision::NEWEST_LEGACY, Some(Era::Legacy)),
-            Some(EraChoice::Auto) => (Revision::MODERN, None),
-            Some(EraChoice::Modern) => (Revision::MODERN, Some(Era::Modern)),
-        };
-        options.handshake = Some(FixedHandshake {
-            revision,
-            required_era,
-            capabilities: if self.advertise_apps {
-                Capabilities::Apps
-            } else {
-                Capabilities::Plain
-            },
-            lists: if self.method.starts_with("tools/") {
-                Lists::Tools
-            } else {
-                Lists::Nothing
-            },
-        });
-        if required_era == Some(Era::Modern) {
+        let handshake = self.handshake(self.protocol_era.or(entry.era));
+        if handshake.required_era == Some(Era::Modern) {
             options.protocols = vec![Revision::MODERN];
         }
+        options.handshake = Some(handshake);
         options.meta = entry
             .meta
             .into_iter()
@@ -189,6 +172,31 @@ impl RequestArgs {
         options.connect_timeout = self.connect_timeout.or(entry.connect_timeout);
         options.quick = true;
         Ok(())
+    }
+
+    fn handshake(&self, era: Option<EraChoice>) -> FixedHandshake {
+        let (revision, required_era) = match era {
+            None => (Revision::NEWEST_LEGACY, None),
+            Some(EraChoice::Legacy) => (Revision::NEWEST_LEGACY, Some(Era::Legacy)),
+            Some(EraChoice::Auto) => (Revision::MODERN, None),
+            Some(EraChoice::Modern) => (Revision::MODERN, Some(Era::Modern)),
+        };
+        let capabilities = if self.advertise_apps {
+            Capabilities::Apps
+        } else {
+            Capabilities::Plain
+        };
+        let lists = if self.method.starts_with("tools/") {
+            Lists::Tools
+        } else {
+            Lists::Nothing
+        };
+        FixedHandshake {
+            revision,
+            required_era,
+            capabilities,
+            lists,
+        }
     }
 
     /// `None` for the handshake and the list of tools, which come with the connection.
@@ -234,10 +242,8 @@ impl RequestArgs {
 
     fn arguments(&self) -> Result<ToolArguments, CommandError> {
         let Some(text) = &self.tool_args_json else {
-            return Ok(ToolArguments::JsonFirst(pairs(
-                "--tool-arg",
-                &self.tool_arg,
-            )?));
+            let pairs = pairs("--tool-arg", &self.tool_arg)?;
+            return Ok(ToolArguments::JsonFirst(pairs));
         };
         Ok(ToolArguments::Given {
             json: check::json_object("--tool-args-json", Some(text))?,
@@ -258,13 +264,12 @@ impl RequestArgs {
 }
 
 fn metadata(option: &str, words: &[String]) -> Result<Map<String, Value>, CommandError> {
-    let typed = |(key, text): (String, String)| {
-        (
-            key,
-            serde_json::from_str(&text).unwrap_or(Value::String(text)),
-        )
-    };
-    Ok(pairs(option, words)?.into_iter().map(typed).collect())
+    let mut members = Map::new();
+    for (key, text) in pairs(option, words)? {
+        let value = serde_json::from_str(&text).unwrap_or(Value::String(text));
+        members.insert(key, value);
+    }
+    Ok(members)
 }
 
 fn pairs(option: &str, words: &[String]) -> Result<Vec<(String, String)>, CommandError> {

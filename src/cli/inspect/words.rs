@@ -28,35 +28,26 @@ pub(crate) struct InspectorWords {
 
 /// Rewrites the words after `inspect` as options, followed by a URL or by `--` and a command.
 /// On wrong usage it ends the program, as clap does.
-pub(crate) fn rearrange(words: &[OsString], known: &clap::Command) -> Vec<OsString> {
-    let InspectorWords {
-        mut options,
-        target,
-        ..
-    } = match read(words, known) {
+pub(crate) fn rearrange(words: &[OsString]) -> Vec<OsString> {
+    let line = match read(words) {
         Ok(line) => line,
         Err(failure) => clap::Error::raw(ErrorKind::UnknownArgument, failure + "\n").exit(),
     };
-    if target.first().is_some_and(|first| !is_url(first)) {
-        options.push("--".to_owned());
+    let mut sorted = line.options;
+    if line.target.first().is_some_and(|first| !is_url(first)) {
+        sorted.push("--".to_owned());
     }
-    options
-        .into_iter()
-        .chain(target)
-        .map(OsString::from)
-        .collect()
+    sorted.extend(line.target);
+    sorted.into_iter().map(OsString::from).collect()
 }
 
-pub(crate) fn read(
-    words: &[OsString],
-    known: &clap::Command,
-) -> Result<InspectorWords, CommandError> {
+pub(crate) fn read(words: &[OsString]) -> Result<InspectorWords, CommandError> {
     let words: Option<Vec<&str>> = words.iter().map(|word| word.to_str()).collect();
     let words = words.ok_or("an argument is not valid UTF-8")?;
-    let (mode, words) = words.split_at(usize::from(words.first() == Some(&"--cli")));
-    if let Some(other) = words
-        .first()
-        .filter(|first| inspector::OTHER_MODES.contains(first))
+    let has_mode = words.first() == Some(&"--cli");
+    let words = if has_mode { &words[1..] } else { &words[..] };
+    if let Some(other) = words.first()
+        && inspector::OTHER_MODES.contains(other)
     {
         return Err(format!(
             "inspect does not support the Inspector's {other}: use the Inspector for its interfaces"
@@ -64,18 +55,18 @@ pub(crate) fn read(
     }
     let (leading, mixed, trailing) = split_at_dashes(words);
     let mut reader = WordReader {
-        known,
+        known: &super::Args::augment_args(clap::Command::new("inspect")),
         rest: mixed.iter().map(ToString::to_string).collect(),
         line: InspectorWords {
             target: leading.iter().map(ToString::to_string).collect(),
             ..InspectorWords::default()
         },
-        place: if leading.is_empty() {
+        position: if leading.is_empty() {
             WordPosition::BeforeCommand
         } else {
             WordPosition::ApartFromCommand
         },
-        has_mode: !mode.is_empty(),
+        has_mode,
     };
     while let Some(word) = reader.rest.pop_front() {
         reader.read_word(word)?;
@@ -92,7 +83,8 @@ fn split_at_dashes<'w>(words: &'w [&'w str]) -> (&'w [&'w str], &'w [&'w str], &
     let Some(dashes) = words.iter().position(|word| *word == "--") else {
         return (&[], words, &[]);
     };
-    let (before, after) = (&words[..dashes], &words[dashes + 1..]);
+    let before = &words[..dashes];
+    let after = &words[dashes + 1..];
     if before.first().is_some_and(|first| !is_option(first)) && has_method(after) {
         return (before, after, &[]);
     }
@@ -102,7 +94,7 @@ fn split_at_dashes<'w>(words: &'w [&'w str]) -> (&'w [&'w str], &'w [&'w str], &
     (&[], words, &[])
 }
 
-/// Where the next word stands.
+/// Where the next word is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum WordPosition {
     BeforeCommand,
@@ -124,7 +116,7 @@ struct WordReader<'c> {
     known: &'c clap::Command,
     rest: VecDeque<String>,
     line: InspectorWords,
-    place: WordPosition,
+    position: WordPosition,
     /// Whether `--cli` has been read. A second one is the server's.
     has_mode: bool,
 }
@@ -138,9 +130,8 @@ impl WordReader<'_> {
             self.has_mode = true;
             return Ok(());
         }
-        if let Some(more) = word
-            .strip_prefix("-q")
-            .filter(|more| more.starts_with(['q', 'e']))
+        if let Some(more) = word.strip_prefix("-q")
+            && more.starts_with(['q', 'e'])
         {
             self.rest.push_front(format!("-{more}"));
             return self.read_word("-q".to_owned());
@@ -163,17 +154,19 @@ impl WordReader<'_> {
     }
 
     fn add_to_target(&mut self, word: String) -> Result<(), CommandError> {
-        match &self.place {
-            WordPosition::BeforeCommand if is_url(&word) => self.place = WordPosition::AfterCommand,
-            WordPosition::BeforeCommand if has_method(&self.line.options) => {
-                self.place = WordPosition::InLateCommand
+        match &self.position {
+            WordPosition::BeforeCommand if is_url(&word) => {
+                self.position = WordPosition::AfterCommand
             }
-            WordPosition::BeforeCommand => self.place = WordPosition::InCommand,
+            WordPosition::BeforeCommand if has_method(&self.line.options) => {
+                self.position = WordPosition::InLateCommand
+            }
+            WordPosition::BeforeCommand => self.position = WordPosition::InCommand,
             WordPosition::AfterOwnOption(name) => return Err(ambiguous(name)),
             WordPosition::ApartFromCommand => {
                 return Err(
                     "there is a word too many after `--`; put quotes around a value that \
-                            has spaces"
+                     has spaces"
                         .into(),
                 );
             }
@@ -190,7 +183,7 @@ impl WordReader<'_> {
 
     /// `server -h localhost --method ...` must not print our help and pass for a success.
     fn add_about(&mut self, name: &str) -> Result<(), CommandError> {
-        let is_followed = match self.place {
+        let is_followed = match self.position {
             WordPosition::InCommand => has_method(self.rest.make_contiguous()),
             WordPosition::InLateCommand => !self.rest.is_empty(),
             _ => false,
@@ -215,10 +208,10 @@ impl WordReader<'_> {
         {
             return Err(refusal);
         }
-        if self.place == WordPosition::InLateCommand
-            || self.place == WordPosition::InCommand && name == "--method"
+        if self.position == WordPosition::InLateCommand
+            || (self.position == WordPosition::InCommand && name == "--method")
         {
-            self.place = WordPosition::AfterCommand;
+            self.position = WordPosition::AfterCommand;
         }
         Ok(())
     }
@@ -228,14 +221,14 @@ impl WordReader<'_> {
         let (name, value) = name_and_value(word);
         let is_ours = self.find(name).is_some();
         let is_long = name.starts_with("--");
-        match self.place {
+        match self.position {
             WordPosition::InCommand => self.pass_to_server(word),
             WordPosition::InLateCommand if !(is_ours && is_long) => self.pass_to_server(word),
             // Deno and several servers have this option too, and theirs must not lift our gate.
             WordPosition::InLateCommand if name == "--allow-write" => return Err(ambiguous(name)),
             WordPosition::InLateCommand => {
                 self.add_option(name, value)?;
-                self.place = WordPosition::AfterOwnOption(name.to_owned());
+                self.position = WordPosition::AfterOwnOption(name.to_owned());
             }
             _ if is_ours => _ = self.add_option(name, value)?,
             _ => return Err(self.unknown(name)),
@@ -276,11 +269,8 @@ impl WordReader<'_> {
             (true, None) => self.next_value(name)?,
         };
         self.line.options.push(format!("{name}={value}"));
-        let is_further = |word: &mut String| {
-            inspector::is_further_value(name, word) && !is_option(word) && !is_url(word)
-        };
         while attached.is_none()
-            && let Some(further) = self.rest.pop_front_if(is_further)
+            && let Some(further) = self.rest.pop_front_if(|word| is_further_value(name, word))
         {
             self.line.options.push(format!("{name}={further}"));
         }
@@ -315,21 +305,31 @@ impl WordReader<'_> {
 
     fn is_in_command(&self) -> bool {
         matches!(
-            self.place,
+            self.position,
             WordPosition::InCommand | WordPosition::InLateCommand
         )
     }
 
     fn find(&self, name: &str) -> Option<&clap::Arg> {
-        self.known.get_arguments().find(|option| {
-            option
-                .get_long()
-                .is_some_and(|long| name.strip_prefix("--") == Some(long))
-                || option
-                    .get_short()
-                    .is_some_and(|short| name == format!("-{short}"))
-        })
+        self.known
+            .get_arguments()
+            .find(|option| is_named(option, name))
     }
+}
+
+fn is_further_value(option: &str, word: &str) -> bool {
+    inspector::is_further_value(option, word) && !is_option(word) && !is_url(word)
+}
+
+fn is_named(option: &clap::Arg, name: &str) -> bool {
+    if let Some(long) = option.get_long()
+        && name.strip_prefix("--") == Some(long)
+    {
+        return true;
+    }
+    option
+        .get_short()
+        .is_some_and(|short| name == format!("-{short}"))
 }
 
 fn is_long_option_of_check(name: &str) -> bool {
@@ -350,11 +350,12 @@ fn ambiguous(name: &str) -> CommandError {
 
 /// The Inspector's option that this one is a slip of the keyboard away from.
 fn misspelt(name: &str) -> Option<&'static str> {
-    let meant = closest(
-        name,
-        inspector::options().filter(|option| option.starts_with("--")),
-    )?;
-    (name.starts_with("--") && strsim::osa_distance(name, meant) <= 1).then_some(meant)
+    let long_options = inspector::options().filter(|option| option.starts_with("--"));
+    let meant = closest(name, long_options)?;
+    if !name.starts_with("--") || strsim::osa_distance(name, meant) > 1 {
+        return None;
+    }
+    Some(meant)
 }
 
 /// Splits `--name=value`, and the Inspector's `-eNAME=value`.
@@ -370,14 +371,15 @@ fn name_and_value(word: &str) -> (&str, Option<&str>) {
 
 /// Whether it is safe to show, which `-pPASSWORD` or a pasted key is not.
 fn is_plain_name(name: &str) -> bool {
-    const LONGEST_WORD: usize = 12;
-    let is_word = |word: &str| {
-        word.len() <= LONGEST_WORD && word.bytes().all(|byte| byte.is_ascii_lowercase())
-    };
     match name.strip_prefix("--") {
-        Some(long) => long.split('-').all(is_word),
+        Some(long) => long.split('-').all(is_plain_word),
         None => name.len() == 2,
     }
+}
+
+fn is_plain_word(word: &str) -> bool {
+    const LONGEST: usize = 12;
+    word.len() <= LONGEST && word.bytes().all(|byte| byte.is_ascii_lowercase())
 }
 
 fn has_method(words: &[impl AsRef<str>]) -> bool {
