@@ -31,24 +31,30 @@ pub(super) fn suspect(
 /// `finding` as an error, if the server failed and the trial of its fix does not clear it.
 /// A server that died on `server/discover` may yet answer `initialize`, which withdraws the blame.
 pub(super) fn weigh(view: &View, finding: Finding) -> Finding {
-    let is_to_blame = || match finding.fix.as_ref().and_then(|fix| fix.change.as_ref()) {
-        // A program that was never found has not seen its arguments or variables.
-        None => view
-            .failed_start()
-            .is_none_or(|run| run.spawn_error().is_none()),
-        Some(change) => match view.trial(change) {
-            Some(trial) => symptom(&View::new(&trial.investigation)).is_none(),
-            // As an error, its fix is tried before costlier experiments.
-            None => view.options.mode == Mode::Check,
-        },
+    let Some(lines) = symptom(view) else {
+        return finding;
     };
-    match symptom(view).filter(|_| is_to_blame()) {
-        Some(lines) => Finding {
-            severity: Severity::Error,
-            ..finding
-        }
-        .evidence_lines(lines),
-        None => finding,
+    if !is_to_blame(view, &finding) {
+        return finding;
+    }
+    let error = Finding {
+        severity: Severity::Error,
+        ..finding
+    };
+    error.evidence_lines(lines)
+}
+
+fn is_to_blame(view: &View, finding: &Finding) -> bool {
+    let Some(change) = finding.fix.as_ref().and_then(|fix| fix.change.as_ref()) else {
+        // A program that was never found has not seen its arguments or variables.
+        return view
+            .failed_start()
+            .is_none_or(|run| run.spawn_error().is_none());
+    };
+    match view.trial(change) {
+        Some(trial) => symptom(&View::new(&trial.investigation)).is_none(),
+        // As an error, its fix is tried before costlier experiments.
+        None => view.options.mode == Mode::Check,
     }
 }
 
@@ -81,10 +87,10 @@ pub(super) fn could_explain(view: &View, setting: &Setting) -> bool {
         setting.field,
         Field::Env | Field::ForwardedEnv | Field::EnvFile
     ) && !setting.name.ends_with("PATH");
-    match is_plain_variable
-        .then(|| recognised_failure(view))
-        .flatten()
-    {
+    if !is_plain_variable {
+        return true;
+    }
+    match recognised_failure(view) {
         Some(failure) if failure.topic() == Topic::Variable => {
             setting.field == Field::EnvFile || failure.subject.contains(&setting.name)
         }
@@ -107,15 +113,14 @@ pub(super) fn symptom(view: &View) -> Option<Vec<String>> {
     let events = view
         .ordinary()
         .flat_map(|conversation| conversation.run.iter());
-    let mut statuses = events.filter_map(|event| {
-        if let Event::Http(http) = event {
-            http.status()
-        } else {
-            None
-        }
-    });
-    let refusal = statuses
-        .find(|status| matches!(status, 401 | 403))
-        .filter(|_| view.listing().is_none_or(|it| !it.is_complete()))?;
+    let refusal = events
+        .filter_map(|event| match event {
+            Event::Http(http) => http.status(),
+            _ => None,
+        })
+        .find(|status| matches!(status, 401 | 403))?;
+    if view.listing().is_some_and(|listing| listing.is_complete()) {
+        return None;
+    }
     Some(vec![format!("the server answered HTTP {refusal}")])
 }

@@ -22,13 +22,15 @@ rules! {
     /// `NODE_OPTIONS`, even when the entry itself sets them.
     ///
     /// Install the server so that it needs no such variable, or set it in a wrapper script.
-    DISCARDED = "variable-discarded", Config, "The client drops a variable of the entry", "https://github.com/google-gemini/gemini-cli/blob/main/docs/tools/mcp-server.md",
+    DISCARDED = "variable-discarded", Config, "The client drops a variable of the entry",
+        "https://github.com/google-gemini/gemini-cli/blob/main/docs/tools/mcp-server.md",
         owner: User;
 
     /// The file that `envFile` names cannot be read. VS Code then refuses to start the server.
     ///
     /// Create the file, or correct the path. A relative one starts at the project's folder.
-    ENV_FILE = "env-file-missing", Config, "The entry's env file cannot be read", "https://code.visualstudio.com/docs/agents/reference/mcp-configuration",
+    ENV_FILE = "env-file-missing", Config, "The entry's env file cannot be read",
+        "https://code.visualstudio.com/docs/agents/reference/mcp-configuration",
         owner: User;
 }
 
@@ -46,20 +48,24 @@ const GUESSES: [(&str, Field); 9] = [
 ];
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let Some(it) = Subject::of(view).filter(|it| it.rejection().is_none()) else {
+    let Some(subject) = Subject::of(view) else {
         return;
     };
-    match env_file(it).or_else(|| discarded(it)) {
-        Some(hazard) if loses_what_may_matter(it) => {
+    if subject.rejection().is_some() {
+        return;
+    }
+    match env_file(subject).or_else(|| discarded(subject)) {
+        Some(hazard) if loses_what_may_matter(subject) => {
             blame::suspect(view, found, hazard, blame::weigh)
         }
         hazard => found.extend(hazard),
     }
-    let unknown = unknown_fields(it);
-    let Some(hazard) = ignored(it, &unknown) else {
+    let unknown = unknown_fields(subject);
+    let Some(hazard) = ignored(subject, &unknown) else {
         return;
     };
-    let loses_token = it.entry.url().is_some() && unknown.iter().any(|given| holds_secret(given));
+    let loses_token =
+        subject.entry.url().is_some() && unknown.iter().any(|given| holds_secret(given));
     match hazard.severity {
         Severity::Note => found.push(hazard),
         _ if loses_token => blame::suspect(view, found, hazard, blame::weigh),
@@ -68,44 +74,58 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 }
 
 /// Whether a variable that never reaches the server could explain its failure.
-fn loses_what_may_matter(it: Subject) -> bool {
-    let settings = it.entry.settings.iter();
+fn loses_what_may_matter(subject: Subject) -> bool {
+    let settings = subject.entry.settings.iter();
     let mut lost = settings.filter(|setting| {
-        setting.field == Field::EnvFile || it.client.launcher.drops(&setting.name)
+        setting.field == Field::EnvFile || subject.client.launcher.drops(&setting.name)
     });
-    it.view.target.launch().is_some() && lost.any(|setting| blame::could_explain(it.view, setting))
+    subject.view.target.launch().is_some()
+        && lost.any(|setting| blame::could_explain(subject.view, setting))
 }
 
 /// The client's own name for a field that it does not know, if the entry has nothing under that
 /// name.
-pub(super) fn intended(it: Subject, given: &GivenField) -> Option<&'static str> {
-    let own_name = |field| match field {
-        Field::Command | Field::CommandLine => it
-            .dialect
-            .name_of(Field::Command)
-            .or(it.dialect.name_of(Field::CommandLine)),
-        Field::StreamableUrl => it.dialect.name_of(field).or(it.dialect.name_of(Field::Url)),
-        // The units differ.
-        Field::StartLimit(_) => None,
-        Field::ForwardedEnv if given.member.node.is_map() => it.dialect.name_of(Field::Env),
-        _ => it.dialect.name_of(field),
-    };
-    let own = it
+pub(super) fn intended(subject: Subject, given: &GivenField) -> Option<&'static str> {
+    let own = subject
         .dialect
         .fields
         .iter()
         .map(|(name, _)| *name)
-        .chain(it.dialect.other_fields.iter().copied());
+        .chain(subject.dialect.other_fields.iter().copied());
     let name = match meaning_elsewhere(&given.member.key) {
-        Some(field) => own_name(field),
+        Some(field) => own_name(subject, given, field),
         None => closest(&given.member.key, own),
     }?;
     let is_switch = matches!(
-        it.dialect.meaning(name),
+        subject.dialect.meaning(name),
         Some(Field::Enabled | Field::Disabled)
     );
     let is_opposite = is_switch && !given.member.key.to_lowercase().starts_with(name.get(..2)?);
-    (!is_opposite && it.entry.fields.iter().all(|other| other.member.key != name)).then_some(name)
+    if is_opposite
+        || subject
+            .entry
+            .fields
+            .iter()
+            .any(|other| other.member.key == name)
+    {
+        return None;
+    }
+    Some(name)
+}
+
+/// What this client calls `field`, which is what `given` means to another client.
+fn own_name(subject: Subject, given: &GivenField, field: Field) -> Option<&'static str> {
+    let dialect = subject.dialect;
+    match field {
+        Field::Command | Field::CommandLine => dialect
+            .name_of(Field::Command)
+            .or(dialect.name_of(Field::CommandLine)),
+        Field::StreamableUrl => dialect.name_of(field).or(dialect.name_of(Field::Url)),
+        // The units differ.
+        Field::StartLimit(_) => None,
+        Field::ForwardedEnv if given.member.node.is_map() => dialect.name_of(Field::Env),
+        _ => dialect.name_of(field),
+    }
 }
 
 fn meaning_elsewhere(name: &str) -> Option<Field> {
@@ -119,23 +139,23 @@ fn meaning_elsewhere(name: &str) -> Option<Field> {
         .map(|(_, field)| *field)
 }
 
-fn unknown_fields(it: Subject<'_>) -> Vec<&GivenField> {
-    let is_unknown = |given: &&GivenField| {
-        given.meaning.is_none() && !it.dialect.other_fields.contains(&given.member.key.as_str())
-    };
-    it.entry
-        .fields
-        .iter()
-        .filter(is_unknown)
-        .filter(|given| !is_idle(given))
+fn unknown_fields(subject: Subject<'_>) -> Vec<&GivenField> {
+    let fields = subject.entry.fields.iter();
+    fields
+        .filter(|given| is_unknown(subject, given) && !is_idle(given))
         .take(50)
         .collect()
 }
 
-fn ignored(it: Subject, unknown: &[&GivenField]) -> Option<Finding> {
+fn is_unknown(subject: Subject, given: &GivenField) -> bool {
+    let name = given.member.key.as_str();
+    given.meaning.is_none() && !subject.dialect.other_fields.contains(&name)
+}
+
+fn ignored(subject: Subject, unknown: &[&GivenField]) -> Option<Finding> {
     let remedies: Vec<_> = unknown
         .iter()
-        .filter_map(|given| Some((*given, remedy(it, given)?)))
+        .filter_map(|given| Some((*given, remedy(subject, given)?)))
         .collect();
     let first = remedies
         .first()
@@ -143,8 +163,8 @@ fn ignored(it: Subject, unknown: &[&GivenField]) -> Option<Finding> {
         .or(unknown.first())?;
     let message = format!(
         "{} ignores {} in this entry",
-        it.client.name,
-        quoted(unknown.iter().map(|it| &it.member.key))
+        subject.client.name,
+        quoted(unknown.iter().map(|given| &given.member.key))
     );
     let severity = if remedies.is_empty() {
         Severity::Note
@@ -153,7 +173,7 @@ fn ignored(it: Subject, unknown: &[&GivenField]) -> Option<Finding> {
     };
     let finding = UNKNOWN_FIELD
         .finding(severity, message)
-        .at(it.at(&first.member.key_span));
+        .at(subject.at(&first.member.key_span));
     if remedies.is_empty() {
         return Some(finding);
     }
@@ -161,21 +181,16 @@ fn ignored(it: Subject, unknown: &[&GivenField]) -> Option<Finding> {
     let renames = unknown.iter().filter_map(|given| {
         Some(Edit::Rename(
             given.path.clone(),
-            intended(it, given)?.into(),
+            intended(subject, given)?.into(),
         ))
     });
+    let advice: Vec<&str> = remedies.iter().map(|(_, remedy)| remedy.as_str()).collect();
     let finding = finding
         .evidence(format!(
             "`{}` is not one of its fields, so what it holds never reaches the server",
             first.member.key
         ))
-        .fix(
-            remedies
-                .iter()
-                .map(|(_, remedy)| remedy.as_str())
-                .collect::<Vec<_>>()
-                .join(". "),
-        )
+        .fix(advice.join(". "))
         .change(ConfigChange::of(renames));
     Some(finding)
 }
@@ -184,15 +199,17 @@ fn ignored(it: Subject, unknown: &[&GivenField]) -> Option<Finding> {
 fn is_idle(GivenField { member, .. }: &GivenField) -> bool {
     let is_remark = member.key.starts_with(['/', '_', '$', '#'])
         || ["description", "name", "comment"].contains(&member.key.as_str());
-    is_remark
-        || match &member.node.value {
-            Value::Null => true,
-            Value::Bool(value) => member.key == if *value { "enabled" } else { "disabled" },
-            Value::Text(text) => text == "stdio",
-            Value::List(items, _) => items.is_empty(),
-            Value::Map(members, _) => members.is_empty(),
-            Value::Number(_) => false,
-        }
+    if is_remark {
+        return true;
+    }
+    match &member.node.value {
+        Value::Null => true,
+        Value::Bool(value) => member.key == if *value { "enabled" } else { "disabled" },
+        Value::Text(text) => text == "stdio",
+        Value::List(items, _) => items.is_empty(),
+        Value::Map(members, _) => members.is_empty(),
+        Value::Number(_) => false,
+    }
 }
 
 fn holds_secret(given: &GivenField) -> bool {
@@ -204,90 +221,80 @@ fn holds_secret(given: &GivenField) -> bool {
 }
 
 /// What to do about an unknown field, if losing it can matter.
-fn remedy(it: Subject, given: &GivenField) -> Option<String> {
+fn remedy(subject: Subject, given: &GivenField) -> Option<String> {
     let name = &given.member.key;
-    let own = |field| it.dialect.name_of(field).unwrap_or("env");
-    if let Some(intended) = intended(it, given) {
+    if let Some(intended) = intended(subject, given) {
         return Some(format!("Rename `{name}` to `{intended}`"));
     }
-    Some(match meaning_elsewhere(name) {
+    let config = subject.view.config.as_ref();
+    let env = subject.dialect.name_of(Field::Env).unwrap_or("env");
+    let remedy = match meaning_elsewhere(name) {
         Some(Field::Cwd) => format!("Use absolute paths in place of `{name}`"),
         Some(Field::Env | Field::EnvFile | Field::ForwardedEnv) => {
-            format!("Set the variables of `{name}` in `{}`", own(Field::Env))
+            format!("Set the variables of `{name}` in `{env}`")
         }
         Some(Field::Args) => {
-            format!(
-                "Move what is in `{name}` to `{}`",
-                it.dialect.name_of(Field::Args).unwrap_or("command")
-            )
+            let args = subject.dialect.name_of(Field::Args).unwrap_or("command");
+            format!("Move what is in `{name}` to `{args}`")
         }
         Some(Field::StartLimit(_)) => {
-            format!(
-                "To allow a slower start, set `{}`",
-                it.client.behavior.start_limit_setting?
-            )
+            let setting = subject.client.behavior.start_limit_setting?;
+            format!("To allow a slower start, set `{setting}`")
         }
-        _ if holds_secret(given) && it.entry.url().is_some() => {
-            let shared = advice::if_shared(it.view.config.as_ref(), Field::Headers, "TOKEN");
+        _ if holds_secret(given) && subject.entry.url().is_some() => {
+            let headers = subject.dialect.name_of(Field::Headers).unwrap_or("env");
+            let shared = advice::if_shared(config, Field::Headers, "TOKEN");
             format!(
-                "Send the token of `{name}` in `{}`, as `Authorization: Bearer TOKEN`{shared}",
-                own(Field::Headers)
+                "Send the token of `{name}` in `{headers}`, as \
+                 `Authorization: Bearer TOKEN`{shared}"
             )
         }
         _ if holds_secret(given) => {
-            format!(
-                "Move `{name}` into `{}`{}",
-                own(Field::Env),
-                advice::if_shared(it.view.config.as_ref(), Field::Env, name)
-            )
+            let shared = advice::if_shared(config, Field::Env, name);
+            format!("Move `{name}` into `{env}`{shared}")
         }
-        _ if !name.contains(char::is_lowercase) => {
-            format!("Move `{name}` into `{}`", own(Field::Env))
-        }
+        _ if !name.contains(char::is_lowercase) => format!("Move `{name}` into `{env}`"),
         _ => return None,
-    })
+    };
+    Some(remedy)
 }
 
-fn discarded(it: Subject) -> Option<Finding> {
-    let dropped: Vec<_> = it
+fn discarded(subject: Subject) -> Option<Finding> {
+    let dropped: Vec<_> = subject
         .entry
         .settings_of(Field::Env)
-        .filter(|variable| it.client.launcher.drops(&variable.name))
+        .filter(|variable| subject.client.launcher.drops(&variable.name))
         .collect();
-    let (first, names) = (
-        dropped.first()?,
-        quoted(dropped.iter().map(|variable| &variable.name)),
-    );
+    let first = dropped.first()?;
+    let names = quoted(dropped.iter().map(|variable| &variable.name));
     let finding = DISCARDED
         .warning(format!(
             "{} does not let an entry set {names}",
-            it.client.name
+            subject.client.name
         ))
-        .at(it.at(&first.span));
+        .at(subject.at(&first.span));
     let finding = finding.evidence("the server starts without that setting");
     Some(finding.fix(format!(
         "Set {names} in a script that starts the server, and make that script the command"
     )))
 }
 
-fn env_file(it: Subject) -> Option<Finding> {
-    let (setting, problem) = (
-        it.entry.setting(Field::EnvFile)?,
-        it.entry.env_file.as_ref().err()?,
-    );
+fn env_file(subject: Subject) -> Option<Finding> {
+    let setting = subject.entry.setting(Field::EnvFile)?;
+    let problem = subject.entry.env_file.as_ref().err()?;
     let message = format!("the file that `{}` names cannot be read", setting.name);
-    let finding = if it.lacks_required_env_file() {
+    let finding = if subject.lacks_required_env_file() {
         ENV_FILE.error(message)
     } else {
         ENV_FILE.warning(message)
     };
     let evidence = format!(
         "{}: {problem}",
-        it.file.origin.project.join(&setting.value).display()
+        subject.file.origin.project.join(&setting.value).display()
     );
     Some(
         finding
-            .at(it.at(&setting.span))
+            .at(subject.at(&setting.span))
             .evidence(evidence)
             .fix("Create the file, or correct its path"),
     )

@@ -21,14 +21,16 @@ rules! {
     ///
     /// Clients differ: VS Code, Zed and OpenCode accept comments and trailing commas, Gemini CLI
     /// only comments, and the others neither. Correct the place that the finding points at.
-    SYNTAX = "config-syntax", Config, "The config does not parse", "https://www.rfc-editor.org/rfc/rfc8259",
+    SYNTAX = "config-syntax", Config, "The config does not parse",
+        "https://www.rfc-editor.org/rfc/rfc8259",
         owner: User;
 
     /// The file is not UTF-8. Windows PowerShell's `>` and `Out-File` write UTF-16, and old editors
     /// a local code page.
     ///
     /// Save it again as UTF-8, with no byte-order mark.
-    ENCODING = "config-encoding", Config, "The config is not UTF-8", "https://www.rfc-editor.org/rfc/rfc8259#section-8.1",
+    ENCODING = "config-encoding", Config, "The config is not UTF-8",
+        "https://www.rfc-editor.org/rfc/rfc8259#section-8.1",
         owner: User;
 
     /// The path exists, but it is a folder or a device, or your user may not read it. Neither can
@@ -41,14 +43,16 @@ rules! {
     /// called malformed.
     ///
     /// Save it as "UTF-8", not "UTF-8 with BOM".
-    BOM = "config-bom", Config, "The config starts with a byte-order mark", "https://www.rfc-editor.org/rfc/rfc8259#section-8.1",
+    BOM = "config-bom", Config, "The config starts with a byte-order mark",
+        "https://www.rfc-editor.org/rfc/rfc8259#section-8.1",
         owner: User;
 
     /// One object has the same key twice. In JSON the later silently replaces the earlier, so an
     /// edit of the earlier has no effect. TOML and YAML refuse the whole file.
     ///
     /// Merge the two, or rename one.
-    DUPLICATE_KEY = "config-duplicate-key", Config, "A key is given twice", "https://www.rfc-editor.org/rfc/rfc8259#section-4",
+    DUPLICATE_KEY = "config-duplicate-key", Config, "A key is given twice",
+        "https://www.rfc-editor.org/rfc/rfc8259#section-4",
         owner: User, supersedes: [config::keys::NO_SERVERS, config::shape::SHAPE];
 }
 
@@ -57,18 +61,18 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     match &facts.file.root {
         Err(fault) => found.push(unparsed(&facts.file, fault)),
         Ok(root) => {
-            found.extend(byte_order_mark(&facts.file).filter(|_| facts.speaks_for_file));
+            if facts.speaks_for_file {
+                found.extend(byte_order_mark(&facts.file));
+            }
             found.extend(duplicates(facts, root));
         }
     }
 }
 
 fn unparsed(file: &ConfigFile, fault: &SyntaxError) -> Finding {
-    let (client, syntax, problem) = (
-        file.origin.client.name,
-        file.origin.dialect.syntax.name(),
-        &fault.problem,
-    );
+    let client = file.origin.client.name;
+    let syntax = file.origin.dialect.syntax.name();
+    let problem = &fault.problem;
     let invalid = format!("the config is not valid {syntax}: {problem}");
     let finding = match fault.kind {
         FaultKind::Syntax => SYNTAX.error(invalid),
@@ -83,7 +87,11 @@ fn unparsed(file: &ConfigFile, fault: &SyntaxError) -> Finding {
             .in_layer(Layer::Config)
             .owned_by(Owner::User),
     };
-    let location = (!file.text.is_empty()).then(|| file.location(&fault.span));
+    let location = if file.text.is_empty() {
+        None
+    } else {
+        Some(file.location(&fault.span))
+    };
     let evidence = match location.as_ref().map(|location| location.position()) {
         Some((line, column)) => format!("{client} cannot parse it at line {line}, column {column}"),
         None => format!("the file is {}", file.origin.path.display()),
@@ -119,29 +127,9 @@ fn byte_order_mark(file: &ConfigFile) -> Option<Finding> {
 
 /// Keys given twice: in the entry, and, once for the file, around the entries.
 fn duplicates(facts: &ConfigFacts, root: &Node) -> Option<Finding> {
-    let (file, key) = (&facts.file, facts.file.origin.dialect.key);
-    let mut pairs = Vec::new();
-    if facts.speaks_for_file {
-        pairs.extend(overridden(root).filter(|(earlier, _)| earlier.key == key));
-        pairs.extend(
-            file.sections()
-                .into_iter()
-                .filter_map(|(_, section)| section.get(key))
-                .flat_map(overridden),
-        );
-    }
-    if let Some(node) = facts.live_entry().map(|entry| &entry.member.node) {
-        pairs.extend(
-            overridden(node).chain(
-                node.members()
-                    .iter()
-                    .flat_map(|field| overridden(&field.node)),
-            ),
-        );
-    }
-    pairs.retain(|(earlier, _)| !earlier.key.starts_with(['/', '_']));
+    let file = &facts.file;
+    let pairs = repeated_keys(facts, root);
     let (earlier, later) = pairs.first()?;
-    let line = |member: &Member| file.location(&member.key_span).position().0;
     let names = quoted(pairs.iter().map(|(earlier, _)| &earlier.key));
     let severity = if facts.entry.is_none() && file.servers().is_empty() {
         Severity::Error
@@ -155,8 +143,8 @@ fn duplicates(facts: &ConfigFacts, root: &Node) -> Option<Finding> {
     let evidence = format!(
         "`{}` on line {} replaces the one on line {}",
         later.key,
-        line(later),
-        line(earlier)
+        line_of(file, later),
+        line_of(file, earlier)
     );
     Some(
         finding
@@ -164,6 +152,34 @@ fn duplicates(facts: &ConfigFacts, root: &Node) -> Option<Finding> {
             .evidence(evidence)
             .fix("Merge the two, or rename one"),
     )
+}
+
+/// The earlier and the later member of each repeated key that this check answers for.
+fn repeated_keys<'a>(facts: &'a ConfigFacts, root: &'a Node) -> Vec<(&'a Member, &'a Member)> {
+    let key = facts.file.origin.dialect.key;
+    let mut pairs = Vec::new();
+    if facts.speaks_for_file {
+        pairs.extend(overridden(root).filter(|(earlier, _)| earlier.key == key));
+        for (_, section) in facts.file.sections() {
+            if let Some(servers) = section.get(key) {
+                pairs.extend(overridden(servers));
+            }
+        }
+    }
+    if let Some(entry) = facts.live_entry() {
+        let node = &entry.member.node;
+        pairs.extend(overridden(node));
+        for field in node.members() {
+            pairs.extend(overridden(&field.node));
+        }
+    }
+    pairs.retain(|(earlier, _)| !earlier.key.starts_with(['/', '_']));
+    pairs
+}
+
+fn line_of(file: &ConfigFile, member: &Member) -> usize {
+    let (line, _) = file.location(&member.key_span).position();
+    line
 }
 
 /// Each member that a later one replaces, with that later one.

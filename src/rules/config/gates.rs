@@ -1,5 +1,7 @@
 //! An entry that waits for approval, in words.
 
+use std::collections::BTreeSet;
+
 use super::{Subject, quoted};
 use crate::{
     base::secrets::is_secret,
@@ -32,32 +34,27 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     found.extend(Subject::of(view).and_then(gate));
 }
 
-fn gate(it: Subject) -> Option<Finding> {
-    let unapproved = entry::unapproved(it.view)?;
+fn gate(subject: Subject) -> Option<Finding> {
+    let unapproved = entry::unapproved(subject.view)?;
     // As written, so that no variable's value is shown.
-    let words = it
+    let words = subject
         .entry
         .settings_of(Field::Command)
-        .chain(it.entry.settings_of(Field::Args));
-    let action = match &it.view.target.endpoint {
+        .chain(subject.entry.settings_of(Field::Args));
+    let action = match &subject.view.target.endpoint {
         Endpoint::Command(_) => {
-            format!(
-                "run: {}",
-                it.view
-                    .target
-                    .host
-                    .platform
-                    .command_line(words.map(|it| &*it.written))
-            )
+            let platform = subject.view.target.host.platform;
+            let line = platform.command_line(words.map(|word| &*word.written));
+            format!("run: {line}")
         }
-        Endpoint::Url(_) => format!("contact: {}", it.entry.url()?.written),
+        Endpoint::Url(_) => format!("contact: {}", subject.entry.url()?.written),
         Endpoint::Absent => return None,
     };
     let finding = match unapproved {
         Unapproved::Project => UNTRUSTED
             .stop("this entry came with the project, and was not started")
             .fix("Read the entry, and pass `--trust-project` if you trust it")
-            .lifted_by(if it.view.options.allow.discovered {
+            .lifted_by(if subject.view.options.allow.discovered {
                 vec!["--trust-project"]
             } else {
                 vec!["--yes", "--trust-project"]
@@ -65,50 +62,45 @@ fn gate(it: Subject) -> Option<Finding> {
         Unapproved::Discovered => NOT_APPROVED
             .stop(format!(
                 "this entry of {} was found, and waits for your approval",
-                it.client.name
+                subject.client.name
             ))
             .fix("Pass `--yes`, or name it with `--server`")
             .lifted_by(["--yes"]),
     };
-    let evidence = [
-        Some(format!("it would {action}")),
-        credentials(it),
-        variables(it),
-    ];
-    Some(
-        finding
-            .at(it.at(&it.entry.member.key_span))
-            .evidence_lines(evidence.into_iter().flatten()),
-    )
+    let finding = finding
+        .at(subject.at(&subject.entry.member.key_span))
+        .evidence(format!("it would {action}"))
+        .evidence_lines(credentials(subject))
+        .evidence_lines(variables(subject));
+    Some(finding)
 }
 
-fn credentials(it: Subject) -> Option<String> {
-    let named = it
+fn credentials(subject: Subject) -> Option<String> {
+    let named = subject
         .entry
         .settings
         .iter()
-        .filter(|it| matches!(it.field, Field::Env | Field::Headers));
+        .filter(|setting| matches!(setting.field, Field::Env | Field::Headers));
     let pairs = named
         .map(|setting| (&*setting.name, &*setting.value))
-        .chain(it.entry.drawn_values());
-    let names: std::collections::BTreeSet<_> = pairs
+        .chain(subject.entry.drawn_values());
+    let names: BTreeSet<_> = pairs
         .filter(|(name, value)| is_secret(name, value))
-        .map(|it| it.0)
+        .map(|(name, _)| name)
         .collect();
-    (!names.is_empty()).then(|| format!("with the credentials {}", quoted(names)))
+    if names.is_empty() {
+        return None;
+    }
+    Some(format!("with the credentials {}", quoted(names)))
 }
 
 /// A variable such as `NODE_OPTIONS` can run code as surely as the command does, so a project's are
 /// all named.
-fn variables(it: Subject) -> Option<String> {
-    let names: Vec<_> = it
-        .view
-        .target
-        .launch()?
-        .declared
-        .iter()
-        .map(String::as_str)
-        .collect();
-    (it.file.origin.scope == Scope::Project && !names.is_empty())
-        .then(|| format!("it sets {}", names.join(", ")))
+fn variables(subject: Subject) -> Option<String> {
+    let launch = subject.view.target.launch()?;
+    let names: Vec<_> = launch.declared.iter().map(String::as_str).collect();
+    if subject.file.origin.scope != Scope::Project || names.is_empty() {
+        return None;
+    }
+    Some(format!("it sets {}", names.join(", ")))
 }

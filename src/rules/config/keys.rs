@@ -1,6 +1,8 @@
 //! Are the servers in a file, and under a key, that the client looks at?
 
-use super::{CLIENTS, quoted};
+use std::collections::HashSet;
+
+use super::{CLIENTS, quoted, shape::SHAPE};
 use crate::{
     base::wording::list,
     clients::PlaceRole,
@@ -24,7 +26,8 @@ rules! {
     /// Claude Desktop's Microsoft Store build keeps, takes the place of the usual file.
     ///
     /// Move the entry to the file that the finding names.
-    NOT_READ = "config-not-read", Config, "The client does not read this file", "https://code.claude.com/docs/en/debug-your-config",
+    NOT_READ = "config-not-read", Config, "The client does not read this file",
+        "https://code.claude.com/docs/en/debug-your-config",
         owner: User;
 
     /// The named config is empty, or has no entry under the client's key.
@@ -39,12 +42,12 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(facts) = view.config.as_ref().filter(|facts| facts.speaks_for_file) else {
         return;
     };
-    let (file, Ok(root)) = (&*facts.file, &facts.file.root) else {
-        return;
-    };
-    let (servers, mut strays) = (file.servers(), file.strays());
+    let file = &*facts.file;
+    let Ok(root) = &file.root else { return };
+    let servers = file.servers();
+    let mut strays = file.strays();
     // People do keep one file for two clients, with the same servers under both keys.
-    let loaded: std::collections::HashSet<_> = servers
+    let loaded: HashSet<_> = servers
         .iter()
         .map(|(_, member)| member.key.as_str())
         .collect();
@@ -61,7 +64,8 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 }
 
 fn not_read(file: &ConfigFile, stray: &Stray, instead: &str) -> Finding {
-    let (client, key) = (file.origin.client.name, file.origin.dialect.key);
+    let client = file.origin.client.name;
+    let key = file.origin.dialect.key;
     NOT_READ
         .error(format!("{client} never loads servers from this file"))
         .at(file.location(&stray.member.key_span))
@@ -70,14 +74,13 @@ fn not_read(file: &ConfigFile, stray: &Stray, instead: &str) -> Finding {
 }
 
 fn wrong_key(file: &ConfigFile, root: &Node, stray: &Stray, severity: Severity) -> Finding {
-    let (client, key, path) = (
-        file.origin.client.name,
-        file.origin.dialect.key,
-        &stray.path,
-    );
-    let message = match stray.is_one_server {
-        true => format!("the server `{path}` is outside `{key}`, where {client} looks for servers"),
-        false => format!("the servers are under `{path}`, but {client} reads only `{key}`"),
+    let client = file.origin.client.name;
+    let key = file.origin.dialect.key;
+    let path = &stray.path;
+    let message = if stray.is_one_server {
+        format!("the server `{path}` is outside `{key}`, where {client} looks for servers")
+    } else {
+        format!("the servers are under `{path}`, but {client} reads only `{key}`")
     };
     let finding = WRONG_KEY
         .finding(severity, message)
@@ -102,49 +105,50 @@ fn wrong_key(file: &ConfigFile, root: &Node, stray: &Stray, severity: Severity) 
 }
 
 fn no_servers(file: &ConfigFile, root: &Node) -> Finding {
-    let (client, key) = (file.origin.client.name, file.origin.dialect.key);
+    let client = file.origin.client.name;
+    let key = file.origin.dialect.key;
     let looked = format!(
         "looked under `{key}` in {}, as {client} does",
         file.origin.path.display()
     );
     let by_name = format!("Make `{key}` an object with each server under its name");
-    let has_servers = |node: &Node| {
-        node.get(key)
-            .is_some_and(|servers| !servers.members().is_empty())
-    };
-    let elsewhere = list(
-        file.projects()
-            .filter(|(_, it)| has_servers(&it.node))
-            .map(|(_, it)| &it.key),
-    );
-    let finding = match root
+    let elsewhere = projects_with_servers(file);
+    let not_an_object = root
         .member(key)
-        .filter(|member| member.node.is_list() || member.node.scalar().is_some())
-    {
-        Some(member) => (super::shape::SHAPE.error(format!(
-            "`{key}` is {}, not an object",
-            member.node.describe()
-        )))
-        .at(file.location(&member.key_span))
-        .fix(by_name),
-        None if file.is_bare_entry() => WRONG_KEY
-            .error(format!(
-                "the file is one entry, with no name and no `{key}` around it"
-            ))
-            .fix(by_name),
-        None if !elsewhere.is_empty() => NO_SERVERS
+        .filter(|member| member.node.is_list() || member.node.scalar().is_some());
+    let finding = if let Some(member) = not_an_object {
+        let message = format!("`{key}` is {}, not an object", member.node.describe());
+        SHAPE
+            .error(message)
+            .at(file.location(&member.key_span))
+            .fix(by_name)
+    } else if file.is_bare_entry() {
+        let message = format!("the file is one entry, with no name and no `{key}` around it");
+        WRONG_KEY.error(message).fix(by_name)
+    } else if !elsewhere.is_empty() {
+        NO_SERVERS
             .error("the config has servers only for other projects")
             .evidence(format!("those are {elsewhere}"))
-            .fix("Run the check in that project's folder"),
-        None => NO_SERVERS
-            .error(if file.text.trim().is_empty() {
-                "the config is empty"
-            } else {
-                "the config has no servers"
-            })
-            .fix(format!(
-                "Add a server under `{key}`, or name another file or client"
-            )),
+            .fix("Run the check in that project's folder")
+    } else {
+        let message = if file.text.trim().is_empty() {
+            "the config is empty"
+        } else {
+            "the config has no servers"
+        };
+        NO_SERVERS.error(message).fix(format!(
+            "Add a server under `{key}`, or name another file or client"
+        ))
     };
     finding.evidence(looked)
+}
+
+/// The projects for which the file has servers, in words.
+fn projects_with_servers(file: &ConfigFile) -> String {
+    let key = file.origin.dialect.key;
+    let projects = file.projects().filter(|(_, project)| {
+        let servers = project.node.get(key);
+        servers.is_some_and(|servers| !servers.members().is_empty())
+    });
+    list(projects.map(|(_, project)| &project.key))
 }

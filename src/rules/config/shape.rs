@@ -23,80 +23,62 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let Some(it) = Subject::of(view).filter(|it| !it.has_custom_transport()) else {
+    let Some(subject) = Subject::of(view) else {
         return;
     };
-    found.extend(match it.rejection() {
-        Some(rejection) => describe(it, rejection),
-        None => values::unquoted(it),
-    });
+    if subject.has_custom_transport() {
+        return;
+    }
+    match subject.rejection() {
+        Some(rejection) => found.extend(describe(subject, rejection)),
+        None => found.extend(values::unquoted(subject)),
+    }
 }
 
-fn describe(it: Subject, rejection: Rejection) -> Option<Finding> {
-    let name = it.entry.name();
-    let client = it.client.name;
-    Some(match rejection {
-        Rejection::NotAnObject => {
-            let value = it.entry.member.node.describe();
-            it.refused_whole(format!(
-                "`{name}` is {value}, where the object of a server belongs"
-            ))
-            .fix("Put each server's fields in an object, under the server's name")
+fn describe(subject: Subject, rejection: Rejection) -> Option<Finding> {
+    let name = subject.entry.name();
+    let client = subject.client.name;
+    let finding = match rejection {
+        Rejection::NotAnObject => not_an_object(subject),
+        Rejection::HoldsServers => holds_servers(subject),
+        Rejection::ReservedName => {
+            let message = format!("{client} reserves the name `{name}`");
+            rename(subject, message, format!("{name}-server"))
         }
-        Rejection::HoldsServers => it
-            .refused_whole(format!(
-                "`{name}` holds other servers, and is not one itself"
-            ))
-            .fix(format!(
-                "Move what is inside `{name}` up a level, straight under `{}`",
-                it.dialect.key
-            )),
-        Rejection::ReservedName => rename(
-            it,
-            format!("{client} reserves the name `{name}`"),
-            format!("{name}-server"),
-        ),
-        Rejection::ForbiddenCharacterInName => {
-            let allowed = it.dialect.name_punctuation.unwrap_or_default();
-            let message =
-                format!("a server's name may hold only ASCII letters, digits and `{allowed}`");
-            rename(
-                it,
-                message,
-                name.replace(|character| !it.is_allowed_in_name(character), "-"),
-            )
-        }
-        Rejection::WrongValue(given, kind) => values::misfit(it, given, kind),
-        Rejection::NestedValue(given, child) => values::nested(it, given, child),
-        Rejection::UnknownType(given) => unknown_type(it, given),
-        Rejection::CommandIsUrl(command) => it
+        Rejection::ForbiddenCharacterInName => forbidden_character(subject),
+        Rejection::WrongValue(given, kind) => values::wrong_kind(subject, given, kind),
+        Rejection::NestedValue(given, child) => values::nested(subject, given, child),
+        Rejection::UnknownType(given) => unknown_type(subject, given),
+        Rejection::CommandIsUrl(command) => subject
             .refused(&command.span, "the command is a URL, not a program".into())
-            .fix(remote_advice(it)),
-        Rejection::NoEndpoint => no_endpoint(it),
-        Rejection::TypeNeedsCommand(given) => wrong_type(
-            it,
-            given,
-            "`type` asks for a command, but the entry has a URL",
-        ),
-        Rejection::TypeNeedsUrl(given) => wrong_type(
-            it,
-            given,
-            "`type` asks for a URL, but the entry has a command",
-        ),
-        Rejection::NoType => {
-            missing_type(it, format!("the entry has no `type`, which {client} needs"))
+            .fix(remote_advice(subject)),
+        Rejection::NoEndpoint => no_endpoint(subject),
+        Rejection::TypeNeedsCommand(given) => {
+            let message = "`type` asks for a command, but the entry has a URL";
+            wrong_type(subject, given, message)
         }
+        Rejection::TypeNeedsUrl(given) => {
+            let message = "`type` asks for a URL, but the entry has a command";
+            wrong_type(subject, given, message)
+        }
+        Rejection::NoType => missing_type(
+            subject,
+            format!("the entry has no `type`, which {client} needs"),
+        ),
         Rejection::UrlWithoutType => missing_type(
-            it,
+            subject,
             format!("the entry has a `url` but no `type`, so {client} skips it"),
         ),
-        Rejection::MixedFields(given) => mixed(it, given),
-        Rejection::InvalidUrl(url, error) => bad_url(it, url, &error.to_string()),
-        Rejection::NotHttpUrl(url) => {
-            bad_url(it, url, "it does not start with `http://` or `https://`")
-        }
-        Rejection::UnquotedValues => values::unquoted(it)?,
-    })
+        Rejection::MixedFields(given) => mixed(subject, given),
+        Rejection::InvalidUrl(url, error) => bad_url(subject, url, &error.to_string()),
+        Rejection::NotHttpUrl(url) => bad_url(
+            subject,
+            url,
+            "it does not start with `http://` or `https://`",
+        ),
+        Rejection::UnquotedValues => return values::unquoted(subject),
+    };
+    Some(finding)
 }
 
 impl Subject<'_> {
@@ -115,107 +97,134 @@ impl Subject<'_> {
     }
 
     /// `finding` with the fix of setting the entry's type to `kind`, if the client has such a type.
-    fn retyped(&self, finding: Finding, kind: Option<EntryKind>) -> Finding {
-        match kind
-            .and_then(|kind| self.dialect.type_for(kind))
-            .zip(self.entry.path_of(Field::Type, self.dialect))
-        {
-            Some((name, path)) => finding
-                .fix(format!("Set `type` to `\"{name}\"`"))
-                .change(ConfigChange::of([Edit::Set(path, name.into())])),
-            None => finding.fix(format!(
-                "Use one of the types {}",
-                quoted(self.dialect.types.iter().map(|it| it.0))
-            )),
-        }
+    fn retyped(&self, finding: Finding, kind: EntryKind) -> Finding {
+        let name = self.dialect.type_for(kind);
+        let path = self.entry.path_of(Field::Type, self.dialect);
+        let (Some(name), Some(path)) = (name, path) else {
+            let types = quoted(self.dialect.types.iter().map(|(name, _)| name));
+            return finding.fix(format!("Use one of the types {types}"));
+        };
+        finding
+            .fix(format!("Set `type` to `\"{name}\"`"))
+            .change(ConfigChange::of([Edit::Set(path, name.into())]))
     }
 }
 
-fn rename(it: Subject, message: String, new: String) -> Finding {
-    let finding = it
+fn not_an_object(subject: Subject) -> Finding {
+    let name = subject.entry.name();
+    let value = subject.entry.member.node.describe();
+    let message = format!("`{name}` is {value}, where the object of a server belongs");
+    subject
+        .refused_whole(message)
+        .fix("Put each server's fields in an object, under the server's name")
+}
+
+fn holds_servers(subject: Subject) -> Finding {
+    let name = subject.entry.name();
+    let message = format!("`{name}` holds other servers, and is not one itself");
+    let fix = format!(
+        "Move what is inside `{name}` up a level, straight under `{}`",
+        subject.dialect.key
+    );
+    subject.refused_whole(message).fix(fix)
+}
+
+fn forbidden_character(subject: Subject) -> Finding {
+    let allowed = subject.dialect.name_punctuation.unwrap_or_default();
+    let message = format!("a server's name may hold only ASCII letters, digits and `{allowed}`");
+    let name = subject.entry.name();
+    let new = name.replace(|character| !subject.is_allowed_in_name(character), "-");
+    rename(subject, message, new)
+}
+
+fn rename(subject: Subject, message: String, new: String) -> Finding {
+    let finding = subject
         .refused_whole(message)
         .fix(format!("Rename the server to `{new}`"));
-    finding.change(ConfigChange::of([Edit::Rename(it.entry.path.clone(), new)]))
+    finding.change(ConfigChange::of([Edit::Rename(
+        subject.entry.path.clone(),
+        new,
+    )]))
 }
 
-fn unknown_type(it: Subject, given: &GivenField) -> Finding {
+fn unknown_type(subject: Subject, given: &GivenField) -> Finding {
     let name = given.member.node.text().unwrap_or_default();
-    let known = || PROFILES.iter().flat_map(|client| client.dialect.types);
-    let meant = closest(name, known().map(|(name, _)| *name))
-        .and_then(|meant| known().find(|(name, _)| *name == meant));
-    let kind = meant.map_or(it.implied_kind(), |(_, kind)| *kind);
-    let finding = it.refused(
+    let mut known = PROFILES.iter().flat_map(|client| client.dialect.types);
+    let meant = closest(name, known.clone().map(|(name, _)| *name))
+        .and_then(|meant| known.find(|(name, _)| *name == meant));
+    let kind = meant.map_or(subject.implied_kind(), |(_, kind)| *kind);
+    let finding = subject.refused(
         &given.member.node.span,
-        format!("{} has no `type` called `{name}`", it.client.name),
+        format!("{} has no `type` called `{name}`", subject.client.name),
     );
-    it.retyped(finding, Some(kind))
+    subject.retyped(finding, kind)
 }
 
-fn wrong_type(it: Subject, given: &GivenField, message: &str) -> Finding {
-    it.retyped(
-        it.refused(&given.member.node.span, message.into()),
-        Some(it.implied_kind()),
-    )
+fn wrong_type(subject: Subject, given: &GivenField, message: &str) -> Finding {
+    let finding = subject.refused(&given.member.node.span, message.into());
+    subject.retyped(finding, subject.implied_kind())
 }
 
-fn no_endpoint(it: Subject) -> Finding {
-    let client = it.client.name;
-    let is_endpoint = |name: &str| {
-        matches!(
-            it.dialect.meaning(name),
+fn no_endpoint(subject: Subject) -> Finding {
+    if let Some(finding) = misnamed_endpoint(subject) {
+        return finding;
+    }
+    if let Some(finding) = unsupported_url(subject) {
+        return finding;
+    }
+    let field = subject.dialect.name_of(Field::Command).unwrap_or("command");
+    subject
+        .refused_whole("the entry has no command and no URL".into())
+        .fix(format!("Name the server's program in `{field}`"))
+}
+
+/// A command or a URL in a field that this client calls something else.
+fn misnamed_endpoint(subject: Subject) -> Option<Finding> {
+    let fields = subject.entry.fields.iter();
+    for given in fields.filter(|given| given.meaning.is_none()) {
+        let Some(own) = intended(subject, given) else {
+            continue;
+        };
+        let is_endpoint = matches!(
+            subject.dialect.meaning(own),
             Some(Field::Command | Field::CommandLine | Field::Url | Field::StreamableUrl)
-        )
-    };
-    let mut unknown = it
-        .entry
-        .fields
-        .iter()
-        .filter(|given| given.meaning.is_none());
-    let misnamed = unknown
-        .clone()
-        .find_map(|given| Some((given, intended(it, given).filter(|name| is_endpoint(name))?)));
-    if let Some((GivenField { member, path, .. }, own)) = misnamed {
-        return (it.refused(
-            &member.key_span,
-            format!(
-                "{client} has no field `{}`; it calls that `{own}`",
-                member.key
-            ),
-        ))
-        .fix(format!("Rename `{}` to `{own}`", member.key))
-        .change(ConfigChange::of([Edit::Rename(
-            path.clone(),
-            own.to_owned(),
-        )]));
-    }
-    let is_url = |given: &&GivenField| {
-        given
-            .member
-            .node
-            .text()
-            .is_some_and(|text| text.starts_with("http"))
-    };
-    match unknown
-        .find(is_url)
-        .filter(|_| it.dialect.name_of(Field::Url).is_none())
-    {
-        Some(GivenField { member, .. }) => {
-            let message = format!(
-                "{client} only starts commands from this file, and skips an entry with `{}`",
-                member.key
-            );
-            it.refused(&member.key_span, message).fix(remote_advice(it))
+        );
+        if !is_endpoint {
+            continue;
         }
-        None => {
-            let field = it.dialect.name_of(Field::Command).unwrap_or("command");
-            it.refused_whole("the entry has no command and no URL".into())
-                .fix(format!("Name the server's program in `{field}`"))
-        }
+        let client = subject.client.name;
+        let key = &given.member.key;
+        let message = format!("{client} has no field `{key}`; it calls that `{own}`");
+        let edit = Edit::Rename(given.path.clone(), own.to_owned());
+        let finding = subject
+            .refused(&given.member.key_span, message)
+            .fix(format!("Rename `{key}` to `{own}`"))
+            .change(ConfigChange::of([edit]));
+        return Some(finding);
     }
+    None
 }
 
-fn remote_advice(it: Subject) -> String {
-    match it.dialect.name_of(Field::Url) {
+/// A URL in a file that takes only commands.
+fn unsupported_url(subject: Subject) -> Option<Finding> {
+    if subject.dialect.name_of(Field::Url).is_some() {
+        return None;
+    }
+    let GivenField { member, .. } = subject.entry.fields.iter().find(|given| {
+        let text = given.member.node.text();
+        given.meaning.is_none() && text.is_some_and(|text| text.starts_with("http"))
+    })?;
+    let client = subject.client.name;
+    let message = format!(
+        "{client} only starts commands from this file, and skips an entry with `{}`",
+        member.key
+    );
+    let finding = subject.refused(&member.key_span, message);
+    Some(finding.fix(remote_advice(subject)))
+}
+
+fn remote_advice(subject: Subject) -> String {
+    match subject.dialect.name_of(Field::Url) {
         Some(field) => format!("Give the address as `{field}`, and remove the command"),
         None => "Add the URL under Settings > Connectors, or bridge it: \
                  `\"command\": \"npx\", \"args\": [\"-y\", \"mcp-remote\", \"URL\"]`"
@@ -223,34 +232,40 @@ fn remote_advice(it: Subject) -> String {
     }
 }
 
-fn missing_type(it: Subject, message: String) -> Finding {
-    it.retyped(it.refused_whole(message), Some(it.implied_kind()))
+fn missing_type(subject: Subject, message: String) -> Finding {
+    subject.retyped(subject.refused_whole(message), subject.implied_kind())
 }
 
-fn mixed(it: Subject, given: &GivenField) -> Finding {
+fn mixed(subject: Subject, given: &GivenField) -> Finding {
     let field = &given.member.key;
-    let (beside, instead) = match it.implied_kind() {
+    let (beside, instead) = match subject.implied_kind() {
         EntryKind::Stdio => ("command", ""),
         _ => (
             "url",
             "; for a token, name its variable in `bearer_token_env_var`",
         ),
     };
-    let message = format!("{} refuses `{field}` beside `{beside}`", it.client.name);
-    it.refused(&given.member.key_span, message)
+    let message = format!(
+        "{} refuses `{field}` beside `{beside}`",
+        subject.client.name
+    );
+    subject
+        .refused(&given.member.key_span, message)
         .fix(format!("Remove `{field}`{instead}"))
 }
 
-fn bad_url(it: Subject, url: &Setting, problem: &str) -> Finding {
-    let finding = it.refused(
+fn bad_url(subject: Subject, url: &Setting, problem: &str) -> Finding {
+    let finding = subject.refused(
         &url.span,
-        format!("{} is not a server's address: {problem}", it.label(url)),
+        format!(
+            "{} is not a server's address: {problem}",
+            subject.label(url)
+        ),
     );
-    if url.value.contains("://")
-        || !url
-            .value
-            .starts_with(|c: char| c.is_alphanumeric() || c == '[')
-    {
+    let starts_with_host = url
+        .value
+        .starts_with(|c: char| c.is_alphanumeric() || c == '[');
+    if url.value.contains("://") || !starts_with_host {
         return finding.fix("Write the whole address, such as `https://example.com/mcp`");
     }
     let is_local = ["localhost", "127.", "[::1]"]

@@ -20,54 +20,34 @@ rules! {
     /// have no effect.
     ///
     /// Remove or rename the entry that you do not want.
-    SHADOWED = "config-shadowed", Config, "Another entry of this name has precedence", "https://code.claude.com/docs/en/mcp",
+    SHADOWED = "config-shadowed", Config, "Another entry of this name has precedence",
+        "https://code.claude.com/docs/en/mcp",
         owner: User;
 
     /// The entry names no server of its own, or uses a transport that is not in the specification,
     /// such as WebSocket. It may well work, but it was not checked.
-    UNCHECKED = "config-unchecked", Config, "The entry cannot be checked", spec!("basic/transports"),
+    UNCHECKED = "config-unchecked", Config, "The entry cannot be checked",
+        spec!("basic/transports"),
         owner: User;
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let Some(
-        facts @ ConfigFacts {
-            file,
-            entry: Some(entry),
-            ..
-        },
-    ) = &view.config
-    else {
-        return;
-    };
+    let Some(facts) = &view.config else { return };
+    let Some(entry) = &facts.entry else { return };
+    let file = &facts.file;
     let client = file.origin.client.name;
     let finding = match &facts.status {
         EntryStatus::Disabled(switch) => return found.push(disabled(file, entry, switch)),
-        EntryStatus::Shadowed(winner) => {
-            let severity = if facts.live_entry().is_some() {
-                Severity::Warning
-            } else {
-                Severity::Note
-            };
-            SHADOWED
-                .finding(
-                    severity,
-                    format!(
-                        "{client} uses another entry called `{}`, not this one",
-                        entry.name()
-                    ),
-                )
-                .evidence(format!("the one that counts is at {}", reference(winner)))
-                .fix("Remove or rename the entry that you do not want")
-        }
+        EntryStatus::Shadowed(winner) => shadowed(facts, entry, winner),
         EntryStatus::Replaced { by, confirmed } => {
-            let finding = match confirmed {
-                true => NOT_READ.error(format!(
+            let finding = if *confirmed {
+                NOT_READ.error(format!(
                     "{client} reads a managed config in place of this file"
-                )),
-                false => NOT_READ.warning(format!(
+                ))
+            } else {
+                NOT_READ.warning(format!(
                     "{client} has its own copy of this file, and may read only that"
-                )),
+                ))
             };
             finding
                 .evidence(format!("`{}` is not in that file", entry.name()))
@@ -86,12 +66,30 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     found.push(finding.at(file.location(&entry.member.key_span)));
 }
 
+fn shadowed(facts: &ConfigFacts, entry: &Entry, winner: &Location) -> Finding {
+    let client = facts.file.origin.client.name;
+    let severity = if facts.live_entry().is_some() {
+        Severity::Warning
+    } else {
+        Severity::Note
+    };
+    let message = format!(
+        "{client} uses another entry called `{}`, not this one",
+        entry.name()
+    );
+    SHADOWED
+        .finding(severity, message)
+        .evidence(format!("the one that counts is at {}", reference(winner)))
+        .fix("Remove or rename the entry that you do not want")
+}
+
 fn disabled(file: &ConfigFile, entry: &Entry, switch: &Location) -> Finding {
     let unknown = entry
         .off_switch()
         .filter(|given| given.meaning.is_none())
         .map(|given| {
-            let (client, field) = (file.origin.client.name, &given.member.key);
+            let client = file.origin.client.name;
+            let field = &given.member.key;
             format!("{client} documents no `{field}` field, and may start it all the same")
         });
     DISABLED

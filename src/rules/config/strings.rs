@@ -15,7 +15,8 @@ rules! {
     /// `"C:\temp\notes"` parses into a path with a tab and a line break in it.
     ///
     /// Double each backslash, or use forward slashes, which Windows accepts too.
-    BACKSLASH = "config-backslash", Config, "A Windows path has single backslashes", "https://www.rfc-editor.org/rfc/rfc8259#section-7",
+    BACKSLASH = "config-backslash", Config, "A Windows path has single backslashes",
+        "https://www.rfc-editor.org/rfc/rfc8259#section-7",
         owner: User;
 
     /// A variable or a header starts or ends with a space or a line break, usually from pasting.
@@ -30,32 +31,24 @@ rules! {
     ///
     /// Refer to a variable in its place. If the file has been committed, replace the credential
     /// too.
-    SECRET = "secret-in-config", Config, "A project's config holds a secret", "https://code.claude.com/docs/en/mcp",
+    SECRET = "secret-in-config", Config, "A project's config holds a secret",
+        "https://code.claude.com/docs/en/mcp",
         owner: User;
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let Some(it) = Subject::of(view) else { return };
-    found.extend(backslashes(it).or_else(|| whitespace(it)));
-    found.extend(secrets(it));
+    let Some(subject) = Subject::of(view) else {
+        return;
+    };
+    found.extend(backslashes(subject).or_else(|| whitespace(subject)));
+    found.extend(secrets(subject));
 }
 
-fn backslashes(it: Subject) -> Option<Finding> {
-    let paths = it.mangled_paths();
+fn backslashes(subject: Subject) -> Option<Finding> {
+    let paths = subject.mangled_paths();
     let (first, _) = paths.first()?;
-    let labels = list(paths.iter().map(|(setting, _)| it.label(setting)));
-    let escapes = [
-        ('\t', r"`\t` became a tab"),
-        ('\n', r"`\n` became a line break"),
-        ('\r', r"`\r` became a carriage return"),
-    ];
-    let effects = escapes
-        .into_iter()
-        .filter(|(character, _)| first.written.contains(*character))
-        .map(|(_, effect)| effect);
-    let effects = Some(list(effects))
-        .filter(|text| !text.is_empty())
-        .unwrap_or("an escape became a control character".into());
+    let labels = list(paths.iter().map(|(setting, _)| subject.label(setting)));
+    let effects = escape_effects(&first.written);
     let edits = paths
         .iter()
         .map(|(setting, path)| Edit::Set(setting.path.clone(), path.as_str().into()));
@@ -63,8 +56,8 @@ fn backslashes(it: Subject) -> Option<Finding> {
         "the path in {labels} has single backslashes, which are read as escapes"
     ));
     let finding = finding
-        .at(it.at(&first.span))
-        .evidence(format!("in {}, {effects}", it.label(first)));
+        .at(subject.at(&first.span))
+        .evidence(format!("in {}, {effects}", subject.label(first)));
     Some(
         finding
             .fix("Double each backslash, or use forward slashes")
@@ -72,82 +65,99 @@ fn backslashes(it: Subject) -> Option<Finding> {
     )
 }
 
-fn whitespace(it: Subject) -> Option<Finding> {
-    let is_padded = |setting: &&Setting| {
-        let trimmed = setting.written.trim();
-        matches!(setting.field, Field::Env | Field::Headers | Field::Cwd)
-            && trimmed != setting.written
-            && !(trimmed.is_empty() || trimmed.contains('\n'))
-    };
-    let padded: Vec<_> = it.entry.settings.iter().filter(is_padded).collect();
-    let (first, labels) = (
-        padded.first()?,
-        list(padded.iter().map(|setting| it.label(setting))),
-    );
+/// What became of the escapes in `path`, in words.
+fn escape_effects(path: &str) -> String {
+    let escapes = [
+        ('\t', r"`\t` became a tab"),
+        ('\n', r"`\n` became a line break"),
+        ('\r', r"`\r` became a carriage return"),
+    ];
+    let present = escapes
+        .into_iter()
+        .filter(|(character, _)| path.contains(*character));
+    let effects = list(present.map(|(_, effect)| effect));
+    if effects.is_empty() {
+        return "an escape became a control character".into();
+    }
+    effects
+}
+
+fn whitespace(subject: Subject) -> Option<Finding> {
+    let settings = subject.entry.settings.iter();
+    let padded: Vec<_> = settings.filter(|setting| is_padded(setting)).collect();
+    let first = padded.first()?;
+    let labels = list(padded.iter().map(|setting| subject.label(setting)));
     let edits = padded
         .iter()
         .map(|setting| Edit::Set(setting.path.clone(), setting.written.trim().into()));
+    let message = format!("the value of {labels} starts or ends with whitespace");
     let finding = WHITESPACE
-        .warning(format!(
-            "the value of {labels} starts or ends with whitespace"
-        ))
-        .at(it.at(&first.span));
-    let finding = finding
+        .warning(message)
+        .at(subject.at(&first.span))
         .evidence("the server gets it with that whitespace")
-        .fix("Remove the whitespace inside the quotes");
-    Some(blame::convict(
-        it.view,
-        finding.change(ConfigChange::of(edits)),
-    ))
+        .fix("Remove the whitespace inside the quotes")
+        .change(ConfigChange::of(edits));
+    Some(blame::convict(subject.view, finding))
 }
 
-fn secrets(it: Subject) -> Option<Finding> {
-    if it.file.origin.scope != Scope::Project {
+fn is_padded(setting: &Setting) -> bool {
+    let trimmed = setting.written.trim();
+    matches!(setting.field, Field::Env | Field::Headers | Field::Cwd)
+        && trimmed != setting.written
+        && !trimmed.is_empty()
+        && !trimmed.contains('\n')
+}
+
+fn secrets(subject: Subject) -> Option<Finding> {
+    if subject.file.origin.scope != Scope::Project {
         return None;
     }
-    let previous = std::iter::once(None).chain(it.entry.settings.iter().map(Some));
-    let holds_secret = |(setting, previous): &(&Setting, Option<&Setting>)| {
-        let (name, value) = match (setting.field, setting.written.split_once('=')) {
-            (Field::Args, Some(pair)) => pair,
-            (Field::Args, None) => (previous.map_or("", |it| &*it.written), &*setting.written),
-            _ => (&*setting.name, &*setting.written),
-        };
-        let name = if setting.field == Field::Args
-            && !setting.written.contains('=')
-            && !name.starts_with('-')
-        {
-            ""
-        } else {
-            name
-        };
-        !setting.uses.iter().any(|it| it.placeholder.is_deliberate) && is_surely_secret(name, value)
-    };
-    let secrets: Vec<_> = it
-        .entry
-        .settings
-        .iter()
-        .zip(previous)
-        .filter(holds_secret)
-        .map(|(setting, _)| setting)
-        .collect();
-    let (first, labels) = (
-        secrets.first()?,
-        list(secrets.iter().map(|setting| it.label(setting))),
-    );
+    let mut secrets = Vec::new();
+    let mut previous = None;
+    for setting in &subject.entry.settings {
+        if holds_secret(setting, previous) {
+            secrets.push(setting);
+        }
+        previous = Some(setting);
+    }
+    let first = secrets.first()?;
+    let labels = list(secrets.iter().map(|setting| subject.label(setting)));
     let variable = if first.field == Field::Env {
         first.name.clone()
     } else {
-        advice::variable_for(&format!("{}_KEY", it.entry.name()))
+        advice::variable_for(&format!("{}_KEY", subject.entry.name()))
     };
     let finding = SECRET.warning(format!(
         "a secret is written into this project's config, in {labels}"
     ));
     let finding = finding
-        .at(it.at(&first.span))
+        .at(subject.at(&first.span))
         .evidence("anyone who gets the project's files gets the secret");
     Some(finding.fix(advice::keep_out_of_project(
-        &it.file.origin,
+        &subject.file.origin,
         first.field,
         &variable,
     )))
+}
+
+fn holds_secret(setting: &Setting, previous: Option<&Setting>) -> bool {
+    if setting
+        .uses
+        .iter()
+        .any(|used| used.placeholder.is_deliberate)
+    {
+        return false;
+    }
+    if setting.field != Field::Args {
+        return is_surely_secret(&setting.name, &setting.written);
+    }
+    if let Some((name, value)) = setting.written.split_once('=') {
+        return is_surely_secret(name, value);
+    }
+    // An argument takes its name from the option before it.
+    let name = match previous {
+        Some(option) if option.written.starts_with('-') => option.written.as_str(),
+        _ => "",
+    };
+    is_surely_secret(name, &setting.written)
 }

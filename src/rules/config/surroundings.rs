@@ -13,7 +13,8 @@ rules! {
     ///
     /// An absolute `command` removes that doubt. `mcptriage tap` records what the client really
     /// does.
-    APPROXIMATE = "launch-approximate", Launch, "The client's launch is an approximation", DEBUGGING,
+    APPROXIMATE = "launch-approximate", Launch, "The client's launch is an approximation",
+        DEBUGGING,
         owner: User;
 
     /// The client's own log holds its latest launch of this server. The check uses the `PATH` that
@@ -25,44 +26,47 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let Some(it) = Subject::of(view) else { return };
+    let Some(subject) = Subject::of(view) else {
+        return;
+    };
     let last = view
         .config
         .as_ref()
         .and_then(|facts| facts.last_launch.as_ref());
-    found.extend(last.and_then(|last| logged(it, last)));
+    found.extend(last.and_then(|last| logged(subject, last)));
     if !view.runs.is_empty() && last.is_none_or(|last| last.path.is_none()) {
-        found.extend(approximate(it));
+        found.extend(approximate(subject));
     }
 }
 
-fn approximate(it: Subject) -> Option<Finding> {
-    let (launch, assumed, client) = (
-        it.view.target.launch()?,
-        it.client.launcher.assumed?,
-        it.client.name,
-    );
-    let is_searched =
-        assumed.contains("PATH") && it.view.heard() && !launch.program.contains(['/', '\\']);
-    let hint = format!(
-        "`{}` is on this shell's PATH; if {client} says ENOENT, give its absolute path",
-        launch.program
-    );
+fn approximate(subject: Subject) -> Option<Finding> {
+    let launch = subject.view.target.launch()?;
+    let assumed = subject.client.launcher.assumed?;
+    let client = subject.client.name;
     let finding = APPROXIMATE.note(format!(
         "this launch is an approximation: {client} does not document {assumed}"
     ));
-    Some(finding.evidence_lines(is_searched.then_some(hint)))
+    let is_searched =
+        assumed.contains("PATH") && subject.view.heard() && !launch.program.contains(['/', '\\']);
+    if !is_searched {
+        return Some(finding);
+    }
+    Some(finding.evidence(format!(
+        "`{}` is on this shell's PATH; if {client} says ENOENT, give its absolute path",
+        launch.program
+    )))
 }
 
-fn logged(it: Subject, last: &LastLaunch) -> Option<Finding> {
-    let (client, view) = (it.client.name, it.view);
+fn logged(subject: Subject, last: &LastLaunch) -> Option<Finding> {
+    let client = subject.client.name;
+    let view = subject.view;
     let when = last
         .time
         .as_ref()
         .map(|time| format!(", at {time},"))
         .unwrap_or_default();
     let works = view.listing().is_some_and(|listing| listing.is_complete());
-    let finding = match (&last.failure, &last.path) {
+    let mut finding = match (&last.failure, &last.path) {
         (Some(_), _) if works => LOG
             .warning(format!(
                 "the server works now, but its last start in {client}{when} failed"
@@ -77,13 +81,11 @@ fn logged(it: Subject, last: &LastLaunch) -> Option<Finding> {
         )),
         (None, _) => return None,
     };
-    let lines = [
-        last.failure.as_ref().map(|it| format!("it logged: {it}")),
-        last.path.as_ref().map(|it| format!("its PATH: {it}")),
-    ];
-    Some(
-        finding
-            .evidence_lines(lines.into_iter().flatten())
-            .evidence(format!("from {}", last.log.display())),
-    )
+    if let Some(failure) = &last.failure {
+        finding = finding.evidence(format!("it logged: {failure}"));
+    }
+    if let Some(path) = &last.path {
+        finding = finding.evidence(format!("its PATH: {path}"));
+    }
+    Some(finding.evidence(format!("from {}", last.log.display())))
 }

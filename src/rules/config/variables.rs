@@ -15,7 +15,8 @@ rules! {
     ///
     /// Set the variable where the client starts, and restart the client. Claude Code keeps a few
     /// credentials, such as `ANTHROPIC_API_KEY`, out of URLs and headers even when they are set.
-    UNSET = "variable-unset", Config, "A variable is not set", "https://code.claude.com/docs/en/mcp",
+    UNSET = "variable-unset", Config, "A variable is not set",
+        "https://code.claude.com/docs/en/mcp",
         owner: User, supersedes: [auth::FAULTS];
 
     /// The client does not expand this placeholder, so the server gets its very characters. Claude
@@ -24,7 +25,8 @@ rules! {
     ///
     /// Use the client's own syntax. Where it has none, write the value out, but never a credential
     /// in a project's file.
-    NOT_EXPANDED = "variable-not-expanded", Config, "The client does not expand a placeholder", super::CLIENTS,
+    NOT_EXPANDED = "variable-not-expanded", Config, "The client does not expand a placeholder",
+        super::CLIENTS,
         owner: User, supersedes: [auth::FAULTS];
 
     /// VS Code asks for an `${input:ID}` and keeps the answer in its own secret storage, which no
@@ -34,20 +36,23 @@ rules! {
     ///
     /// Put the value in a variable of your shell, and pass `--input ID=VARIABLE`, or `--header-env`
     /// for a helper's.
-    INPUT = "input-needed", Config, "Only the client has a value", "https://code.visualstudio.com/docs/agents/reference/mcp-configuration",
+    INPUT = "input-needed", Config, "Only the client has a value",
+        "https://code.visualstudio.com/docs/agents/reference/mcp-configuration",
         owner: User, rank: CatchAll, supersedes: [auth::FAULTS];
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let Some(it) = Subject::of(view).filter(|it| !it.is_misread() && !it.has_line_for_program())
-    else {
+    let Some(subject) = Subject::of(view) else {
         return;
     };
-    let ignored = it.unexpanded();
-    let missing = it.unset();
+    if subject.is_misread() || subject.has_line_for_program() {
+        return;
+    }
+    let ignored = subject.unexpanded();
+    let missing = subject.unset();
     for (finding, cases) in [
-        (not_expanded(it, &ignored), &ignored),
-        (unset(it, &missing), &missing),
+        (not_expanded(subject, &ignored), &ignored),
+        (unset(subject, &missing), &missing),
     ] {
         let Some(hazard) = finding else { continue };
         if cases
@@ -59,44 +64,47 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
             found.push(hazard);
         }
     }
-    found.extend(input(it).or_else(|| helper(it)));
+    found.extend(input(subject).or_else(|| helper(subject)));
 }
 
 /// The finding for `cases`: an error if the first is surely fatal, and otherwise `lesser`.
-fn report(it: Subject, finding: Finding, cases: &[Unfilled], lesser: Severity) -> Option<Finding> {
+fn report(
+    subject: Subject,
+    finding: Finding,
+    cases: &[Unfilled],
+    lesser: Severity,
+) -> Option<Finding> {
     let first = *cases.first()?;
-    let finding = finding
-        .at(it.at(&first.setting.span))
-        .evidence_lines(cases.iter().take(5).map(|case| {
-            let Unfilled { setting, used } = case;
-            let label = it.label(setting);
-            match used.placeholder.is_deliberate {
-                _ if setting.names_a_variable() => {
-                    format!("{label} names it, so nothing is passed on")
-                }
-                false => format!("{label} loses what follows a `$` in its value"),
-                true if case.is_kept() => {
-                    format!(
-                        "{label} is passed on with `{}` in it, unchanged",
-                        case.text()
-                    )
-                }
-                true => format!("{label} gets nothing in place of `{}`", case.text()),
-            }
-        }));
-    Some(if it.is_defeated_by(cases) {
-        finding
-    } else {
-        Finding {
-            severity: lesser,
-            ..finding
-        }
-    })
+    let lines = cases.iter().take(5).map(|case| consequence(subject, case));
+    let mut finding = finding
+        .at(subject.at(&first.setting.span))
+        .evidence_lines(lines);
+    if !subject.is_defeated_by(cases) {
+        finding.severity = lesser;
+    }
+    Some(finding)
 }
 
-fn unset(it: Subject, cases: &[Unfilled]) -> Option<Finding> {
+/// What the server gets, as a line of evidence.
+fn consequence(subject: Subject, case: &Unfilled) -> String {
+    let label = subject.label(case.setting);
+    if case.setting.names_a_variable() {
+        format!("{label} names it, so nothing is passed on")
+    } else if !case.used.placeholder.is_deliberate {
+        format!("{label} loses what follows a `$` in its value")
+    } else if case.is_kept() {
+        format!(
+            "{label} is passed on with `{}` in it, unchanged",
+            case.text()
+        )
+    } else {
+        format!("{label} gets nothing in place of `{}`", case.text())
+    }
+}
+
+fn unset(subject: Subject, cases: &[Unfilled]) -> Option<Finding> {
     let Unfilled { setting, used } = cases.first()?;
-    let client = it.client.name;
+    let client = subject.client.name;
     let alike = cases
         .iter()
         .map(|case| case.used)
@@ -108,7 +116,7 @@ fn unset(it: Subject, cases: &[Unfilled]) -> Option<Finding> {
         _ if !used.placeholder.is_deliberate => UNSET
             .error(format!(
                 "{client} reads a `$` in {} as the start of a variable",
-                it.label(setting)
+                subject.label(setting)
             ))
             .fix("Use a value with no `$` in it, or set it in a script that starts the server"),
         Fate::Withheld => UNSET
@@ -127,44 +135,29 @@ fn unset(it: Subject, cases: &[Unfilled]) -> Option<Finding> {
     let is_optional = cases
         .iter()
         .all(|case| case.setting.field == Field::ForwardedEnv);
-    report(
-        it,
-        finding,
-        cases,
-        if is_optional {
-            Severity::Note
-        } else {
-            Severity::Warning
-        },
-    )
+    let lesser = if is_optional {
+        Severity::Note
+    } else {
+        Severity::Warning
+    };
+    report(subject, finding, cases, lesser)
 }
 
-fn not_expanded(it: Subject, cases: &[Unfilled]) -> Option<Finding> {
+fn not_expanded(subject: Subject, cases: &[Unfilled]) -> Option<Finding> {
     let first = *cases.first()?;
-    let verb = if it.dialect.variables.confirmed {
+    let verb = if subject.dialect.variables.confirmed {
         "does not"
     } else {
         "is not known to"
     };
     let message = format!(
         "{} {verb} expand `{}` in {}",
-        it.client.name,
+        subject.client.name,
         first.text(),
-        it.label(first.setting)
+        subject.label(first.setting)
     );
-    let (advice, edits) = super::spelling::respell(it, cases);
-    let advice = advice.unwrap_or_else(|| match first.setting.field {
-        Field::Env
-            if it.dialect.variables.forms.is_empty()
-                && it.dialect.name_of(Field::ForwardedEnv).is_some() =>
-        {
-            format!(
-                "Remove it, and {}",
-                advice::pass_on(it.client, &first.setting.name)
-            )
-        }
-        _ => without_placeholder(it, first),
-    });
+    let (advice, edits) = super::spelling::respell(subject, cases);
+    let advice = advice.unwrap_or_else(|| without_placeholder(subject, first));
     // Many servers expand a `~` themselves.
     let is_only_tilde = cases
         .iter()
@@ -173,23 +166,28 @@ fn not_expanded(it: Subject, cases: &[Unfilled]) -> Option<Finding> {
         .error(message)
         .fix(advice)
         .change(ConfigChange::of(edits));
-    report(
-        it,
-        finding,
-        cases,
-        if is_only_tilde {
-            Severity::Note
-        } else {
-            Severity::Warning
-        },
-    )
+    let lesser = if is_only_tilde {
+        Severity::Note
+    } else {
+        Severity::Warning
+    };
+    report(subject, finding, cases, lesser)
 }
 
 /// What to write for a placeholder that has no mechanical translation. Its value may well be a
 /// credential.
-fn without_placeholder(it: Subject, case: Unfilled) -> String {
+fn without_placeholder(subject: Subject, case: Unfilled) -> String {
     let Unfilled { setting, used } = case;
-    let (origin, placeholder) = (&it.file.origin, &used.placeholder);
+    let only_forwards = subject.dialect.variables.forms.is_empty()
+        && subject.dialect.name_of(Field::ForwardedEnv).is_some();
+    if setting.field == Field::Env && only_forwards {
+        return format!(
+            "Remove it, and {}",
+            advice::pass_on(subject.client, &setting.name)
+        );
+    }
+    let origin = &subject.file.origin;
+    let placeholder = &used.placeholder;
     let old = case.text();
     let variable = match placeholder.form {
         PlaceholderForm::Editor | PlaceholderForm::Tilde => {
@@ -197,12 +195,10 @@ fn without_placeholder(it: Subject, case: Unfilled) -> String {
         }
         _ if setting.field == Field::Env && old == setting.written => setting.name.clone(),
         PlaceholderForm::File | PlaceholderForm::DollarFile => advice::variable_for(&setting.name),
-        PlaceholderForm::Input => advice::variable_for(
-            placeholder
-                .name
-                .split_once(':')
-                .map_or(&placeholder.name, |(_, id)| id),
-        ),
+        PlaceholderForm::Input => match placeholder.name.split_once(':') {
+            Some((_, id)) => advice::variable_for(id),
+            None => advice::variable_for(&placeholder.name),
+        },
         _ => placeholder.name.clone(),
     };
     match advice::keep_in_variable(origin, setting.field, &variable) {
@@ -210,38 +206,25 @@ fn without_placeholder(it: Subject, case: Unfilled) -> String {
         None if origin.scope == Scope::Project => format!(
             "{} takes no variable there. If `{old}` stands for a credential, move the entry to \
              your own config, and replace it with its value only there",
-            it.client.name
+            subject.client.name
         ),
         None => format!("Write the value itself in place of `{old}`"),
     }
 }
 
-fn input(it: Subject) -> Option<Finding> {
-    let cases = it.known_to_client_only();
+fn input(subject: Subject) -> Option<Finding> {
+    let cases = subject.known_to_client_only();
     let setting = cases.first()?.setting;
     let message = format!(
         "only {} has the value of {}",
-        it.client.name,
+        subject.client.name,
         quoted(cases.iter().map(|case| case.text()))
     );
-    let is_essential = cases.iter().any(|case| case.is_essential());
-    let finding = match blame::symptom(it.view)
-        .filter(|_| {
-            cases
-                .iter()
-                .any(|case| blame::could_explain(it.view, case.setting))
-        })
-        .or(is_essential.then(|| vec!["nothing can be tried without it".into()]))
-    {
-        Some(evidence) => INPUT.stop(message).evidence_lines(evidence),
-        None => {
-            return Some(
-                INPUT
-                    .note(format!("{message}, so the check goes without it"))
-                    .at(it.at(&setting.span)),
-            );
-        }
+    let Some(evidence) = why_needed(subject.view, &cases) else {
+        let note = INPUT.note(format!("{message}, so the check goes without it"));
+        return Some(note.at(subject.at(&setting.span)));
     };
+    let finding = INPUT.stop(message).evidence_lines(evidence);
     let flags = cases.iter().flat_map(|Unfilled { used, .. }| {
         let id = used
             .placeholder
@@ -257,33 +240,44 @@ fn input(it: Subject) -> Option<Finding> {
         "Put the value in a variable of your shell, and name that with `--input ID=VARIABLE`";
     Some(
         finding
-            .at(it.at(&setting.span))
+            .at(subject.at(&setting.span))
             .fix(advice)
             .lifted_by(flags),
     )
 }
 
-fn helper(it: Subject) -> Option<Finding> {
-    let is_helper = |key: &str| {
-        key.to_lowercase().ends_with("helper") && it.dialect.other_fields.contains(&key)
-    };
-    let member = it
-        .entry
-        .fields
-        .iter()
-        .map(|given| &given.member)
-        .find(|member| is_helper(&member.key))?;
-    let evidence = blame::symptom(it.view).filter(|_| {
-        it.view
-            .target
-            .remote()
-            .is_some_and(|it| !it.has_credential())
+/// The evidence that the check cannot do without the values of `cases`.
+fn why_needed(view: &View, cases: &[Unfilled]) -> Option<Vec<String>> {
+    if let Some(symptom) = blame::symptom(view)
+        && cases
+            .iter()
+            .any(|case| blame::could_explain(view, case.setting))
+    {
+        return Some(symptom);
+    }
+    if cases.iter().any(|case| case.is_essential()) {
+        return Some(vec!["nothing can be tried without it".into()]);
+    }
+    None
+}
+
+fn helper(subject: Subject) -> Option<Finding> {
+    let mut members = subject.entry.fields.iter().map(|given| &given.member);
+    let member = members.find(|member| {
+        let key = member.key.as_str();
+        key.to_lowercase().ends_with("helper") && subject.dialect.other_fields.contains(&key)
     })?;
+    let evidence = blame::symptom(subject.view)?;
+    if subject.view.target.remote()?.has_credential() {
+        return None;
+    }
     let finding = INPUT.stop(format!(
         "only {} runs `{}` for the server's headers",
-        it.client.name, member.key
+        subject.client.name, member.key
     ));
-    let finding = finding.at(it.at(&member.key_span)).evidence_lines(evidence);
+    let finding = finding
+        .at(subject.at(&member.key_span))
+        .evidence_lines(evidence);
     let advice =
         "Put the header's value in a variable of your shell, and name that with `--header-env`";
     Some(

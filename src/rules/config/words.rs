@@ -30,90 +30,94 @@ rules! {
     ///
     /// For `mcp-remote`, write `Authorization:${AUTH_HEADER}` and put `Bearer TOKEN` in `env`. For
     /// a path, start the server's script with `node.exe` itself.
-    HAS_SPACE = "argument-has-space", Config, "An argument with a space breaks on Windows", "https://github.com/punkpeye/mcp-remote",
+    HAS_SPACE = "argument-has-space", Config, "An argument with a space breaks on Windows",
+        "https://github.com/punkpeye/mcp-remote",
         owner: User;
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let Some(it) =
-        Subject::of(view).filter(|it| !it.is_misread() && !it.client.launcher.through_shell)
-    else {
+    let Some(subject) = Subject::of(view) else {
         return;
     };
-    found.extend(shell_line(it));
-    found.extend(spaced_argument(it));
+    if subject.is_misread() || subject.client.launcher.through_shell {
+        return;
+    }
+    found.extend(shell_line(subject));
+    found.extend(spaced_argument(subject));
     if blame::symptom(view).is_none() {
         return;
     }
-    if let Some(suspicion) = joined_arguments(it) {
+    if let Some(suspicion) = joined_arguments(subject) {
         if let Some(change) = suspicion.fix.as_ref().and_then(|fix| fix.change.clone()) {
             found.propose(&JOINED, change);
         }
-        found.extend(
-            Some(blame::convict(view, suspicion))
-                .filter(|finding| finding.severity == Severity::Error),
-        );
+        let finding = blame::convict(view, suspicion);
+        if finding.severity == Severity::Error {
+            found.push(finding);
+        }
     }
-    found.extend(joined_beyond_repair(it));
+    found.extend(joined_beyond_repair(subject));
 }
 
-fn shell_line(it: Subject) -> Option<Finding> {
-    let (command, division) = (
-        it.entry.setting(Field::Command)?,
-        it.entry.command_line.as_ref()?,
-    );
+fn shell_line(subject: Subject) -> Option<Finding> {
+    let command = subject.entry.setting(Field::Command)?;
+    let division = subject.entry.command_line.as_ref()?;
     let words = &division.words;
-    let label = it.label(command);
+    let label = subject.label(command);
     let message = match words.len() {
         1 => format!("{label} has quotes or spaces around the program's name"),
         _ => format!("{label} holds a whole command line, where only the program belongs"),
     };
     let evidence = format!(
         "{} uses no shell, so it looks for one program with that whole name",
-        it.client.name
+        subject.client.name
     );
     let finding = HAS_ARGUMENTS
         .error(message)
-        .at(it.at(&command.span))
+        .at(subject.at(&command.span))
         .evidence(evidence);
 
-    let (assignments, line) = match (division.reading, it.view.target.host.platform) {
-        (Reading::Unsure(doubt), _) => {
-            let finding =
-                finding.evidence(format!("it can be divided in more than one way: {doubt}"));
-            return Some(finding.fix(
-                "Keep only the program's path there, and give each argument a string of its own",
-            ));
+    match division.reading {
+        Reading::Unsure(doubt) => {
+            let evidence = format!("it can be divided in more than one way: {doubt}");
+            let fix = "Keep only the program's path there, and give each argument a string of its \
+                       own";
+            Some(finding.evidence(evidence).fix(fix))
         }
-        (Reading::Words, _) => {
-            words.split_at(words.iter().take_while(|word| is_assignment(word)).count())
+        Reading::Words => {
+            let leading = words.iter().take_while(|word| is_assignment(word)).count();
+            let (assignments, line) = words.split_at(leading);
+            with_rewrite(subject, finding, assignments, line)
         }
-        (Reading::Script, _) if it.entry.setting(Field::Args).is_some() => {
-            return Some(finding.fix("Put the whole line in a script"));
+        Reading::Script if subject.entry.setting(Field::Args).is_some() => {
+            Some(finding.fix("Put the whole line in a script"))
         }
-        (Reading::Script, Platform::Windows) => (
-            &[][..],
-            &["cmd", "/c", &command.written].map(String::from)[..],
-        ),
-        (Reading::Script, _) => (
-            &[][..],
-            &["sh", "-c", &command.written].map(String::from)[..],
-        ),
-    };
-    let all: Vec<_> = line
-        .iter()
-        .cloned()
-        .chain(
-            it.entry
-                .settings_of(Field::Args)
-                .map(|arg| arg.written.clone()),
-        )
-        .collect();
-    let mut edits = it
+        Reading::Script => {
+            let line = match subject.view.target.host.platform {
+                Platform::Windows => ["cmd", "/c", &command.written],
+                _ => ["sh", "-c", &command.written],
+            };
+            with_rewrite(subject, finding, &[], &line.map(String::from))
+        }
+    }
+}
+
+/// `finding` with the fix of making `line` the command, and moving `assignments` to the entry's
+/// variables.
+fn with_rewrite(
+    subject: Subject,
+    finding: Finding,
+    assignments: &[String],
+    line: &[String],
+) -> Option<Finding> {
+    let args = subject.entry.settings_of(Field::Args);
+    let mut all = line.to_vec();
+    all.extend(args.map(|arg| arg.written.clone()));
+    let mut edits = subject
         .entry
-        .set_words(&all, |setting| &setting.written, it.dialect)
+        .set_words(&all, |setting| &setting.written, subject.dialect)
         .unwrap_or_default();
-    let env = it.entry.path_of(Field::Env, it.dialect)?;
+    let env = subject.entry.path_of(Field::Env, subject.dialect)?;
     let pairs = assignments.iter().filter_map(|word| word.split_once('='));
     edits.extend(pairs.map(|(name, value)| Edit::Set(env.key(name), value.into())));
     let moved = if assignments.is_empty() {
@@ -123,129 +127,123 @@ fn shell_line(it: Subject) -> Option<Finding> {
     };
     Some(
         finding
-            .fix(format!("Write {}{moved}", spelt(it, &all)))
+            .fix(format!("Write {}{moved}", spelt(subject, &all)))
             .change(ConfigChange::of(edits)),
     )
 }
 
 /// A command line as this client's fields.
-fn spelt(it: Subject, words: &[String]) -> String {
-    let field = |field, value: serde_json::Value| {
-        Some(format!(
-            "`{}` as `{}`",
-            it.dialect.name_of(field)?,
-            inline(&value, it.dialect.syntax)
-        ))
-    };
-    let (program, args) = (
-        words.first().cloned(),
-        words.get(1..).filter(|args| !args.is_empty()),
-    );
-    let fields = [
-        field(Field::CommandLine, words.into()),
-        field(Field::Command, program.into()),
-        args.and_then(|args| field(Field::Args, args.into())),
-    ];
-    fields
-        .into_iter()
-        .flatten()
-        .collect::<Vec<_>>()
-        .join(" and ")
+fn spelt(subject: Subject, words: &[String]) -> String {
+    let program = words.first().cloned();
+    let mut fields = Vec::new();
+    fields.extend(spelt_field(subject, Field::CommandLine, words.into()));
+    fields.extend(spelt_field(subject, Field::Command, program.into()));
+    if let [_, args @ ..] = words
+        && !args.is_empty()
+    {
+        fields.extend(spelt_field(subject, Field::Args, args.into()));
+    }
+    fields.join(" and ")
+}
+
+/// `None` if the client has no such field.
+fn spelt_field(subject: Subject, field: Field, value: serde_json::Value) -> Option<String> {
+    let name = subject.dialect.name_of(field)?;
+    let value = inline(&value, subject.dialect.syntax);
+    Some(format!("`{name}` as `{value}`"))
 }
 
 /// The finding that would apply if dividing the arguments as a shell does should get the server
 /// going.
-fn joined_arguments(it: Subject) -> Option<Finding> {
-    let divided = |arg: &Setting| {
-        let words = it.entry.words_at(&arg.path)?.to_vec();
-        let is_plain_word = |word: &String| word.chars().all(|c| c.is_ascii_lowercase());
-        let is_line = arg.written.starts_with(['-', '"', '\''])
-            || words.iter().any(|word| word.starts_with('-'))
-            || words.first().is_some_and(is_plain_word);
-        let is_divisible = words != [arg.written.as_str()];
-        (is_line && is_divisible && !it.is_for_a_shell(arg)).then_some(words)
-    };
-    let first = it
+fn joined_arguments(subject: Subject) -> Option<Finding> {
+    let first = subject
         .entry
         .settings_of(Field::Args)
-        .find(|arg| divided(arg).is_some())?;
-    let args = it
+        .find(|arg| divided(subject, arg).is_some())?;
+    let mut words = vec![subject.entry.setting(Field::Command)?.written.clone()];
+    for arg in subject.entry.settings_of(Field::Args) {
+        match divided(subject, arg) {
+            Some(parts) => words.extend(parts),
+            None => words.push(arg.written.clone()),
+        }
+    }
+    let edits = subject
         .entry
-        .settings_of(Field::Args)
-        .flat_map(|arg| divided(arg).unwrap_or(vec![arg.written.clone()]));
-    let words: Vec<_> = [it.entry.setting(Field::Command)?.written.clone()]
-        .into_iter()
-        .chain(args)
-        .collect();
-    let change = ConfigChange::of(it.entry.set_words(
-        &words,
-        |setting| &setting.written,
-        it.dialect,
-    )?);
-    Some(
-        joined(it, first)
-            .fix(format!("Write {}", spelt(it, &words)))
-            .change(change),
-    )
+        .set_words(&words, |setting| &setting.written, subject.dialect)?;
+    let finding = joined(subject, first)
+        .fix(format!("Write {}", spelt(subject, &words)))
+        .change(ConfigChange::of(edits));
+    Some(finding)
+}
+
+/// The words of an argument that looks like a piece of a command line.
+fn divided(subject: Subject, arg: &Setting) -> Option<Vec<String>> {
+    let words = subject.entry.words_at(&arg.path)?.to_vec();
+    let is_line = arg.written.starts_with(['-', '"', '\''])
+        || words.iter().any(|word| word.starts_with('-'))
+        || words.first().is_some_and(|word| is_plain_word(word));
+    let is_divisible = words != [arg.written.as_str()];
+    if !is_line || !is_divisible || subject.is_for_a_shell(arg) {
+        return None;
+    }
+    Some(words)
+}
+
+fn is_plain_word(word: &str) -> bool {
+    word.chars().all(|c| c.is_ascii_lowercase())
 }
 
 /// An option and its value in one string, which only their author can divide.
-fn joined_beyond_repair(it: Subject) -> Option<Finding> {
-    let is_joined = |arg: &&Setting| {
-        let has_several = it
-            .entry
-            .division_at(&arg.path)
-            .is_some_and(|division| division.words.len() > 1);
-        has_several && arg.written.starts_with('-') && it.entry.words_at(&arg.path).is_none()
-    };
-    let arg = it.entry.settings_of(Field::Args).find(is_joined)?;
-    Some(joined(it, arg).fix("If it is several arguments, give each a string of its own"))
+fn joined_beyond_repair(subject: Subject) -> Option<Finding> {
+    let arg = subject.entry.settings_of(Field::Args).find(|arg| {
+        let division = subject.entry.division_at(&arg.path);
+        let has_several = division.is_some_and(|division| division.words.len() > 1);
+        has_several && arg.written.starts_with('-') && subject.entry.words_at(&arg.path).is_none()
+    })?;
+    Some(joined(subject, arg).fix("If it is several arguments, give each a string of its own"))
 }
 
-fn joined(it: Subject, arg: &Setting) -> Finding {
+fn joined(subject: Subject, arg: &Setting) -> Finding {
     let message = format!(
         "{} reaches the program as one argument, spaces and quotes included",
-        it.label(arg)
+        subject.label(arg)
     );
-    JOINED.warning(message).at(it.at(&arg.span))
+    JOINED.warning(message).at(subject.at(&arg.span))
 }
 
-fn spaced_argument(it: Subject) -> Option<Finding> {
-    let launch = it.view.target.launch()?;
+fn spaced_argument(subject: Subject) -> Option<Finding> {
+    let launch = subject.view.target.launch()?;
     let is_shim =
         programs::is_node_runner(&launch.program_name()) || launch.program.ends_with(".cmd");
     if !(is_shim
-        && it.client.launcher.splits_shim_arguments
-        && it.view.target.host.platform == Platform::Windows)
+        && subject.client.launcher.splits_shim_arguments
+        && subject.view.target.host.platform == Platform::Windows)
     {
         return None;
     }
-    let arg = it
+    let arg = subject
         .entry
         .settings_of(Field::Args)
         .find(|arg| arg.value.contains(' '))?;
-    let fix = match arg
-        .value
-        .split_once(':')
-        .filter(|_| launch.args.iter().any(|arg| arg == "--header"))
-    {
-        Some((header, _)) => {
+    let has_header = launch.args.iter().any(|arg| arg == "--header");
+    let fix = match arg.value.split_once(':') {
+        Some((header, _)) if has_header => {
             format!(
                 "Write `{header}:${{HEADER_VALUE}}` with no space, and set `HEADER_VALUE` in `env`"
             )
         }
-        None => "Avoid the space, or start the server's script with `node.exe` itself".into(),
+        _ => "Avoid the space, or start the server's script with `node.exe` itself".into(),
     };
     let finding = HAS_SPACE.warning(format!(
         "{} has a space, which can break the command line on Windows",
-        it.label(arg)
+        subject.label(arg)
     ));
     Some(
         finding
-            .at(it.at(&arg.span))
+            .at(subject.at(&arg.span))
             .evidence(format!(
                 "{} starts `{}` through `cmd.exe /C`",
-                it.client.name, launch.program
+                subject.client.name, launch.program
             ))
             .fix(fix),
     )

@@ -11,7 +11,8 @@ rules! {
     /// The shell saves the command in its history, and other users of the machine can see it in the
     /// list of processes. Put the credential in a variable and pass `--bearer-env VAR` or
     /// `--header-env Name=VAR`.
-    CREDENTIAL_IN_HISTORY = "credential-in-history", Auth, "A credential was typed on the command line",
+    CREDENTIAL_IN_HISTORY = "credential-in-history", Auth,
+        "A credential was typed on the command line",
         "https://cwe.mitre.org/data/definitions/214.html",
         owner: User;
 }
@@ -20,21 +21,9 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(remote) = view.target.remote() else {
         return;
     };
-    // If the shell put in a variable's value, its history holds only the variable's name.
-    let is_typed = |name: &str, value: &str| {
-        let mut variables = view
-            .target
-            .host
-            .env
-            .values()
-            .filter(|variable| is_surely_secret("token", variable));
-        is_surely_secret(name, value)
-            && !variables.any(|variable| variable.len() >= 8 && value.contains(variable))
-    };
-    let headers = remote
-        .headers
-        .iter()
-        .filter(|(name, value)| remote.typed_headers.contains(name) && is_typed(name, value));
+    let headers = remote.headers.iter().filter(|(name, value)| {
+        remote.typed_headers.contains(name) && is_typed_secret(view, name, value)
+    });
     let mut places: Vec<_> = headers
         .map(|(name, _)| format!("the `{name}` header"))
         .collect();
@@ -43,7 +32,7 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     } else {
         "Keep it in a variable, and pass `--bearer-env VAR` or `--header-env Name=VAR`"
     };
-    if view.target.origin.is_none() && is_typed("", remote.url.as_str()) {
+    if view.target.origin.is_none() && is_typed_secret(view, "", remote.url.as_str()) {
         places.push("the URL".to_owned());
     }
     if !places.is_empty() {
@@ -53,4 +42,12 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         );
         found.push(CREDENTIAL_IN_HISTORY.note(message).fix(fix));
     }
+}
+
+/// If the shell put in a variable's value, its history holds only the variable's name.
+fn is_typed_secret(view: &View, name: &str, value: &str) -> bool {
+    let variables = view.target.host.env.values();
+    let mut secrets = variables.filter(|variable| is_surely_secret("token", variable));
+    is_surely_secret(name, value)
+        && !secrets.any(|secret| secret.len() >= 8 && value.contains(secret))
 }

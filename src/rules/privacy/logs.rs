@@ -28,14 +28,8 @@ rules! {
     ///
     /// The report masks it, but the client's own log files keep it. Log an opaque id instead, and
     /// read those files before you share them.
-    PERSONAL_DATA_IN_LOGS = "personal-data-in-logs", Transport, "The \
-    server's \
-    logs \
-    or \
-    errors \
-    contain \
-    personal \
-    data",
+    PERSONAL_DATA_IN_LOGS = "personal-data-in-logs", Transport,
+        "The server's logs or errors contain personal data",
         spec!("server/utilities/logging"),
         owner: Server;
 }
