@@ -12,14 +12,16 @@ rules! {
     ///
     /// Log in again and ask for the named scope as well as the old ones. mcptriage never widens a
     /// scope by itself.
-    INSUFFICIENT_SCOPE = "insufficient-scope", Auth, "The token lacks a scope", spec!("basic/authorization"),
+    INSUFFICIENT_SCOPE = "insufficient-scope", Auth, "The token lacks a scope",
+        spec!("basic/authorization"),
         owner: IdentityProvider;
 
     /// The server answered 403 and named no scope. A new token will not help: the account, the
     /// workspace or the network address is not permitted.
     ///
     /// Ask the server's operator for access, and give them the correlation id if there is one.
-    FORBIDDEN = "forbidden", Auth, "The server denies access", "https://www.rfc-editor.org/rfc/rfc9110#section-15.5.4",
+    FORBIDDEN = "forbidden", Auth, "The server denies access",
+        "https://www.rfc-editor.org/rfc/rfc9110#section-15.5.4",
         owner: IdentityProvider;
 
     /// The server did not accept the credential, and nothing in its form says why. It may be
@@ -28,7 +30,8 @@ rules! {
     /// call.
     ///
     /// Make a new credential for this server.
-    CREDENTIAL_REJECTED = "credential-rejected", Auth, "The credential is not accepted", spec!("basic/authorization"),
+    CREDENTIAL_REJECTED = "credential-rejected", Auth, "The credential is not accepted",
+        spec!("basic/authorization"),
         owner: User;
 }
 
@@ -37,24 +40,28 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         return;
     };
     let given = Credential::all(&view.target);
-    let blames_credential =
-        refusal.says(&[
-            "invalid",
-            "incorrect",
-            "wrong",
-            "bad",
-            "unknown",
-            "revoked",
-            "not valid",
-        ]) && refusal.says(&["token", "key", "apikey", "credential", "credentials"]);
     let finding = if lacks_scope(&refusal) {
         insufficient_scope(&refusal, view)
-    } else if refusal.status == Some(403) && (given.is_empty() || !blames_credential) {
+    } else if refusal.status == Some(403) && (given.is_empty() || !blames_credential(&refusal)) {
         forbidden(&refusal, &given)
     } else {
         rejected(&refusal, &given, view)
     };
     found.push(with_refusal(finding, &refusal, view));
+}
+
+fn blames_credential(refusal: &Refusal) -> bool {
+    let faults = [
+        "invalid",
+        "incorrect",
+        "wrong",
+        "bad",
+        "unknown",
+        "revoked",
+        "not valid",
+    ];
+    let credentials = ["token", "key", "apikey", "credential", "credentials"];
+    refusal.says(&faults) && refusal.says(&credentials)
 }
 
 pub(super) fn lacks_scope(refusal: &Refusal) -> bool {
@@ -71,13 +78,7 @@ pub(super) fn lacks_scope(refusal: &Refusal) -> bool {
 }
 
 fn insufficient_scope(refusal: &Refusal, view: &View) -> Finding {
-    // The Python SDK names the scope only in its description.
-    let described = || {
-        refusal
-            .param("error_description")?
-            .strip_prefix("Required scope: ")
-    };
-    let Some(needed) = refusal.param("scope").or_else(described) else {
+    let Some(needed) = needed_scope(refusal) else {
         return INSUFFICIENT_SCOPE
             .error(format!(
                 "the token lacks a scope that `{}` needs",
@@ -99,7 +100,7 @@ fn insufficient_scope(refusal: &Refusal, view: &View) -> Finding {
         .evidence_lines(granted.map(|scopes| format!("the login granted: {}", scopes.join(" "))));
     let more: Vec<&str> = needed
         .split_whitespace()
-        .filter(|scope| !login.scopes.iter().any(|s| s == scope))
+        .filter(|scope| !login.scopes.iter().any(|asked| asked == scope))
         .collect();
     if more.is_empty() {
         return finding.fix(format!(
@@ -119,6 +120,15 @@ fn insufficient_scope(refusal: &Refusal, view: &View) -> Finding {
             "If this identity may have that access, log in again for `{all}`"
         ))
         .lifted_by(["--scope", &all])
+}
+
+fn needed_scope<'a>(refusal: &'a Refusal) -> Option<&'a str> {
+    if let Some(scope) = refusal.param("scope") {
+        return Some(scope);
+    }
+    // The Python SDK names the scope only in its description.
+    let description = refusal.param("error_description")?;
+    description.strip_prefix("Required scope: ")
 }
 
 fn forbidden(refusal: &Refusal, given: &[Credential]) -> Finding {
@@ -182,11 +192,10 @@ fn rejected(refusal: &Refusal, given: &[Credential], view: &View) -> Finding {
         .remote()
         .is_some_and(|remote| remote.login.is_some());
     let unused = asked_for_login && view.oauth.login.is_none();
-    let remark = unused.then(|| {
-        "`--login` was not used, since it would hide the fault of this credential".to_owned()
-    });
-    CREDENTIAL_REJECTED
-        .error(message)
-        .evidence_lines(remark)
-        .fix(fix)
+    let finding = CREDENTIAL_REJECTED.error(message).fix(fix);
+    if unused {
+        return finding
+            .evidence("`--login` was not used, since it would hide the fault of this credential");
+    }
+    finding
 }

@@ -11,16 +11,14 @@ pub(crate) struct CredentialIssue {
     pub fix: &'static str,
     /// The same secret, written properly.
     pub repair: Option<Change>,
-    /// Some servers want it written this way, so it is a flaw only if the repair works.
+    /// Some servers want it written this way, so it is a fault only if the repair works.
     pub needs_proof: bool,
 }
 
-/// The flaw that `given` has, or may have.
+/// The issue that `given` has, or may have.
 pub(crate) fn of(given: &Credential, refusal: &Refusal) -> Option<CredentialIssue> {
-    let value = given.value.trim();
-    let (prefixes, secret) = strip_prefixes(value);
-    let bare = secret.trim_matches(['"', '\'', '`', '“', '”']);
-    if let Some((what, fix)) = absence(bare) {
+    let written = WrittenCredential::read(given.value.trim());
+    if let Some((what, fix)) = absence(unquoted(written.secret)) {
         return Some(CredentialIssue {
             what,
             fix,
@@ -29,84 +27,142 @@ pub(crate) fn of(given: &Credential, refusal: &Refusal) -> Option<CredentialIssu
         });
     }
     let header = given.header()?;
-    let bare = strip_prefixes(bare).1;
-    let flaw = |what, fix, value: String, needs_proof| CredentialIssue {
-        what,
-        fix,
-        repair: Some(Change::Remote(RemoteChange::Header {
-            name: header.into(),
+    let rewrite = if given.is_authorization() {
+        written.as_bearer_token(refusal)?
+    } else {
+        written.as_plain_key()?
+    };
+    let repair = RemoteChange::Header {
+        name: header.into(),
+        value: rewrite.value,
+    };
+    Some(CredentialIssue {
+        what: rewrite.what,
+        fix: rewrite.fix,
+        repair: Some(Change::Remote(repair)),
+        needs_proof: rewrite.needs_proof,
+    })
+}
+
+/// A header's value, taken apart.
+struct WrittenCredential<'a> {
+    value: &'a str,
+    /// How many times `Bearer` or the header's own name stands before `secret`.
+    prefixes: usize,
+    secret: &'a str,
+    /// `secret` without its quotation marks, and without any prefixes inside them.
+    bare: &'a str,
+}
+
+/// A [`CredentialIssue`] that is repaired by sending `value`.
+struct CredentialRewrite {
+    what: &'static str,
+    fix: &'static str,
+    value: String,
+    needs_proof: bool,
+}
+
+impl<'a> WrittenCredential<'a> {
+    fn read(value: &'a str) -> Self {
+        let (prefixes, secret) = strip_prefixes(value);
+        let (_, bare) = strip_prefixes(unquoted(secret));
+        Self {
             value,
-        })),
-        needs_proof,
-    };
-    let bearer = |token: &str| format!("Bearer {token}");
-    if !given.is_authorization() {
-        return match (prefixes, bare == secret) {
-            (0, true) => None,
-            (0, false) => Some(flaw(QUOTED, UNQUOTE, bare.into(), false)),
-            _ => Some(flaw(
-                "starts with `Bearer`",
-                "Send the key alone, with no word before it",
-                bare.into(),
-                true,
-            )),
-        };
+            prefixes,
+            secret,
+            bare,
+        }
     }
-    let wants_bearer = refusal
-        .challenge
-        .as_ref()
-        .is_some_and(|challenge| challenge.is_bearer());
-    let words: Vec<&str> = bare.split_whitespace().collect();
-    let found = match (prefixes, &words[..]) {
-        _ if bare != secret => flaw(QUOTED, UNQUOTE, bearer(bare), false),
-        (2.., _) if value.to_ascii_lowercase().starts_with("authorization") => flaw(
-            "repeats the header's name in its value",
-            "Start the value with `Bearer`",
-            bearer(bare),
-            false,
-        ),
-        (2.., _) => {
-            let fix =
-                "Write `Bearer` once: take it out of the variable or setting that holds the token";
-            flaw("says `Bearer` twice", fix, bearer(bare), false)
+
+    /// What is wrong with it in a header other than `Authorization`.
+    fn as_plain_key(&self) -> Option<CredentialRewrite> {
+        if self.prefixes > 0 {
+            return Some(CredentialRewrite {
+                what: "starts with `Bearer`",
+                fix: "Send the key alone, with no word before it",
+                value: self.bare.into(),
+                needs_proof: true,
+            });
         }
-        (1, [_, _, ..]) => {
-            let fix = "Copy the token again, as one line with no spaces";
-            flaw(
-                "has a space inside its token",
-                fix,
-                bearer(&words.concat()),
-                false,
-            )
+        if self.bare != self.secret {
+            return Some(CredentialRewrite {
+                what: QUOTED,
+                fix: UNQUOTE,
+                value: self.bare.into(),
+                needs_proof: false,
+            });
         }
-        (1, _) if value != bearer(bare) => {
-            let fix = "Write exactly `Bearer`, one space, and the token";
-            flaw(
-                "does not start with exactly `Bearer` and one space",
-                fix,
-                bearer(bare),
-                !value.contains(':'),
-            )
-        }
-        (0, [_]) => flaw(
-            "lacks the word `Bearer`",
-            "Put `Bearer` and a space before the token",
-            bearer(bare),
-            !wants_bearer,
-        ),
-        (0, [scheme, token]) if !scheme.eq_ignore_ascii_case("basic") => flaw(
-            "starts with another word than `Bearer`",
-            "Start the value with `Bearer`",
-            bearer(token),
-            true,
-        ),
-        _ => return None,
-    };
-    Some(found)
+        None
+    }
+
+    /// What is wrong with it in the `Authorization` header.
+    fn as_bearer_token(&self, refusal: &Refusal) -> Option<CredentialRewrite> {
+        let Self { value, bare, .. } = *self;
+        let challenge = refusal.challenge.as_ref();
+        let wants_bearer = challenge.is_some_and(|challenge| challenge.is_bearer());
+        let words: Vec<&str> = bare.split_whitespace().collect();
+        let rewrite = match (self.prefixes, &words[..]) {
+            _ if bare != self.secret => CredentialRewrite {
+                what: QUOTED,
+                fix: UNQUOTE,
+                value: bearer(bare),
+                needs_proof: false,
+            },
+            (2.., _) if value.to_ascii_lowercase().starts_with("authorization") => {
+                CredentialRewrite {
+                    what: "repeats the header's name in its value",
+                    fix: "Start the value with `Bearer`",
+                    value: bearer(bare),
+                    needs_proof: false,
+                }
+            }
+            (2.., _) => CredentialRewrite {
+                what: "says `Bearer` twice",
+                fix: "Write `Bearer` once: take it out of the variable or setting that holds the \
+                      token",
+                value: bearer(bare),
+                needs_proof: false,
+            },
+            (1, [_, _, ..]) => CredentialRewrite {
+                what: "has a space inside its token",
+                fix: "Copy the token again, as one line with no spaces",
+                value: bearer(&words.concat()),
+                needs_proof: false,
+            },
+            (1, _) if value != bearer(bare) => CredentialRewrite {
+                what: "does not start with exactly `Bearer` and one space",
+                fix: "Write exactly `Bearer`, one space, and the token",
+                value: bearer(bare),
+                needs_proof: !value.contains(':'),
+            },
+            (0, [_]) => CredentialRewrite {
+                what: "lacks the word `Bearer`",
+                fix: "Put `Bearer` and a space before the token",
+                value: bearer(bare),
+                needs_proof: !wants_bearer,
+            },
+            (0, [scheme, token]) if !scheme.eq_ignore_ascii_case("basic") => CredentialRewrite {
+                what: "starts with another word than `Bearer`",
+                fix: "Start the value with `Bearer`",
+                value: bearer(token),
+                needs_proof: true,
+            },
+            _ => return None,
+        };
+        Some(rewrite)
+    }
 }
 
 const QUOTED: &str = "has quotation marks in its value";
 const UNQUOTE: &str = "Remove the quotation marks: they are sent as part of the credential";
+
+fn bearer(token: &str) -> String {
+    format!("Bearer {token}")
+}
+
+fn unquoted(text: &str) -> &str {
+    text.trim_matches(['"', '\'', '`', '“', '”'])
+}
 
 /// How many times `Bearer` or the header's own name stands before the secret, and the rest.
 fn strip_prefixes(mut value: &str) -> (usize, &str) {
@@ -119,28 +175,14 @@ fn strip_prefixes(mut value: &str) -> (usize, &str) {
         {
             return (count, value);
         }
-        (count, value) = (count + 1, rest.trim_start());
+        count += 1;
+        value = rest.trim_start();
     }
 }
 
 /// Why `secret` is not a whole secret at all, and the fix.
 fn absence(secret: &str) -> Option<(&'static str, &'static str)> {
     let lower = secret.to_lowercase();
-    let is_between = |open, close| secret.starts_with(open) && secret.ends_with(close);
-    let is_name =
-        |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_uppercase() || c == '_');
-    let is_variable = secret.contains("${")
-        || secret.contains("{{")
-        || ["$env:", "{env:", "$("]
-            .iter()
-            .any(|start| lower.starts_with(start))
-        || secret.strip_prefix('$').is_some_and(is_name)
-        || is_between('%', '%');
-    let is_example = is_between('<', '>')
-        || ["your_", "your-", "your "]
-            .iter()
-            .any(|start| lower.starts_with(start))
-        || ["_here", "-here"].iter().any(|end| lower.ends_with(end));
     let is_masked = ["***", "...", "…", "•"]
         .iter()
         .any(|mask| secret.contains(mask));
@@ -151,11 +193,11 @@ fn absence(secret: &str) -> Option<(&'static str, &'static str)> {
             "Set the variable that should hold the token: it is empty or unset where the client \
              runs",
         ))
-    } else if is_variable {
+    } else if is_variable(secret) {
         let fix = "Set the variable where the client runs, and write it in a form that this client \
                    expands";
         Some(("holds the name of a variable, not its value", fix))
-    } else if is_example {
+    } else if is_example(secret) {
         Some((
             "holds a placeholder from an example",
             "Replace the placeholder with a real credential",
@@ -168,4 +210,31 @@ fn absence(secret: &str) -> Option<(&'static str, &'static str)> {
     } else {
         None
     }
+}
+
+fn is_variable(secret: &str) -> bool {
+    let lower = secret.to_lowercase();
+    let starts = ["$env:", "{env:", "$("];
+    secret.contains("${")
+        || secret.contains("{{")
+        || starts.iter().any(|start| lower.starts_with(start))
+        || secret.strip_prefix('$').is_some_and(is_variable_name)
+        || is_between(secret, '%', '%')
+}
+
+fn is_variable_name(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_ascii_uppercase() || c == '_')
+}
+
+fn is_example(secret: &str) -> bool {
+    let lower = secret.to_lowercase();
+    let starts = ["your_", "your-", "your "];
+    let ends = ["_here", "-here"];
+    is_between(secret, '<', '>')
+        || starts.iter().any(|start| lower.starts_with(start))
+        || ends.iter().any(|end| lower.ends_with(end))
+}
+
+fn is_between(text: &str, open: char, close: char) -> bool {
+    text.starts_with(open) && text.ends_with(close)
 }

@@ -15,7 +15,8 @@ rules! {
     /// work in some.
     ///
     /// Make `authorization_servers`, `issuer` and `iss` the same string.
-    ISSUER_MISMATCH = "oauth-issuer-mismatch", Auth, "The authorization server's name does not match",
+    ISSUER_MISMATCH = "oauth-issuer-mismatch", Auth,
+        "The authorization server's name does not match",
         "https://www.rfc-editor.org/rfc/rfc8414#section-3.3",
         owner: IdentityProvider, supersedes: [auth::REFUSALS];
 
@@ -65,11 +66,10 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
                 let lines = chain
                     .resource_metadata()
                     .map(|resource| resource.quote("authorization_servers"));
-                return found.push(
-                    mismatch(listed, named)
-                        .evidence_lines(lines)
-                        .evidence(metadata.quote("issuer")),
-                );
+                let finding = mismatch(listed, named)
+                    .evidence_lines(lines)
+                    .evidence(metadata.quote("issuer"));
+                return found.push(finding);
             }
             BrokenLink::MissingField(metadata, field @ "token_endpoint") => {
                 found.push(lacks(metadata, field, "the URL at which tokens are issued"));
@@ -92,13 +92,9 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
             _ => {}
         }
     }
-    found.extend(hazards(
-        chain,
-        metadata,
-        view.target
-            .remote()
-            .and_then(|remote| remote.login.as_ref()),
-    ));
+    let remote = view.target.remote();
+    let login = remote.and_then(|remote| remote.login.as_ref());
+    found.extend(hazards(chain, metadata, login));
 }
 
 /// What keeps some clients from logging in, but not this check.

@@ -56,10 +56,8 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         }
     }
     if chain.pointer.is_none()
-        && view
-            .target
-            .remote()
-            .is_some_and(|remote| !is_foreign(chain, remote))
+        && let Some(remote) = view.target.remote()
+        && !is_foreign(chain, remote)
     {
         found.extend(without_pointer(chain, Refusal::find(view).as_ref(), view));
     }
@@ -108,16 +106,18 @@ fn without_pointer(chain: &Chain, refusal: Option<&Refusal>, view: &View) -> Opt
     let publish = format!(
         "Serve the resource metadata at {usual}, and name that URL in the 401's `WWW-Authenticate`"
     );
-    let finding = match chain.resource_metadata() {
-        Some(metadata) => return Some(no_pointer(refusal?, metadata)),
-        None if chain.issuer_metadata().is_some() => METADATA_MISSING
-            .warning(
-                "the server has no resource metadata, so only clients that fall back to 2025-03-26 \
+    if let Some(metadata) = chain.resource_metadata() {
+        return Some(no_pointer(refusal?, metadata));
+    }
+    if chain.issuer_metadata().is_none() {
+        return undiscoverable(chain, refusal?, publish, view);
+    }
+    let finding = METADATA_MISSING
+        .warning(
+            "the server has no resource metadata, so only clients that fall back to 2025-03-26 \
                  can log in",
-            )
-            .fix(publish),
-        None => return undiscoverable(chain, refusal?, publish, view),
-    };
+        )
+        .fix(publish);
     Some(finding.evidence_lines(attempts(chain.resource_places())))
 }
 
@@ -177,11 +177,10 @@ fn undiscoverable(
     let finding = finding.evidence_lines(attempts(
         chain.resource_places().chain(&chain.issuer_places),
     ));
-    Some(if finding.is_cause() {
-        with_refusal(finding, refusal, view)
-    } else {
-        finding
-    })
+    if finding.is_cause() {
+        return Some(with_refusal(finding, refusal, view));
+    }
+    Some(finding)
 }
 
 fn issuer_link(chain: &Chain, issuer: &str, first: &Fetch) -> Finding {

@@ -24,7 +24,8 @@ rules! {
     ///
     /// Permit the `refresh_token` grant for clients, and add `offline_access` to the client's
     /// scopes.
-    NO_REFRESH = "oauth-no-refresh", Auth, "The login cannot be renewed", spec!("basic/authorization"),
+    NO_REFRESH = "oauth-no-refresh", Auth, "The login cannot be renewed",
+        spec!("basic/authorization"),
         owner: IdentityProvider;
 
     /// The authorization server will not send the browser back to the client's address. It compares
@@ -49,7 +50,8 @@ rules! {
     /// advertises, so each of them must be one that a client may have.
     ///
     /// Make the advertised scopes and the permitted ones the same.
-    SCOPE_REJECTED = "oauth-scope-rejected", Auth, "A scope is refused", spec!("basic/authorization"),
+    SCOPE_REJECTED = "oauth-scope-rejected", Auth, "A scope is refused",
+        spec!("basic/authorization"),
         owner: IdentityProvider, supersedes: [auth::REFUSALS];
 
     /// The authorization server does not know the `resource` that the MCP server publishes. It is
@@ -72,7 +74,9 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     let (Some(login), Some(chain)) = (&view.oauth.login, &view.oauth.chain) else {
         return;
     };
-    let registered = (login.registered_client.as_ref())
+    let registered = login
+        .registered_client
+        .as_ref()
         .map(|client| format!("the client `{client}` was registered for this login, and remains"));
     match &login.outcome {
         Ok(grant) => {
@@ -95,29 +99,22 @@ fn logged_in(login: &LoginFacts, grant: &Grant, chain: &Chain) -> Finding {
 }
 
 fn no_refresh(login: &LoginFacts, grant: &Grant, chain: &Chain) -> Option<Finding> {
-    let minutes = grant
-        .lifetime
-        .filter(|_| !grant.has_refresh_token && login.redirect_uri.is_some())?
-        .as_secs()
-        / 60;
+    if grant.has_refresh_token || login.redirect_uri.is_none() {
+        return None;
+    }
+    let minutes = grant.lifetime?.as_secs() / 60;
     let is_offered = chain
         .issuer_metadata()
         .and_then(|metadata| metadata.lists("scopes_supported", "offline_access"));
-    let fix = if is_offered == Some(true)
-        && !login.scopes.iter().any(|scope| scope == "offline_access")
-    {
+    let was_asked_for = login.scopes.iter().any(|scope| scope == "offline_access");
+    let fix = if is_offered == Some(true) && !was_asked_for {
         "If your client keeps asking for a login, add `offline_access` to its scopes"
     } else {
         "Permit the `refresh_token` grant for clients at the authorization server"
     };
     let lifetime = wording::count(usize::try_from(minutes).ok()?, "minute");
-    Some(
-        NO_REFRESH
-            .note(format!(
-                "the token lasts {lifetime}, and came with no refresh token"
-            ))
-            .fix(fix),
-    )
+    let message = format!("the token lasts {lifetime}, and came with no refresh token");
+    Some(NO_REFRESH.note(message).fix(fix))
 }
 
 fn failed(fault: &LoginFault, login: &LoginFacts, chain: &Chain) -> Finding {
@@ -133,13 +130,7 @@ fn failed(fault: &LoginFault, login: &LoginFacts, chain: &Chain) -> Finding {
         LoginFault::Registration(fetch) => {
             not_registered(fetch, login, chain).evidence_lines(answer("POST", fetch))
         }
-        LoginFault::Page(fetch) => (named_cause(&words(fetch), login))
-            .unwrap_or_else(|| {
-                LOGIN_FAILED
-                    .error("the login page shows an error")
-                    .fix("Read the error in the browser")
-            })
-            .evidence_lines(answer("GET", fetch)),
+        LoginFault::Page(fetch) => page_error(fetch, login).evidence_lines(answer("GET", fetch)),
         LoginFault::NoCallback(waited) => LOGIN_FAILED
             .error(format!(
                 "the browser did not come back from the login in {}",
@@ -160,17 +151,30 @@ fn failed(fault: &LoginFault, login: &LoginFacts, chain: &Chain) -> Finding {
                  `state` unchanged",
             ),
         LoginFault::Issuer(named) => wrong_issuer(named.as_deref(), chain),
-        LoginFault::Denied(error) => (named_cause(error, login))
-            .unwrap_or_else(|| {
-                let fix = "Log in again and approve the request, with an account that may use this \
-                           application";
-                LOGIN_FAILED
-                    .error("the authorization server declined the login")
-                    .fix(fix)
-            })
-            .evidence(format!("the browser came back with: {error}")),
+        LoginFault::Denied(error) => {
+            denied(error, login).evidence(format!("the browser came back with: {error}"))
+        }
         LoginFault::Token(fetch) => no_token(fetch, login).evidence_lines(answer("POST", fetch)),
     }
+}
+
+fn page_error(fetch: &Fetch, login: &LoginFacts) -> Finding {
+    if let Some(cause) = named_cause(&words(fetch), login) {
+        return cause;
+    }
+    LOGIN_FAILED
+        .error("the login page shows an error")
+        .fix("Read the error in the browser")
+}
+
+fn denied(error: &str, login: &LoginFacts) -> Finding {
+    if let Some(cause) = named_cause(error, login) {
+        return cause;
+    }
+    let fix = "Log in again and approve the request, with an account that may use this application";
+    LOGIN_FAILED
+        .error("the authorization server declined the login")
+        .fix(fix)
 }
 
 fn not_registered(fetch: &Fetch, login: &LoginFacts, chain: &Chain) -> Finding {
@@ -182,13 +186,12 @@ fn not_registered(fetch: &Fetch, login: &LoginFacts, chain: &Chain) -> Finding {
             )
             .fix("Give its key or token with `--bearer-env VAR` instead of `--login`");
     }
-    let cause =
-        named_cause(&words(fetch), login).filter(|finding| finding.rule != &CLIENT_REJECTED);
-    cause.unwrap_or_else(|| {
-        NO_REGISTRATION
+    match named_cause(&words(fetch), login) {
+        Some(cause) if cause.rule != &CLIENT_REJECTED => cause,
+        _ => NO_REGISTRATION
             .error("the authorization server did not register a client")
-            .fix(REGISTER_BY_HAND)
-    })
+            .fix(REGISTER_BY_HAND),
+    }
 }
 
 fn wrong_issuer(named: Option<&str>, chain: &Chain) -> Finding {
@@ -199,13 +202,15 @@ fn wrong_issuer(named: Option<&str>, chain: &Chain) -> Finding {
                 "the login came back from `{named}`, not from `{issuer}`, so its code was not used"
             ))
             .evidence(format!("the redirect's iss: {named}")),
-        None => ISSUER_MISMATCH
-            .error("the login came back without the `iss` that the authorization server promises")
-            .evidence_lines(
-                chain
-                    .issuer_metadata()
-                    .map(|m| m.quote("authorization_response_iss_parameter_supported")),
-            ),
+        None => {
+            let field = "authorization_response_iss_parameter_supported";
+            let promise = chain
+                .issuer_metadata()
+                .map(|metadata| metadata.quote(field));
+            let message =
+                "the login came back without the `iss` that the authorization server promises";
+            ISSUER_MISMATCH.error(message).evidence_lines(promise)
+        }
     };
     finding.fix(format!(
         "Make the authorization server send exactly `iss={issuer}` with its redirect"
@@ -232,83 +237,71 @@ fn no_token(fetch: &Fetch, login: &LoginFacts) -> Finding {
 
 /// The finding for an OAuth error, or for an error page's wording. Any step can give any of these.
 fn named_cause(said: &str, login: &LoginFacts) -> Option<Finding> {
-    let redirect = [
-        "redirect uri",
-        "redirect uris",
-        "redirect url",
-        "redirect mismatch",
-        "callback url",
-        "reply url",
-    ];
-    let client = [
-        "invalid client",
-        "unauthorized client",
-        "unsupported grant type",
-        "unknown client",
-        "client not found",
-    ];
-    let finding = if mentions(
-        said,
-        &[
-            "invalid target",
-            "invalid resource",
-            "aadsts9010010",
-            "aadsts500011",
-        ],
-    ) {
-        RESOURCE_REJECTED
-            .error(format!(
-                "the authorization server does not know the resource `{}`",
-                login.resource
-            ))
-            .fix(
-                "Register exactly that identifier with the provider, or publish the one that it \
-                 has. Mind a trailing slash",
-            )
-    } else if mentions(
-        said,
-        &[
-            "invalid scope",
-            "supported scope values",
-            "scopes are not valid",
-        ],
-    ) {
-        SCOPE_REJECTED
-            .error(format!(
-                "the authorization server refuses the scope `{}`",
-                login.scopes.join(" ")
-            ))
-            .fix(
-                "Permit it for clients, or stop the MCP server from advertising it. `--scope` asks \
-                 for another",
-            )
-    } else if let Some(uri) = login
-        .redirect_uri
-        .as_ref()
-        .filter(|_| mentions(said, &redirect))
+    if mentions(said, &ABOUT_RESOURCE) {
+        let message = format!(
+            "the authorization server does not know the resource `{}`",
+            login.resource
+        );
+        let fix = "Register exactly that identifier with the provider, or publish the one that it \
+                   has. Mind a trailing slash";
+        return Some(RESOURCE_REJECTED.error(message).fix(fix));
+    }
+    if mentions(said, &ABOUT_SCOPE) {
+        let message = format!(
+            "the authorization server refuses the scope `{}`",
+            login.scopes.join(" ")
+        );
+        let fix = "Permit it for clients, or stop the MCP server from advertising it. `--scope` \
+                   asks for another";
+        return Some(SCOPE_REJECTED.error(message).fix(fix));
+    }
+    if let Some(uri) = &login.redirect_uri
+        && mentions(said, &ABOUT_REDIRECT)
     {
-        REDIRECT_REJECTED
-            .error(format!(
-                "the authorization server will not send the browser back to `{uri}`"
-            ))
-            .fix(
-                "Register that address for the client, or give the registered one with \
-                 `--redirect-uri`",
-            )
-    } else if mentions(said, &client)
-        || mentions(said, &["client id"])
-            && mentions(said, &["not found", "not registered", "unknown", "invalid"])
-    {
-        CLIENT_REJECTED
-            .error("the authorization server does not accept the client")
-            .fix(
-                "Check the client's id and secret, and that the provider permits it this kind of \
-                 login",
-            )
-    } else {
-        return None;
-    };
-    Some(finding)
+        let message = format!("the authorization server will not send the browser back to `{uri}`");
+        let fix = "Register that address for the client, or give the registered one with \
+                   `--redirect-uri`";
+        return Some(REDIRECT_REJECTED.error(message).fix(fix));
+    }
+    if is_about_client(said) {
+        let message = "the authorization server does not accept the client";
+        let fix = "Check the client's id and secret, and that the provider permits it this kind of \
+                   login";
+        return Some(CLIENT_REJECTED.error(message).fix(fix));
+    }
+    None
+}
+
+const ABOUT_RESOURCE: [&str; 4] = [
+    "invalid target",
+    "invalid resource",
+    "aadsts9010010",
+    "aadsts500011",
+];
+const ABOUT_SCOPE: [&str; 3] = [
+    "invalid scope",
+    "supported scope values",
+    "scopes are not valid",
+];
+const ABOUT_REDIRECT: [&str; 6] = [
+    "redirect uri",
+    "redirect uris",
+    "redirect url",
+    "redirect mismatch",
+    "callback url",
+    "reply url",
+];
+const ABOUT_CLIENT: [&str; 5] = [
+    "invalid client",
+    "unauthorized client",
+    "unsupported grant type",
+    "unknown client",
+    "client not found",
+];
+
+fn is_about_client(said: &str) -> bool {
+    let unknown = ["not found", "not registered", "unknown", "invalid"];
+    mentions(said, &ABOUT_CLIENT) || mentions(said, &["client id"]) && mentions(said, &unknown)
 }
 
 /// What an endpoint said about a failure. A successful answer may hold secrets, so only its `error`
@@ -333,13 +326,11 @@ fn answer(verb: &str, fetch: &Fetch) -> Vec<String> {
     let reason = summary(&said)
         .map(|reason| format!(": {reason}"))
         .unwrap_or_default();
-    let outcome = fetch.reply().map_or_else(
-        || fetch.outcome.to_string(),
-        |reply| format!("HTTP {}", reply.status),
-    );
-    [
-        vec![format!("{verb} {}: {outcome}{reason}", fetch.address)],
-        correlation_ids(&said),
-    ]
-    .concat()
+    let outcome = match fetch.reply() {
+        Some(reply) => format!("HTTP {}", reply.status),
+        None => fetch.outcome.to_string(),
+    };
+    let mut lines = vec![format!("{verb} {}: {outcome}{reason}", fetch.address)];
+    lines.extend(correlation_ids(&said));
+    lines
 }

@@ -2,7 +2,7 @@
 
 use super::{access::lacks_scope, record::with_refusal};
 use crate::{
-    base::Layer,
+    base::{Layer, wording},
     clients::Field,
     config::advice,
     evidence::{
@@ -19,7 +19,8 @@ rules! {
     /// is broken. Your client keeps its token in a store of its own, which mcptriage does not read.
     ///
     /// Run the check again with `--login`, or give a token with `--bearer-env`.
-    LOGIN_REQUIRED = "login-required", Auth, "The server needs a login", spec!("basic/authorization"),
+    LOGIN_REQUIRED = "login-required", Auth, "The server needs a login",
+        spec!("basic/authorization"),
         owner: User, supersedes: [auth::refused::RULES, auth::access::RULES];
 
     /// The server asks for a key or a token, and none was sent, or it was sent in another header
@@ -28,21 +29,24 @@ rules! {
     ///
     /// Send the credential through the client's setting for headers, or for a local server, its
     /// environment.
-    CREDENTIAL_MISSING = "credential-missing", Auth, "No credential was sent", spec!("basic/authorization"),
+    CREDENTIAL_MISSING = "credential-missing", Auth, "No credential was sent",
+        spec!("basic/authorization"),
         owner: User, supersedes: [auth::refused::RULES, auth::access::RULES];
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let (refusal, chain) = (Refusal::find(view), view.oauth.chain.as_ref());
+    let refusal = Refusal::find(view);
+    let chain = view.oauth.chain.as_ref();
     let finding = match (login::required(view), &refusal) {
         (Some(chain), _) => Some(login_required(chain, refusal.as_ref(), view)),
         (None, Some(refusal)) => missing(refusal, view, found),
         (None, None) => chain.and_then(|chain| without_refusal(chain, view)),
     };
-    found.extend(finding.map(|finding| match &refusal {
-        Some(refusal) => with_refusal(finding, refusal, view),
-        None => finding,
-    }));
+    let Some(finding) = finding else { return };
+    match &refusal {
+        Some(refusal) => found.push(with_refusal(finding, refusal, view)),
+        None => found.push(finding),
+    }
 }
 
 fn login_required(chain: &Chain, refusal: Option<&Refusal>, view: &View) -> Finding {
@@ -55,8 +59,13 @@ fn login_required(chain: &Chain, refusal: Option<&Refusal>, view: &View) -> Find
         .target
         .remote()
         .is_some_and(|remote| remote.login.is_some());
-    let flags = (!is_asked).then_some("--login").into_iter();
-    let flags = flags.chain(unchecked.iter().flat_map(|host| ["--allow-host", host]));
+    let mut flags = Vec::new();
+    if !is_asked {
+        flags.push("--login");
+    }
+    for host in &unchecked {
+        flags.extend(["--allow-host", host]);
+    }
     let by_hand = chain
         .issuer_metadata()
         .is_some_and(|metadata| metadata.text("registration_endpoint").is_none());
@@ -70,16 +79,9 @@ fn login_required(chain: &Chain, refusal: Option<&Refusal>, view: &View) -> Find
             format!("the OAuth metadata leads to `{issuer}`, and no link is broken"),
             format!("Log in with {login}, or give a token with `--bearer-env VAR`"),
         ),
-        (metadata, _) => {
-            let left = match (chain.resource_metadata(), metadata) {
-                (_, Some(_)) => "the login itself",
-                (Some(_), None) => {
-                    "the authorization server's metadata: its issuer, endpoints, PKCE and \
-                     registration"
-                }
-                (None, None) => "the resource metadata and the authorization server's",
-            };
-            let hosts = crate::base::wording::list(&unchecked);
+        _ => {
+            let left = left_unchecked(chain);
+            let hosts = wording::list(&unchecked);
             (
                 format!("not checked, for want of permission to contact {hosts}: {left}"),
                 format!(
@@ -91,6 +93,17 @@ fn login_required(chain: &Chain, refusal: Option<&Refusal>, view: &View) -> Find
     finding.evidence(state).fix(fix).lifted_by(flags)
 }
 
+/// The links of `chain` that were not reached, in words.
+fn left_unchecked(chain: &Chain) -> &'static str {
+    match (chain.resource_metadata(), chain.issuer_metadata()) {
+        (_, Some(_)) => "the login itself",
+        (Some(_), None) => {
+            "the authorization server's metadata: its issuer, endpoints, PKCE and registration"
+        }
+        (None, None) => "the resource metadata and the authorization server's",
+    }
+}
+
 /// What there is to say of a server that refused nothing.
 fn without_refusal(chain: &Chain, view: &View) -> Option<Finding> {
     if login::is_the_way_forward(view) {
@@ -99,9 +112,10 @@ fn without_refusal(chain: &Chain, view: &View) -> Option<Finding> {
                 .note("no login was made: the server asks for none and has no OAuth metadata"),
         );
     }
-    let metadata = chain
-        .resource_metadata()
-        .filter(|_| login::lists_nothing_anonymously(view))?;
+    let metadata = chain.resource_metadata()?;
+    if !login::lists_nothing_anonymously(view) {
+        return None;
+    }
     let finding = LOGIN_REQUIRED
         .warning("the server lists no tools without a login, and does not ask for one")
         .evidence(format!(
@@ -117,80 +131,86 @@ fn without_refusal(chain: &Chain, view: &View) -> Option<Finding> {
 
 fn missing(refusal: &Refusal, view: &View, found: &mut Findings) -> Option<Finding> {
     let given = Credential::all(&view.target);
-    let says_absent = refusal.says(&[
+    let header = named_header(refusal);
+    if let Some(sent) = given.first() {
+        let header = header?;
+        if !says_absent(refusal) || given.iter().any(|given| is_in_header(given, header)) {
+            return None;
+        }
+        return Some(misplaced(sent, header, refusal, view, found));
+    }
+    if lacks_scope(refusal) {
+        return None;
+    }
+    if refusal.is_in_band() && (refusal.is_call() || refusal.status.is_none()) {
+        return servers_own(refusal, view);
+    }
+    let is_recorded = refusal.exchange.run.source == Source::Recording;
+    match refusal.status {
+        Some(401) if is_recorded && refusal.param("resource_metadata").is_some() => {
+            let finding = LOGIN_REQUIRED
+                .error("the server asks for a login, and the client never came back with a token")
+                .fix(
+                    "Log in from the client. If it offers no login, `mcptriage check URL` shows \
+                     what is in the way",
+                );
+            Some(finding)
+        }
+        Some(403) if !asks_for_credential(refusal) && header.is_none() => None,
+        _ => Some(not_sent(refusal, header, view)),
+    }
+}
+
+fn says_absent(refusal: &Refusal) -> bool {
+    refusal.says(&[
         "missing",
         "required",
         "requires",
         "not set",
         "not provided",
         "not configured",
-    ]);
-    let header = named_header(refusal);
-    if let [sent, ..] = &given[..] {
-        let is_sent = |name: &&str| {
-            given
-                .iter()
-                .any(|given| given.header().is_some_and(|h| h.eq_ignore_ascii_case(name)))
-        };
-        return misplaced(
-            sent,
-            header.filter(|name| says_absent && !is_sent(name))?,
-            refusal,
-            view,
-            found,
-        );
+    ])
+}
+
+fn asks_for_credential(refusal: &Refusal) -> bool {
+    let words = [
+        "key",
+        "apikey",
+        "token",
+        "authentication",
+        "authenticated",
+        "unauthenticated",
+        "unauthorized",
+        "credentials",
+    ];
+    refusal.challenge.is_some() || refusal.says(&words)
+}
+
+fn is_in_header(credential: &Credential, name: &str) -> bool {
+    let header = credential.header();
+    header.is_some_and(|header| header.eq_ignore_ascii_case(name))
+}
+
+/// The credential is the server's own, so only the wording tells an absent one from a refused one.
+fn servers_own(refusal: &Refusal, view: &View) -> Option<Finding> {
+    if !says_absent(refusal) {
+        return None;
     }
-    let asks = refusal.challenge.is_some()
-        || refusal.says(&[
-            "key",
-            "apikey",
-            "token",
-            "authentication",
-            "authenticated",
-            "unauthenticated",
-            "unauthorized",
-            "credentials",
-        ]);
-    match refusal.status {
-        _ if lacks_scope(refusal) => None,
-        // The credential is the server's own, so only the wording tells an absent one from a
-        // refused one.
-        _ if refusal.is_in_band() && (refusal.is_call() || refusal.status.is_none()) => says_absent
-            .then(|| {
-                let field = if view.target.remote().is_some() {
-                    Field::Headers
-                } else {
-                    Field::Env
-                };
-                let shared = advice::if_shared(view.config.as_ref(), field, "TOKEN");
-                CREDENTIAL_MISSING
-                    .error(format!(
-                        "the server says that it lacks a credential{}",
-                        when(refusal)
-                    ))
-                    .fix(format!(
-                        "Give the server the key or token that its documentation names, in its \
-                         environment or a header{shared}"
-                    ))
-            }),
-        Some(401)
-            if refusal.exchange.run.source == Source::Recording
-                && refusal.param("resource_metadata").is_some() =>
-        {
-            Some(
-                LOGIN_REQUIRED
-                    .error(
-                        "the server asks for a login, and the client never came back with a token",
-                    )
-                    .fix(
-                        "Log in from the client. If it offers no login, `mcptriage check URL` \
-                         shows what is in the way",
-                    ),
-            )
-        }
-        Some(403) if !asks && header.is_none() => None,
-        _ => Some(not_sent(refusal, header, view)),
-    }
+    let field = if view.target.remote().is_some() {
+        Field::Headers
+    } else {
+        Field::Env
+    };
+    let shared = advice::if_shared(view.config.as_ref(), field, "TOKEN");
+    let message = format!(
+        "the server says that it lacks a credential{}",
+        when(refusal)
+    );
+    let fix = format!(
+        "Give the server the key or token that its documentation names, in its environment or a \
+         header{shared}"
+    );
+    Some(CREDENTIAL_MISSING.error(message).fix(fix))
 }
 
 fn not_sent(refusal: &Refusal, header: Option<&str>, view: &View) -> Finding {
@@ -198,11 +218,9 @@ fn not_sent(refusal: &Refusal, header: Option<&str>, view: &View) -> Finding {
         .challenge
         .as_ref()
         .filter(|challenge| !challenge.is_bearer())
-        .map(|c| c.scheme.as_str());
-    let (wanted, option) = match (
-        header.filter(|name| !name.eq_ignore_ascii_case("authorization")),
-        scheme,
-    ) {
+        .map(|challenge| challenge.scheme.as_str());
+    let custom_header = header.filter(|name| !name.eq_ignore_ascii_case("authorization"));
+    let (wanted, option) = match (custom_header, scheme) {
         (Some(name), _) => (
             format!("the `{name}` header"),
             format!("--header-env {name}=VAR"),
@@ -221,18 +239,15 @@ fn not_sent(refusal: &Refusal, header: Option<&str>, view: &View) -> Finding {
         fix += ". Check the URL's path too: AWS API Gateway gives this answer for a route that \
                 does not exist";
     }
-    let no_oauth = view.oauth.chain.as_ref().filter(|chain| chain.is_absent());
-    CREDENTIAL_MISSING
-        .error(format!(
-            "the server asks for {wanted}{}, and none was sent",
-            when(refusal)
-        ))
-        .evidence_lines(
-            no_oauth.map(|_| {
-                "it publishes no OAuth metadata, so clients cannot offer a login".to_owned()
-            }),
-        )
-        .fix(fix)
+    let message = format!(
+        "the server asks for {wanted}{}, and none was sent",
+        when(refusal)
+    );
+    let finding = CREDENTIAL_MISSING.error(message).fix(fix);
+    if view.oauth.chain.as_ref().is_some_and(Chain::is_absent) {
+        return finding.evidence("it publishes no OAuth metadata, so clients cannot offer a login");
+    }
+    finding
 }
 
 /// A credential that was sent, but not in the header that the server misses.
@@ -242,7 +257,7 @@ fn misplaced(
     refusal: &Refusal,
     view: &View,
     found: &mut Findings,
-) -> Option<Finding> {
+) -> Finding {
     let is_authorization = header.eq_ignore_ascii_case("authorization");
     let value = if is_authorization {
         format!("Bearer {}", sent.token())
@@ -251,16 +266,13 @@ fn misplaced(
     };
     // A cookie, or one of several credentials, may be meant for a gateway alone, so it is never
     // moved.
-    let is_movable = Credential::all(&view.target).len() == 1
-        && !sent
-            .header()
-            .is_some_and(|h| h.eq_ignore_ascii_case("cookie"));
-    let moved = (is_movable && !refusal.is_call()).then(|| {
-        Change::Remote(RemoteChange::Header {
-            name: header.to_owned(),
-            value,
-        })
-    });
+    let is_movable = Credential::all(&view.target).len() == 1 && !is_in_header(sent, "cookie");
+    let moved = if is_movable && !refusal.is_call() {
+        let name = header.to_owned();
+        Some(Change::Remote(RemoteChange::Header { name, value }))
+    } else {
+        None
+    };
     let finding = CREDENTIAL_MISSING.error(format!(
         "the server reads the `{header}` header, which was not sent"
     ));
@@ -269,22 +281,20 @@ fn misplaced(
     } else {
         ""
     };
-    Some(match view.attempt(moved, Layer::Auth) {
-        Attempt::Worked(change) => finding
-            .fix(format!(
+    match view.attempt(moved, Layer::Auth) {
+        Attempt::Worked(change) => {
+            let fix = format!(
                 "Move the credential from {} to the `{header}` header{form}",
                 sent.place
-            ))
-            .change(change),
-        attempt => {
-            if let Attempt::Untried(change) = attempt {
-                found.propose(&CREDENTIAL_MISSING, change);
-            }
-            finding.fix(format!(
-                "Send the credential that the server asks for in the `{header}` header{form}"
-            ))
+            );
+            return finding.fix(fix).change(change);
         }
-    })
+        Attempt::Untried(change) => found.propose(&CREDENTIAL_MISSING, change),
+        Attempt::NoneWorked => {}
+    }
+    finding.fix(format!(
+        "Send the credential that the server asks for in the `{header}` header{form}"
+    ))
 }
 
 /// The header that the server's explanation names.

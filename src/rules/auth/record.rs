@@ -18,46 +18,43 @@ pub(crate) fn with_refusal(finding: Finding, refusal: &Refusal, view: &View) -> 
 }
 
 fn lines(refusal: &Refusal, view: &View) -> Vec<String> {
+    let mut lines = vec![decision(refusal)];
+    for (name, value) in refusal.headers() {
+        if name.ends_with("www-authenticate") || is_correlation_id(name) {
+            lines.push(format!("{name}: {value}"));
+        }
+    }
+    lines.extend(correlation_ids(&refusal.reason));
+    let given = Credential::all(&view.target);
+    if !given.is_empty() {
+        let places = wording::list(given.iter().map(|given| given.place.to_string()));
+        lines.push(format!("a credential was sent in {places}"));
+    }
+    if let Some(claims) = given.iter().find_map(Credential::claims) {
+        lines.extend(claims.describe());
+    }
+    lines
+}
+
+/// The request, its outcome, and the server's reason unless the challenge repeats that.
+fn decision(refusal: &Refusal) -> String {
     let method = refusal.exchange.method();
-    let request = refusal
-        .exchange
-        .request
-        .id()
-        .map_or(method.to_owned(), |id| format!("{method} (id {id})"));
+    let request = match refusal.exchange.request.id() {
+        Some(id) => format!("{method} (id {id})"),
+        None => method.to_owned(),
+    };
     let outcome = match refusal.status {
         Some(status) if !refusal.is_in_band() => format!("HTTP {status}"),
         _ if refusal.exchange.result().is_some() => "the tool reports an error".to_owned(),
         _ => "error".to_owned(),
     };
-    let is_in_challenge = |reason: &String| {
-        refusal
-            .param("error_description")
-            .is_some_and(|said| reason.ends_with(said))
-    };
-    let reason = summary(&refusal.reason)
-        .filter(|reason| !is_in_challenge(reason))
-        .map(|reason| format!(": {reason}"))
-        .unwrap_or_default();
-    let headers = refusal
-        .headers()
-        .filter(|(name, _)| name.ends_with("www-authenticate") || is_correlation_id(name));
-    let given = Credential::all(&view.target);
-    let sent = (!given.is_empty()).then(|| {
-        format!(
-            "a credential was sent in {}",
-            wording::list(given.iter().map(|given| given.place.to_string()))
-        )
-    });
-    let claims = given
-        .iter()
-        .find_map(Credential::claims)
-        .and_then(|claims| claims.describe());
-    (std::iter::once(format!("{request}: {outcome}{reason}")))
-        .chain(headers.map(|(name, value)| format!("{name}: {value}")))
-        .chain(correlation_ids(&refusal.reason))
-        .chain(sent)
-        .chain(claims)
-        .collect()
+    let in_challenge = refusal.param("error_description");
+    match summary(&refusal.reason) {
+        Some(reason) if in_challenge.is_none_or(|said| !reason.ends_with(said)) => {
+            format!("{request}: {outcome}: {reason}")
+        }
+        _ => format!("{request}: {outcome}"),
+    }
 }
 
 /// The part of an error body that is meant for people: a page's title, or the message in its JSON.
@@ -79,7 +76,11 @@ pub(crate) fn summary(body: &str) -> Option<String> {
         page if page.starts_with('<') => return http::gist(page),
         text => text,
     };
-    Some(text.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
+    let words: Vec<&str> = text.split_whitespace().collect();
+    if words.is_empty() {
+        return None;
+    }
+    Some(words.join(" "))
 }
 
 /// The correlation ids in a JSON body.

@@ -31,7 +31,8 @@ rules! {
     /// hour or a day and then stops.
     ///
     /// Get a new token, or remove the header so that the client logs in and refreshes by itself.
-    CREDENTIAL_EXPIRED = "credential-expired", Auth, "The token has expired", spec!("basic/authorization"),
+    CREDENTIAL_EXPIRED = "credential-expired", Auth, "The token has expired",
+        spec!("basic/authorization"),
         owner: User, supersedes: [auth::access::RULES];
 
     /// The token's `nbf` claim lies in the future by the server's clock. With a fresh token, that
@@ -48,7 +49,8 @@ rules! {
     ///
     /// Ask for the token with `resource` set to the server's identifier, or set that audience at
     /// the provider.
-    WRONG_AUDIENCE = "wrong-audience", Auth, "The token is for another service", spec!("basic/authorization"),
+    WRONG_AUDIENCE = "wrong-audience", Auth, "The token is for another service",
+        spec!("basic/authorization"),
         owner: User, supersedes: [auth::access::RULES];
 }
 
@@ -61,17 +63,34 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     if given.is_empty() || super::access::lacks_scope(&refusal) {
         return;
     }
+    if let Some(finding) = explanation(&given, &refusal, view, found) {
+        found.push(with_refusal(finding, &refusal, view));
+    }
+}
+
+/// The first thing about the credentials that explains the refusal.
+fn explanation(
+    given: &[Credential],
+    refusal: &Refusal,
+    view: &View,
+    found: &mut Findings,
+) -> Option<Finding> {
+    for credential in given {
+        if let Some(finding) = malformed(credential, refusal, view, found) {
+            return Some(finding);
+        }
+    }
     let claims = given
         .iter()
         .find_map(Credential::claims)
         .unwrap_or_default();
-    let finding = (given
-        .iter()
-        .find_map(|given| malformed(given, &refusal, view, found)))
-    .or_else(|| out_of_time(&claims, &refusal))
-    .or_else(|| wrong_audience(&claims, &refusal, view))
-    .or_else(|| called_malformed(&refusal));
-    found.extend(finding.map(|finding| with_refusal(finding, &refusal, view)));
+    if let Some(finding) = out_of_time(&claims, refusal) {
+        return Some(finding);
+    }
+    if let Some(finding) = wrong_audience(&claims, refusal, view) {
+        return Some(finding);
+    }
+    called_malformed(refusal)
 }
 
 fn malformed(
@@ -81,13 +100,18 @@ fn malformed(
     found: &mut Findings,
 ) -> Option<Finding> {
     // A recording holds only a mask of the value, and a login's token is not the user's to fix.
-    let is_as_given =
-        refusal.exchange.run.sender == Sender::Mcptriage && view.oauth.login.is_none();
-    let flaw = credential_issues::of(given, refusal).filter(|_| is_as_given)?;
-    let needs_new_value = flaw.repair.is_none() && !draws_on_variable(view);
+    if refusal.exchange.run.sender != Sender::Mcptriage || view.oauth.login.is_some() {
+        return None;
+    }
+    let issue = credential_issues::of(given, refusal)?;
+    let needs_new_value = issue.repair.is_none() && !draws_on_variable(view);
     // A trial calls no tool, so it would pass whatever it changed.
-    let repair = flaw.repair.filter(|_| !refusal.is_call());
-    if flaw.needs_proof {
+    let repair = if refusal.is_call() {
+        None
+    } else {
+        issue.repair
+    };
+    if issue.needs_proof {
         match view.attempt(repair.clone(), Layer::Auth) {
             Attempt::Worked(_) => {}
             Attempt::Untried(change) => {
@@ -102,8 +126,8 @@ fn malformed(
     } else {
         String::new()
     };
-    let finding = CREDENTIAL_MALFORMED.error(format!("{} {}", given.place, flaw.what));
-    Some(finding.fix(format!("{}{shared}", flaw.fix)).change(repair))
+    let finding = CREDENTIAL_MALFORMED.error(format!("{} {}", given.place, issue.what));
+    Some(finding.fix(format!("{}{shared}", issue.fix)).change(repair))
 }
 
 fn draws_on_variable(view: &View) -> bool {
@@ -120,22 +144,23 @@ fn called_malformed(refusal: &Refusal) -> Option<Finding> {
         "invalid request",
     ];
     let is_malformed = refusal.says(&phrases) && !refusal.says(&["expired", "revoked"]);
-    (is_malformed && !refusal.is_in_band()).then(|| {
-        CREDENTIAL_MALFORMED
-            .error("the server cannot read the credential")
-            .fix(
-                "Copy the credential again, and send it in the form that the server's \
-                 documentation gives",
-            )
-    })
+    if !is_malformed || refusal.is_in_band() {
+        return None;
+    }
+    let finding = CREDENTIAL_MALFORMED
+        .error("the server cannot read the credential")
+        .fix(
+            "Copy the credential again, and send it in the form that the server's documentation \
+             gives",
+        );
+    Some(finding)
 }
 
 fn out_of_time(claims: &Claims, refusal: &Refusal) -> Option<Finding> {
     let here = Timestamp::try_from(refusal.exchange.run.started).ok()?;
     let now = refusal.server_time().unwrap_or(here);
     let skew = here.as_second().abs_diff(now.as_second()) > 60;
-    let clocks =
-        skew.then(|| format!("the server's clock reads {now}, and this machine's {here:.0}"));
+
     let set_clock = "Set the server's clock right: by this machine's, the token is valid";
     let renew = "Get a new token. If the server offers a login, remove the header, and the client \
                  will renew its own";
@@ -162,7 +187,12 @@ fn out_of_time(claims: &Claims, refusal: &Refusal) -> Option<Finding> {
             .fix(renew),
         _ => return None,
     };
-    Some(finding.evidence_lines(clocks))
+    if !skew {
+        return Some(finding);
+    }
+    Some(finding.evidence(format!(
+        "the server's clock reads {now}, and this machine's {here:.0}"
+    )))
 }
 
 fn wrong_audience(claims: &Claims, refusal: &Refusal, view: &View) -> Option<Finding> {
@@ -170,33 +200,35 @@ fn wrong_audience(claims: &Claims, refusal: &Refusal, view: &View) -> Option<Fin
     let published = view.oauth.chain.as_ref().and_then(|chain| chain.resource());
     let expected = published.map_or_else(|| canonical(url), str::to_owned);
     let audiences = &claims.audiences;
-    let is_slash_apart =
-        |audience: &String| audience.trim_end_matches('/') == expected.trim_end_matches('/');
     let is_named = audiences.contains(&expected);
     let is_near = audiences
         .iter()
-        .any(|audience| covers(audience, url) && !is_slash_apart(audience));
+        .any(|audience| covers(audience, url) && !is_slash_apart(audience, &expected));
     // A server with keys of its own may use any word as its audience, so a word proves nothing
     // without metadata.
     let is_comparable = !audiences.is_empty() && published.is_some()
-        || audiences.iter().any(|a| a.starts_with("http"));
+        || audiences
+            .iter()
+            .any(|audience| audience.starts_with("http"));
     let has_other_reason = refusal.status == Some(403)
         || refusal.is_in_band()
         || refusal.says(&["signature", "revoked"]);
-    if !(refusal.says(&["audience", "aud"])
-        || is_comparable && !is_named && !is_near && !has_other_reason)
-    {
+    let looks_wrong = is_comparable && !is_named && !is_near && !has_other_reason;
+    if !refusal.says(&["audience", "aud"]) && !looks_wrong {
         return None;
     }
     let names = wording::list(audiences.iter().map(|audience| format!("`{audience}`")));
-    let message = match audiences.iter().any(is_slash_apart) {
-        _ if audiences.is_empty() || is_named => {
-            "the server says that the token was issued for another service".into()
-        }
-        true => format!(
+    let message = if audiences.is_empty() || is_named {
+        "the server says that the token was issued for another service".into()
+    } else if audiences
+        .iter()
+        .any(|audience| is_slash_apart(audience, &expected))
+    {
+        format!(
             "the token was issued for {names}, which differs from `{expected}` by a trailing slash"
-        ),
-        false => format!("the token was issued for {names}, not for this server"),
+        )
+    } else {
+        format!("the token was issued for {names}, not for this server")
     };
     let fix = if is_named {
         format!("Make the server accept `{expected}` as the audience of its tokens")
@@ -212,4 +244,8 @@ fn wrong_audience(claims: &Claims, refusal: &Refusal, view: &View) -> Option<Fin
         )
     };
     Some(WRONG_AUDIENCE.error(message).fix(fix))
+}
+
+fn is_slash_apart(one: &str, other: &str) -> bool {
+    one.trim_end_matches('/') == other.trim_end_matches('/')
 }

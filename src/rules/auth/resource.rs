@@ -6,6 +6,7 @@ use crate::{
     evidence::oauth::{Document, address::canonical},
     policy::login::{BrokenLink, broken_links, chain_in_use, covers},
     rules::{Finding, Findings, View},
+    target::is_loopback,
 };
 
 rules! {
@@ -15,7 +16,8 @@ rules! {
     /// is only the origin or a parent path is accepted by most clients, and is a warning.
     ///
     /// Set `resource` to the server's public URL, exactly as clients are given it.
-    RESOURCE_MISMATCH = "oauth-resource-mismatch", Auth, "The OAuth metadata describes another address",
+    RESOURCE_MISMATCH = "oauth-resource-mismatch", Auth,
+        "The OAuth metadata describes another address",
         "https://www.rfc-editor.org/rfc/rfc9728#section-3.3",
         owner: Server, supersedes: [auth::REFUSALS];
 
@@ -24,14 +26,8 @@ rules! {
     /// the login with `invalid_target`.
     ///
     /// Publish it without the slash, unless the provider knows it with one.
-    RESOURCE_SLASH = "oauth-resource-slash", Auth, "The \
-    resource \
-    identifier \
-    has \
-    gained \
-    a \
-    trailing \
-    slash",
+    RESOURCE_SLASH = "oauth-resource-slash", Auth,
+        "The resource identifier has gained a trailing slash",
         spec!("basic/authorization"),
         owner: IdentityProvider;
 
@@ -54,11 +50,8 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
                 found.push(mismatch(resource, &remote.url).evidence(metadata.quote("resource")));
             }
             BrokenLink::MissingField(metadata, field @ "resource") => {
-                found.push(lacks(
-                    metadata,
-                    field,
-                    &format!("\"{}\"", canonical(&remote.url)),
-                ));
+                let wanted = format!("\"{}\"", canonical(&remote.url));
+                found.push(lacks(metadata, field, &wanted));
             }
             BrokenLink::MissingField(metadata, field @ "authorization_servers") => {
                 found.push(lacks(metadata, field, "a list that holds the issuer's URL"));
@@ -68,11 +61,9 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     }
     if let Some((metadata, resource)) = chain.resource_metadata().zip(chain.resource())
         && covers(resource, &remote.url)
+        && let Some(finding) = inexact(resource, &remote.url)
     {
-        found.extend(
-            inexact(resource, &remote.url)
-                .map(|finding| finding.evidence(metadata.quote("resource"))),
-        );
+        found.push(finding.evidence(metadata.quote("resource")));
     }
 }
 
@@ -94,14 +85,14 @@ fn mismatch(resource: &str, url: &Url) -> Finding {
     let either = format!("{set}, or give the client the URL `{resource}`");
     let (difference, fix) = match &parsed {
         Some(other) if !other.has_host() => ("it is not a URL", set),
-        Some(other) if other.host() != url.host() => (
-            "the host differs",
-            if is_same_machine(other, url) {
+        Some(other) if other.host() != url.host() => {
+            let fix = if is_same_machine(other, url) {
                 either
             } else {
                 proxy
-            },
-        ),
+            };
+            ("the host differs", fix)
+        }
         Some(other) if other.scheme() != url.scheme() => ("the scheme differs", proxy),
         Some(other) if other.origin() != url.origin() => ("the port differs", proxy),
         Some(other) if other.fragment().is_some() => ("it has a fragment", set),
@@ -127,17 +118,15 @@ fn inexact(resource: &str, url: &Url) -> Option<Finding> {
             format!("the resource `{resource}` ends in a slash, which some providers refuse");
         return Some(RESOURCE_SLASH.warning(message).fix(set));
     }
-    (path.trim_end_matches('/') != url.path().trim_end_matches('/')).then(|| {
-        let message = format!(
-            "the OAuth metadata describes `{resource}`, which strict clients refuse for \
-             `{expected}`"
-        );
-        RESOURCE_MISMATCH.warning(message).fix(set)
-    })
+    if path.trim_end_matches('/') == url.path().trim_end_matches('/') {
+        return None;
+    }
+    let message = format!(
+        "the OAuth metadata describes `{resource}`, which strict clients refuse for `{expected}`"
+    );
+    Some(RESOURCE_MISMATCH.warning(message).fix(set))
 }
 
 fn is_same_machine(one: &Url, other: &Url) -> bool {
-    crate::target::is_loopback(one)
-        && crate::target::is_loopback(other)
-        && one.port() == other.port()
+    is_loopback(one) && is_loopback(other) && one.port() == other.port()
 }
