@@ -16,13 +16,15 @@ rules! {
     /// servers ignore those that they do not know, so the call would not do what was meant.
     ///
     /// Use the name as the tool's `inputSchema` spells it.
-    ARGUMENT_NAME = "argument-name", Call, "An argument has the wrong name", spec!("server/tools#calling-tools"),
+    ARGUMENT_NAME = "argument-name", Call, "An argument has the wrong name",
+        spec!("server/tools#calling-tools"),
         owner: User;
 
     /// The tool's `inputSchema` requires an argument that was not given. The call was not sent.
     ///
     /// Add it with `--arg NAME=VALUE`, or give all the arguments with `--args JSON`.
-    ARGUMENT_MISSING = "argument-missing", Call, "A required argument is missing", spec!("server/tools#calling-tools"),
+    ARGUMENT_MISSING = "argument-missing", Call, "A required argument is missing",
+        spec!("server/tools#calling-tools"),
         owner: User;
 
     /// An argument is not of the type that the tool's `inputSchema` asks for. The call was not
@@ -30,21 +32,24 @@ rules! {
     ///
     /// `--arg` converts its value to the schema's type, and takes JSON for an array or an object.
     /// `--args` is sent as it is written. Leave an optional argument out instead of giving `null`.
-    ARGUMENT_TYPE = "argument-type", Call, "An argument has the wrong type", spec!("server/tools#calling-tools"),
+    ARGUMENT_TYPE = "argument-type", Call, "An argument has the wrong type",
+        spec!("server/tools#calling-tools"),
         owner: User;
 
     /// An argument has the right type, but breaks another rule of the tool's `inputSchema`, such as
     /// an `enum`, a bound or a pattern. The call was not sent.
     ///
     /// Give a value that the schema allows.
-    ARGUMENT_INVALID = "argument-invalid", Call, "An argument's value is not allowed", spec!("server/tools#calling-tools"),
+    ARGUMENT_INVALID = "argument-invalid", Call, "An argument's value is not allowed",
+        spec!("server/tools#calling-tools"),
         owner: User;
 
     /// `--echo` sends its marker as the tool's one string parameter, and this tool does not have
     /// exactly one.
     ///
     /// Use `--call TOOL --arg NAME=VALUE --expect-text TEXT` instead.
-    ECHO_NOT_POSSIBLE = "echo-not-possible", Call, "The tool cannot take the echo marker", spec!("server/tools#calling-tools"),
+    ECHO_NOT_POSSIBLE = "echo-not-possible", Call, "The tool cannot take the echo marker",
+        spec!("server/tools#calling-tools"),
         owner: Server;
 }
 
@@ -54,7 +59,7 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         .options
         .operations
         .iter()
-        .filter(|it| !matches!(it.expect, Expectation::Error(_)));
+        .filter(|operation| !matches!(operation.expect, Expectation::Error(_)));
     let mut findings: Vec<Finding> = Vec::new();
     for call in operations.filter_map(Operation::tool_call) {
         let Some(tool) = listed_tool(view, call) else {
@@ -106,11 +111,6 @@ fn misnamed(
         .into_iter()
         .map(|(name, _)| name)
         .collect();
-    let has = |path: &str, problem| {
-        errors
-            .iter()
-            .any(|error| error.path == path && error.problem == problem)
-    };
     let unknown = arguments
         .as_object()?
         .keys()
@@ -120,86 +120,57 @@ fn misnamed(
             .get("additionalProperties")
             .map_or(known.is_empty(), |others| others != false);
     let findings = unknown.filter_map(|name| {
-        let meant = closest(
-            name,
-            known
-                .iter()
-                .copied()
-                .filter(|known| arguments.get(known).is_none()),
-        );
-        let is_case = meant.is_some_and(|meant| meant.to_lowercase() == name.to_lowercase());
-        let is_error = is_case
-            || has(name, Problem::Unexpected)
-            || meant.is_some_and(|it| has(it, Problem::Missing));
-        let message = format!(
-            "`{}` has no parameter `{name}`{}",
-            call.tool,
-            if is_case {
-                ": names are case-sensitive"
-            } else {
-                ""
-            }
-        );
-        let finding = match is_error {
-            true => ARGUMENT_NAME.error(message),
-            false if takes_any => return None,
-            false => ARGUMENT_NAME.warning(message),
-        };
-        let fix = meant.map_or_else(
-            || format!("Leave `{name}` out"),
-            |meant| format!("Write `{meant}` instead of `{name}`"),
-        );
-        Some(finding.evidence(signature(schema)).fix(fix))
+        let names = known.iter().copied();
+        let meant = closest(name, names.filter(|known| arguments.get(known).is_none()));
+        let finding = unknown_argument(call, name, meant, errors);
+        if takes_any && !finding.is_cause() {
+            return None;
+        }
+        Some(finding.evidence(signature(schema)))
     });
     findings.min_by_key(|finding| finding.severity)
 }
 
+/// The tool has no parameter `name`. `meant` is the one most like it that was not given.
+fn unknown_argument(
+    call: &ToolCall,
+    name: &str,
+    meant: Option<&str>,
+    errors: &[ValidationError],
+) -> Finding {
+    let is_case = meant.is_some_and(|meant| meant.to_lowercase() == name.to_lowercase());
+    let is_error = is_case
+        || has_problem(errors, name, Problem::Unexpected)
+        || meant.is_some_and(|meant| has_problem(errors, meant, Problem::Missing));
+    let remark = if is_case {
+        ": names are case-sensitive"
+    } else {
+        ""
+    };
+    let message = format!("`{}` has no parameter `{name}`{remark}", call.tool);
+    let finding = if is_error {
+        ARGUMENT_NAME.error(message)
+    } else {
+        ARGUMENT_NAME.warning(message)
+    };
+    match meant {
+        Some(meant) => finding.fix(format!("Write `{meant}` instead of `{name}`")),
+        None => finding.fix(format!("Leave `{name}` out")),
+    }
+}
+
+fn has_problem(errors: &[ValidationError], path: &str, problem: Problem) -> bool {
+    errors
+        .iter()
+        .any(|error| error.path == path && error.problem == problem)
+}
+
 fn unfit(call: &ToolCall, schema: &Value, errors: &[ValidationError]) -> Option<Finding> {
-    let (ValidationError { path, problem }, tool) = (errors.first()?, &call.tool);
+    let ValidationError { path, problem } = errors.first()?;
+    let tool = &call.tool;
     let finding = match problem {
-        Problem::Missing => {
-            let missing = || {
-                errors
-                    .iter()
-                    .filter(|it| it.problem == Problem::Missing)
-                    .map(|it| it.path.as_str())
-            };
-            let fix = match missing().any(|path| path.contains(['.', '['])) {
-                true => "Add it to that argument's JSON".to_owned(),
-                false => format!(
-                    "Add `{}`",
-                    missing()
-                        .map(|name| format!("--arg {name}=VALUE"))
-                        .collect::<Vec<_>>()
-                        .join(" ")
-                ),
-            };
-            let names = list(missing().map(|name| format!("`{name}`")));
-            ARGUMENT_MISSING
-                .error(format!(
-                    "`{tool}` needs {names}, which the call does not give"
-                ))
-                .fix(fix)
-        }
-        Problem::Type { expected, found } => {
-            let fix = match (expected.first().map(String::as_str), *found) {
-                (_, "null") => format!("Leave `{path}` out instead of giving `null`"),
-                (Some("string"), "a number" | "a boolean") => {
-                    format!("Put the value of `{path}` in quotes")
-                }
-                (Some("array"), _) => {
-                    format!("Give `{path}` as a JSON array, such as `[\"a\", \"b\"]`")
-                }
-                (Some("boolean"), _) => format!("Give `{path}` as `true` or `false`"),
-                _ => format!("Give `{path}` as a JSON {}", expected.join(" or ")),
-            };
-            ARGUMENT_TYPE
-                .error(format!(
-                    "`{tool}` takes `{path}` as {}, not as {found}",
-                    expected.join(" or ")
-                ))
-                .fix(fix)
-        }
+        Problem::Missing => missing(tool, errors),
+        Problem::Type { expected, found } => wrong_type(tool, path, expected, found),
         Problem::Unexpected => ARGUMENT_NAME
             .error(format!("`{tool}` does not take `{path}`"))
             .fix(format!("Leave `{path}` out")),
@@ -209,31 +180,68 @@ fn unfit(call: &ToolCall, schema: &Value, errors: &[ValidationError]) -> Option<
             ))
             .fix("Give a value that the schema allows"),
     };
-    Some(
-        finding
-            .evidence_lines(examples(errors.iter().map(ValidationError::to_string)))
-            .evidence(signature(schema)),
-    )
+    let lines = examples(errors.iter().map(ValidationError::to_string));
+    Some(finding.evidence_lines(lines).evidence(signature(schema)))
+}
+
+fn missing(tool: &str, errors: &[ValidationError]) -> Finding {
+    let paths: Vec<&str> = errors
+        .iter()
+        .filter(|error| error.problem == Problem::Missing)
+        .map(|error| error.path.as_str())
+        .collect();
+    let fix = if paths.iter().any(|path| path.contains(['.', '['])) {
+        "Add it to that argument's JSON".to_owned()
+    } else {
+        let options: Vec<String> = paths
+            .iter()
+            .map(|name| format!("--arg {name}=VALUE"))
+            .collect();
+        format!("Add `{}`", options.join(" "))
+    };
+    let names = list(paths.iter().map(|name| format!("`{name}`")));
+    let message = format!("`{tool}` needs {names}, which the call does not give");
+    ARGUMENT_MISSING.error(message).fix(fix)
+}
+
+fn wrong_type(tool: &str, path: &str, expected: &[String], found: &str) -> Finding {
+    let types = expected.join(" or ");
+    let fix = match (expected.first().map(String::as_str), found) {
+        (_, "null") => format!("Leave `{path}` out instead of giving `null`"),
+        (Some("string"), "a number" | "a boolean") => {
+            format!("Put the value of `{path}` in quotes")
+        }
+        (Some("array"), _) => format!("Give `{path}` as a JSON array, such as `[\"a\", \"b\"]`"),
+        (Some("boolean"), _) => format!("Give `{path}` as `true` or `false`"),
+        _ => format!("Give `{path}` as a JSON {types}"),
+    };
+    let message = format!("`{tool}` takes `{path}` as {types}, not as {found}");
+    ARGUMENT_TYPE.error(message).fix(fix)
 }
 
 /// The tool's parameters, as a line of evidence.
 fn signature(schema: &Value) -> String {
-    let describe = |(name, part): (&str, &Value)| {
-        let required = schema::strings(&schema["required"])
-            .find(|it| *it == name)
-            .map(|_| "required");
-        let traits: Vec<&str> = schema::strings(&part["type"]).chain(required).collect();
-        if traits.is_empty() {
-            format!("`{name}`")
-        } else {
-            format!("`{name}` ({})", traits.join(", "))
-        }
-    };
     let parameters = schema::parameters(schema);
-    let shown: Vec<String> = parameters.iter().copied().take(12).map(describe).collect();
+    let shown: Vec<String> = parameters
+        .iter()
+        .take(12)
+        .map(|(name, part)| describe_parameter(schema, name, part))
+        .collect();
     match parameters.len() - shown.len() {
         _ if shown.is_empty() => "the tool lists no parameters".to_owned(),
         0 => format!("parameters: {}", shown.join(", ")),
         more => format!("parameters: {} and {more} more", shown.join(", ")),
+    }
+}
+
+fn describe_parameter(schema: &Value, name: &str, part: &Value) -> String {
+    let mut traits: Vec<&str> = schema::strings(&part["type"]).collect();
+    if schema::strings(&schema["required"]).any(|required| required == name) {
+        traits.push("required");
+    }
+    if traits.is_empty() {
+        format!("`{name}`")
+    } else {
+        format!("`{name}` ({})", traits.join(", "))
     }
 }

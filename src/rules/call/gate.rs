@@ -14,7 +14,8 @@ rules! {
     ///
     /// Name a tool that only reads. To call this one all the same, add `--allow-write`; the verdict
     /// is then `called` at best, never `accepted`.
-    UNSAFE_TOOL = "unsafe-tool", Call, "The tool may write, send, delete or execute", spec!("server/tools#security-considerations"),
+    UNSAFE_TOOL = "unsafe-tool", Call, "The tool may write, send, delete or execute",
+        spec!("server/tools#security-considerations"),
         owner: Server, supersedes: [call::arguments::RULES];
 }
 
@@ -22,10 +23,8 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(withheld) = operations::withheld(view) else {
         return;
     };
-    if withheld
-        .operation
-        .tool_call()
-        .is_some_and(|call| listed_tool(view, call).is_none())
+    if let Some(call) = withheld.operation.tool_call()
+        && listed_tool(view, call).is_none()
     {
         return;
     }

@@ -1,9 +1,11 @@
 //! Are the arguments accepted, and is the result verifiable?
 
 pub(crate) mod arguments;
+mod error_reply;
 pub(crate) mod failure;
 pub(crate) mod gate;
 pub(crate) mod result;
+mod unfinished;
 
 pub(crate) use failure::CALL_TIMEOUT;
 pub(crate) use gate::{UNSAFE_TOOL, describe_suspicion};
@@ -43,15 +45,18 @@ fn listed_tool<'a>(view: &View<'a>, call: &ToolCall) -> Option<&'a Tool> {
 
 /// The calls to judge, latest first: all those of a client, and the last round of each of our own.
 fn judged<'a, 'v>(view: &'v View<'a>) -> impl Iterator<Item = &'v Exchange<'a>> {
-    view.calls().rev().filter(|call| match call.operation() {
-        Some(operation) => {
-            operation.tool_call().is_some()
-                && rounds(view, call)
-                    .last()
-                    .is_some_and(|last| ptr::eq(last, *call))
-        }
-        None => true,
-    })
+    view.calls().rev().filter(|call| is_judged(view, call))
+}
+
+fn is_judged(view: &View, call: &Exchange) -> bool {
+    let Some(operation) = call.operation() else {
+        return true;
+    };
+    if operation.tool_call().is_none() {
+        return false;
+    }
+    let last = rounds(view, call).last();
+    last.is_some_and(|last| ptr::eq(last, call))
 }
 
 /// The rounds of one of our own calls. Those of a client's cannot be told.

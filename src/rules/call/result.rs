@@ -42,7 +42,8 @@ rules! {
     ///
     /// Return the argument as it came, in a text block. For any other tool, use `--call` with
     /// `--expect-text`.
-    ECHO_MISMATCH = "echo-mismatch", Call, "The echo marker did not come back", spec!("server/tools#tool-result"),
+    ECHO_MISMATCH = "echo-mismatch", Call, "The echo marker did not come back",
+        spec!("server/tools#tool-result"),
         owner: Server;
 
     /// The call succeeded, but its result does not contain the text given to `--expect-text`,
@@ -50,7 +51,8 @@ rules! {
     ///
     /// Reports never show a result's content. See it with `mcptriage inspect`, then correct the
     /// tool or the expectation.
-    RESULT_MISMATCH = "result-mismatch", Call, "The result lacks the expected text", spec!("server/tools#tool-result"),
+    RESULT_MISMATCH = "result-mismatch", Call, "The result lacks the expected text",
+        spec!("server/tools#tool-result"),
         owner: Server;
 
     /// A result has two halves, `content` and `structuredContent`, and the answer is in only one.
@@ -58,7 +60,8 @@ rules! {
     /// useful.
     ///
     /// Put the whole answer in both: the same JSON in a text block will do.
-    RESULT_HALF_EMPTY = "result-half-empty", Call, "The answer is in only half of the result", spec!("server/tools#structured-content"),
+    RESULT_HALF_EMPTY = "result-half-empty", Call, "The answer is in only half of the result",
+        spec!("server/tools#structured-content"),
         owner: Server;
 
     /// The result's text is longer than some client passes to the model. It is cut short, or saved
@@ -66,42 +69,44 @@ rules! {
     ///
     /// Give the tool a limit, a filter or pages. Claude Code's own limit is set by
     /// `MAX_MCP_OUTPUT_TOKENS`.
-    RESULT_TOO_LARGE = "result-too-large", Call, "The result is too large for a client", "https://code.claude.com/docs/en/mcp",
+    RESULT_TOO_LARGE = "result-too-large", Call, "The result is too large for a client",
+        "https://code.claude.com/docs/en/mcp",
         owner: Server;
 
     /// The result's text starts like an error message, but `isError` is not set. Clients count the
     /// call as a success, and the model may take the message for data.
     ///
     /// Set `isError: true` on a result that reports a failure.
-    ERROR_NOT_FLAGGED = "error-not-flagged", Call, "An error is returned as a success", spec!("server/tools#error-handling"),
+    ERROR_NOT_FLAGGED = "error-not-flagged", Call, "An error is returned as a success",
+        spec!("server/tools#error-handling"),
         owner: Server;
 
     /// The call finished, but later than some client waits by default. There it fails with "Request
     /// timed out".
     ///
     /// Raise the client's timeout, or return a job id at once and let the model poll.
-    SLOW_CALL = "slow-call", Call, "The call outlasts a client's timeout", spec!("basic/patterns/cancellation"),
+    SLOW_CALL = "slow-call", Call, "The call outlasts a client's timeout",
+        spec!("basic/patterns/cancellation"),
         owner: Server;
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
     let mut codes = HashSet::new();
     for (call, result) in successes(view) {
-        let (tool, checked) = (tool_name(call), checked(view, call, result));
+        let tool = tool_name(call);
+        let checked = checked(view, call, result);
         let error = unfit(tool, &checked).or_else(|| unexpected(call, result));
-        let half = half_empty(tool, result, &checked).filter(|_| error.is_none());
         let findings = [
-            error,
-            half,
+            error.or_else(|| half_empty(tool, result, &checked)),
             too_large(view, tool, &checked),
             unflagged(tool, &checked),
             slow(view, call),
         ];
-        let new = findings
-            .into_iter()
-            .flatten()
-            .filter(|finding| codes.insert(finding.rule.code));
-        found.extend(new.map(|finding| with_revision(view, call, finding)));
+        for finding in findings.into_iter().flatten() {
+            if codes.insert(finding.rule.code) {
+                found.push(with_revision(view, call, finding));
+            }
+        }
     }
 }
 
@@ -129,42 +134,43 @@ pub(crate) fn verification(view: &View) -> Option<String> {
 }
 
 fn how_verified(view: &View, call: &Exchange, result: &Value) -> Option<String> {
-    let misfits = checked(view, call, result).misfits;
-    if !call.meets(expectation(call)) || misfits.as_ref().is_some_and(|misfits| !misfits.is_empty())
-    {
+    let errors = checked(view, call, result).misfits;
+    if !call.meets(expectation(call)) || errors.as_ref().is_some_and(|errors| !errors.is_empty()) {
         return None;
     }
     match expectation(call) {
         Expectation::Echo => Some(format!("{ECHO_MARKER} went in and came back unchanged")),
         Expectation::Text(_) => Some("the result contains the expected text".to_owned()),
-        _ if misfits.is_some() => Some("the result fits the tool's `outputSchema`".to_owned()),
+        _ if errors.is_some() => Some("the result fits the tool's `outputSchema`".to_owned()),
         _ => None,
     }
 }
 
 pub(super) fn checked(view: &View, call: &Exchange, result: &Value) -> Checked {
-    match is_recorded(view) {
-        true => Checked::deserialize(&result["_meta"][CHECKED]).unwrap_or_default(),
-        false => Checked::of(view.tool(tool_name(call)), result),
+    if is_recorded(view) {
+        Checked::deserialize(&result["_meta"][CHECKED]).unwrap_or_default()
+    } else {
+        Checked::of(view.tool(tool_name(call)), result)
     }
 }
 
 fn successes<'a, 'v>(view: &'v View<'a>) -> impl Iterator<Item = (&'v Exchange<'a>, &'a Value)> {
-    judged(view).filter_map(|call| Some((call, call.result().filter(|it| result::is_success(it))?)))
+    let answered = judged(view).filter_map(|call| Some((call, call.result()?)));
+    answered.filter(|(_, result)| result::is_success(result))
 }
 
 fn unfit(tool: &str, checked: &Checked) -> Option<Finding> {
-    let misfits = checked
-        .misfits
-        .as_ref()
-        .filter(|misfits| !misfits.is_empty())?;
+    let errors = checked.misfits.as_ref()?;
+    if errors.is_empty() {
+        return None;
+    }
     let message = format!(
         "the result of `{tool}` does not fit its `outputSchema`, so clients report the call as \
          failed"
     );
     let finding = OUTPUT_SCHEMA_MISMATCH
         .error(message)
-        .evidence_lines(examples(misfits.iter().cloned()));
+        .evidence_lines(examples(errors.iter().cloned()));
     Some(finding.fix(
         "Return `structuredContent` that fits the schema, or correct or remove `outputSchema`",
     ))
@@ -185,12 +191,7 @@ fn unexpected(call: &Exchange, result: &Value) -> Option<Finding> {
 
 fn unechoed(call: &Exchange, result: &Value) -> Finding {
     // Only the word that resembles the marker is shown: the rest may be anything.
-    let words = || {
-        texts(result)
-            .flat_map(|text| text.split(|c: char| c.is_whitespace() || "\"':,".contains(c)))
-    };
-    let is_blank = |word: &&str| ["undefined", "null", "None", "<nil>"].contains(word);
-    let (seen, fix) = if let Some(word) = closest(ECHO_MARKER, words()) {
+    let (seen, fix) = if let Some(word) = closest(ECHO_MARKER, words(result)) {
         (
             format!("`{word}` came back"),
             "Return the argument exactly as it came, with nothing converted or escaped",
@@ -200,7 +201,7 @@ fn unechoed(call: &Exchange, result: &Value) -> Finding {
             "it came back in `structuredContent` only".to_owned(),
             "Return the text in a `content` block as well",
         )
-    } else if let Some(word) = words().find(is_blank) {
+    } else if let Some(word) = words(result).find(|word| NO_VALUE.contains(word)) {
         (
             format!("`{word}` came back"),
             "Make the handler read the argument under the name that `inputSchema` gives it",
@@ -220,14 +221,23 @@ fn unechoed(call: &Exchange, result: &Value) -> Finding {
         .fix(fix)
 }
 
+/// How languages print a value that is not there.
+const NO_VALUE: [&str; 4] = ["undefined", "null", "None", "<nil>"];
+
+fn words(result: &Value) -> impl Iterator<Item = &str> {
+    texts(result).flat_map(|text| text.split(|c: char| c.is_whitespace() || "\"':,".contains(c)))
+}
+
 fn lacks_text(result: &Value, wanted: &str) -> Finding {
     let is_case = texts(result).any(|text| text.to_lowercase().contains(&wanted.to_lowercase()));
-    let finding = RESULT_MISMATCH
+    let mut finding = RESULT_MISMATCH
         .error(format!(
             "the call succeeded, but its result does not contain `{wanted}`"
         ))
-        .evidence(format!("the result has {}", shape(result)))
-        .evidence_lines(is_case.then(|| "it has that text in another letter case".to_owned()));
+        .evidence(format!("the result has {}", shape(result)));
+    if is_case {
+        finding = finding.evidence("it has that text in another letter case");
+    }
     finding.fix(
         "See the result with `mcptriage inspect`, then correct the tool, its arguments or \
          `--expect-text`",
@@ -274,8 +284,10 @@ fn too_large(view: &View, tool: &str, checked: &Checked) -> Option<Finding> {
     let passed: Vec<_> = limits
         .filter(|(_, (limit, _))| checked.text_chars > *limit)
         .collect();
-    let victims =
-        (!passed.is_empty()).then(|| list(passed.iter().map(|(consumer, _)| consumer.name)))?;
+    if passed.is_empty() {
+        return None;
+    }
+    let victims = list(passed.iter().map(|(consumer, _)| consumer.name));
     let finding = RESULT_TOO_LARGE
         .warning(format!(
             "`{tool}` returned {} characters, too many for {victims}",
@@ -290,40 +302,47 @@ fn too_large(view: &View, tool: &str, checked: &Checked) -> Option<Finding> {
 }
 
 fn unflagged(tool: &str, checked: &Checked) -> Option<Finding> {
-    checked.reads_as_error.then(|| {
-        ERROR_NOT_FLAGGED
-            .warning(format!(
-                "`{tool}` seems to have failed, but returned that as a success"
-            ))
-            .evidence("the result's text starts like an error message, and `isError` is not set")
-            .fix(
-                "Read the message with `mcptriage inspect`. In the server, set `isError: true` on \
+    if !checked.reads_as_error {
+        return None;
+    }
+    let message = format!("`{tool}` seems to have failed, but returned that as a success");
+    let finding = ERROR_NOT_FLAGGED
+        .warning(message)
+        .evidence("the result's text starts like an error message, and `isError` is not set")
+        .fix(
+            "Read the message with `mcptriage inspect`. In the server, set `isError: true` on \
                  such results",
-            )
-    })
+        );
+    Some(finding)
 }
 
 fn slow(view: &View, call: &Exchange) -> Option<Finding> {
     // A recorded client that got its answer waited long enough.
-    let taken = call.latency().filter(|_| !is_recorded(view))?;
-    let waits = concerned(view).filter_map(|it| {
-        Some((
-            it.name,
-            it.call_seconds.filter(|limit| taken.as_secs() >= *limit)?,
-        ))
-    });
-    let waits: Vec<String> = waits
-        .map(|(name, limit)| format!("{name} ({limit} s)"))
-        .collect();
-    let finding = SLOW_CALL.warning(format!(
+    if is_recorded(view) {
+        return None;
+    }
+    let taken = call.latency()?;
+    let mut passed = Vec::new();
+    for consumer in concerned(view) {
+        if let Some(limit) = consumer.call_seconds
+            && taken.as_secs() >= limit
+        {
+            passed.push(format!("{} ({limit} s)", consumer.name));
+        }
+    }
+    if passed.is_empty() {
+        return None;
+    }
+    let message = format!(
         "`{}` took {}, longer than clients wait",
         tool_name(call),
         duration(taken)
-    ));
-    let finding = finding.evidence(format!("default limits that it passes: {}", list(&waits)));
-    (!waits.is_empty()).then(|| {
-        finding.fix("Raise the client's timeout, or return a job id at once for the model to poll")
-    })
+    );
+    let finding = SLOW_CALL
+        .warning(message)
+        .evidence(format!("default limits that it passes: {}", list(&passed)))
+        .fix("Raise the client's timeout, or return a job id at once for the model to poll");
+    Some(finding)
 }
 
 /// The user's own client, or else all of them.
