@@ -4,7 +4,7 @@ use super::{is_refused, notes, of_client, refusal_says};
 use crate::{
     base::wording::list,
     evidence::{
-        Conversation, Exchange, FramingError, Note, Source, Transport,
+        Conversation, Event, Exchange, FramingError, Note, Source, Transport,
         http::{EVENT_STREAM, JSON, SESSION_HEADER, Trace, VERSION_HEADER},
     },
     mcp::{self, Era, Revision},
@@ -16,20 +16,25 @@ rules! {
     /// Servers skip it, wait for the rest of it, or exit.
     ///
     /// Write compact JSON in UTF-8 with one newline after it, and no `Content-Length` header.
-    CLIENT_BAD_FRAMING = "client-bad-framing", Transport, "The client's own output is malformed", spec!("basic/transports/stdio"),
+    CLIENT_BAD_FRAMING = "client-bad-framing", Transport, "The client's own output is malformed",
+        spec!("basic/transports/stdio"),
         owner: Client,
         supersedes: [
-            CLIENT_META_MISSING, CLIENT_HEADER_MISSING, CLIENT_HANDSHAKE_INCOMPLETE, client::usage::RULES,
-            client::PROVOKED
+            CLIENT_META_MISSING, CLIENT_HEADER_MISSING, CLIENT_HANDSHAKE_INCOMPLETE,
+            client::usage::RULES, client::PROVOKED
         ];
 
     /// In 2026-07-28 there is no handshake, so every request must carry the protocol version and
     /// the client's capabilities in `params._meta`. The client left one out.
     ///
     /// Update the client. In your own, send requests through the SDK's client, which adds them.
-    CLIENT_META_MISSING = "client-meta-missing", Protocol, "The client's request lacks `_meta`", spec!("basic"),
+    CLIENT_META_MISSING = "client-meta-missing", Protocol, "The client's request lacks `_meta`",
+        spec!("basic"),
         owner: Client,
-        supersedes: [CLIENT_HEADER_MISSING, CLIENT_HANDSHAKE_INCOMPLETE, client::usage::RULES, client::PROVOKED];
+        supersedes: [
+            CLIENT_HEADER_MISSING, CLIENT_HANDSHAKE_INCOMPLETE, client::usage::RULES,
+            client::PROVOKED
+        ];
 
     /// The client's request lacks a header that Streamable HTTP requires: `Accept` with both types,
     /// the session's id, `MCP-Protocol-Version`, or in 2026-07-28 `Mcp-Method`, `Mcp-Name` or an
@@ -37,8 +42,10 @@ rules! {
     ///
     /// Update the client, or the bridge between it and the server.
     CLIENT_HEADER_MISSING = "client-header-missing", Transport,
-        "The client's request lacks a header", spec!("basic/transports/streamable-http"),
-        owner: Client, supersedes: [CLIENT_HANDSHAKE_INCOMPLETE, client::usage::RULES, client::PROVOKED];
+        "The client's request lacks a header",
+        spec!("basic/transports/streamable-http"),
+        owner: Client,
+        supersedes: [CLIENT_HANDSHAKE_INCOMPLETE, client::usage::RULES, client::PROVOKED];
 
     /// The client sent requests without finishing the handshake: `initialize`, and after its result
     /// `notifications/initialized`. Strict servers refuse them, and others list fewer tools.
@@ -96,16 +103,11 @@ fn framing(view: &View) -> Option<Finding> {
 }
 
 fn meta(conversation: &Conversation) -> Option<Finding> {
-    let is_modern = conversation.of(mcp::INITIALIZE).next().is_none()
-        && conversation
-            .exchanges
-            .iter()
-            .any(|exchange| exchange.request.era() == Era::Modern);
-    let lacking = conversation
-        .exchanges
-        .iter()
-        .filter(|_| is_modern)
-        .filter_map(|it| Some((it, lacking_meta(it)?)));
+    if conversation.of(mcp::INITIALIZE).next().is_some() || !has_modern_request(conversation) {
+        return None;
+    }
+    let exchanges = conversation.exchanges.iter();
+    let lacking = exchanges.filter_map(|exchange| Some((exchange, lacking_meta(exchange)?)));
     let (exchange, keys) = lacking.min_by_key(|(exchange, _)| !is_refused(exchange))?;
     let message = format!(
         "the client's {} request has no {keys} in `_meta`",
@@ -120,112 +122,138 @@ fn meta(conversation: &Conversation) -> Option<Finding> {
     )
 }
 
+fn has_modern_request(conversation: &Conversation) -> bool {
+    let mut exchanges = conversation.exchanges.iter();
+    exchanges.any(|exchange| exchange.request.era() == Era::Modern)
+}
+
 /// The members of `_meta` that a modern request needs, and this one lacks.
 pub(crate) fn lacking_meta(exchange: &Exchange) -> Option<String> {
     let meta = &exchange.request.params()["_meta"];
     let lacking = [mcp::META_VERSION, mcp::META_CAPABILITIES]
         .into_iter()
         .filter(|key| meta.get(key).is_none());
-    Some(list(lacking.map(|key| format!("`{key}`"))))
-        .filter(|keys| !keys.is_empty() && exchange.request.is_request())
+    let keys = list(lacking.map(|key| format!("`{key}`")));
+    if keys.is_empty() || !exchange.request.is_request() {
+        return None;
+    }
+    Some(keys)
 }
 
 fn headers(conversation: &Conversation) -> Option<Finding> {
-    let handshake = conversation
-        .handshakes()
-        .find(|handshake| handshake.era == Era::Legacy && handshake.agreed().is_some());
-    let has_session = handshake.iter().any(|it| {
-        Trace::new(it.exchange.http())
-            .header(SESSION_HEADER)
-            .is_some()
-    });
-    let needs_version = handshake
-        .and_then(|it| it.agreed())
-        .is_some_and(|agreed| agreed >= Revision::V2025_06_18);
-    let lacking = |exchange: &Exchange| {
-        let trace = Trace::new(exchange.http());
-        let (method, lacks) = (exchange.method(), |name| trace.sent_header(name).is_none());
-        let is_modern = exchange.request.era() == Era::Modern;
-        let accepts = |kind| {
-            trace
-                .sent
-                .iter()
-                .flat_map(|sent| sent.get_all("accept"))
-                .any(|it| it.to_str().is_ok_and(|it| it.contains(kind)))
-        };
-        let is_named = [mcp::TOOLS_CALL, "prompts/get", "resources/read"].contains(&method);
-        let has_parameter = trace
-            .sent
-            .is_some_and(|sent| sent.keys().any(|it| it.as_str().starts_with("mcp-param-")));
-        let needs = [
-            (
-                !accepts(JSON) || !accepts(EVENT_STREAM),
-                "`Accept: application/json, text/event-stream`",
-            ),
-            (
-                has_session && !is_modern && method != mcp::INITIALIZE && lacks(SESSION_HEADER),
-                "`Mcp-Session-Id`",
-            ),
-            (
-                (is_modern || needs_version && method != mcp::INITIALIZE) && lacks(VERSION_HEADER),
-                "`MCP-Protocol-Version`",
-            ),
-            (is_modern && lacks("mcp-method"), "`Mcp-Method`"),
-            (is_modern && is_named && lacks("mcp-name"), "`Mcp-Name`"),
-            (
-                !has_parameter && refusal_says(exchange, &["mcp-param-"]),
-                "the `Mcp-Param-*` header of an argument",
-            ),
-        ];
-        list(
-            needs
-                .into_iter()
-                .filter(|(is_lacking, _)| *is_lacking && trace.sent.is_some())
-                .map(|(_, name)| name),
-        )
-    };
-    // Only these statuses are about the form of a request. A 401 has a cause of its own.
-    let is_fatal = |exchange: &Exchange| matches!(exchange.status(), Some(400 | 406));
-    let posts = conversation
+    if conversation.run.transport != Transport::StreamableHttp {
+        return None;
+    }
+    let owed = OwedHeaders::after_handshake(conversation);
+    let faulty = conversation
         .exchanges
         .iter()
-        .filter(|_| conversation.run.transport == Transport::StreamableHttp);
-    let faulty = posts
-        .map(|exchange| (exchange, lacking(exchange)))
+        .map(|exchange| (exchange, lacking_headers(exchange, &owed)))
         .filter(|(_, names)| !names.is_empty());
-    let (exchange, names) = faulty.min_by_key(|(exchange, _)| !is_fatal(exchange))?;
+    let (exchange, names) = faulty.min_by_key(|(exchange, _)| !is_refused_for_form(exchange))?;
+    let names = list(names);
     let message = format!("the client sent {} without {names}", exchange.method());
     let finding = CLIENT_HEADER_MISSING
-        .finding(severity(is_fatal(exchange)), message)
-        .evidence(exchange.describe());
-    Some(finding.fix(format!(
-        "Update the client or its bridge, so that it sends {names}"
-    )))
+        .finding(severity(is_refused_for_form(exchange)), message)
+        .evidence(exchange.describe())
+        .fix(format!(
+            "Update the client or its bridge, so that it sends {names}"
+        ));
+    Some(finding)
+}
+
+/// The headers that a legacy handshake makes the client send from then on.
+#[derive(Default)]
+struct OwedHeaders {
+    session: bool,
+    version: bool,
+}
+
+impl OwedHeaders {
+    fn after_handshake(conversation: &Conversation) -> Self {
+        let handshake = conversation
+            .handshakes()
+            .find(|handshake| handshake.era == Era::Legacy && handshake.agreed().is_some());
+        let Some(handshake) = handshake else {
+            return Self::default();
+        };
+        let trace = Trace::new(handshake.exchange.http());
+        Self {
+            session: trace.header(SESSION_HEADER).is_some(),
+            version: handshake
+                .agreed()
+                .is_some_and(|agreed| agreed >= Revision::V2025_06_18),
+        }
+    }
+}
+
+/// The headers that a request needs and lacks, as a message names them.
+fn lacking_headers(exchange: &Exchange, owed: &OwedHeaders) -> Vec<&'static str> {
+    let trace = Trace::new(exchange.http());
+    let Some(sent) = trace.sent else {
+        return Vec::new();
+    };
+    let method = exchange.method();
+    let is_modern = exchange.request.era() == Era::Modern;
+    let needs_session = owed.session && !is_modern && method != mcp::INITIALIZE;
+    let needs_version = is_modern || owed.version && method != mcp::INITIALIZE;
+    let needs_name =
+        is_modern && [mcp::TOOLS_CALL, "prompts/get", "resources/read"].contains(&method);
+    let has_parameter = sent
+        .keys()
+        .any(|name| name.as_str().starts_with("mcp-param-"));
+
+    let mut lacking = Vec::new();
+    if !accepts(&trace, JSON) || !accepts(&trace, EVENT_STREAM) {
+        lacking.push("`Accept: application/json, text/event-stream`");
+    }
+    if needs_session && trace.sent_header(SESSION_HEADER).is_none() {
+        lacking.push("`Mcp-Session-Id`");
+    }
+    if needs_version && trace.sent_header(VERSION_HEADER).is_none() {
+        lacking.push("`MCP-Protocol-Version`");
+    }
+    if is_modern && trace.sent_header("mcp-method").is_none() {
+        lacking.push("`Mcp-Method`");
+    }
+    if needs_name && trace.sent_header("mcp-name").is_none() {
+        lacking.push("`Mcp-Name`");
+    }
+    if !has_parameter && refusal_says(exchange, &["mcp-param-"]) {
+        lacking.push("the `Mcp-Param-*` header of an argument");
+    }
+    lacking
+}
+
+fn accepts(trace: &Trace, media_type: &str) -> bool {
+    let mut values = trace.sent.iter().flat_map(|sent| sent.get_all("accept"));
+    values.any(|value| value.to_str().is_ok_and(|text| text.contains(media_type)))
+}
+
+/// Only these statuses are about the form of a request. A 401 has a cause of its own.
+fn is_refused_for_form(exchange: &Exchange) -> bool {
+    matches!(exchange.status(), Some(400 | 406))
 }
 
 fn unfinished_handshake(conversation: &Conversation) -> Option<Finding> {
     let has_gap = conversation
         .run
         .iter()
-        .any(|event| matches!(event, crate::evidence::Event::Noted(Note::Gap)));
-    let is_modern = conversation
-        .exchanges
-        .iter()
-        .any(|exchange| exchange.request.era() == Era::Modern);
-    let is_work = |exchange: &&Exchange| {
+        .any(|event| matches!(event, Event::Noted(Note::Gap)));
+    if has_gap || conversation.of(mcp::INITIALIZED).next().is_some() {
+        return None;
+    }
+    let is_modern = has_modern_request(conversation);
+    let first = conversation.exchanges.iter().find(|exchange| {
         exchange.request.is_request()
             && ![mcp::INITIALIZE, mcp::DISCOVER, "ping"].contains(&exchange.method())
-    };
-    let first = conversation
-        .exchanges
-        .iter()
-        .find(is_work)
-        .filter(|_| !has_gap && conversation.of(mcp::INITIALIZED).next().is_none())?;
+    })?;
     let missing = match conversation
         .handshakes()
         .find(|handshake| handshake.era == Era::Legacy)
     {
-        Some(handshake) => handshake.agreed().map(|_| "`notifications/initialized`")?,
+        Some(handshake) if handshake.agreed().is_none() => return None,
+        Some(_) => "`notifications/initialized`",
         // Over HTTP, the handshake may have been before the tap started.
         None if is_modern || conversation.run.transport != Transport::Stdio => return None,
         None => "`initialize`",

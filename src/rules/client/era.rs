@@ -1,5 +1,7 @@
 //! A client that speaks the wrong era, or both at once.
 
+use std::time::Duration;
+
 use super::{is_refused, of_client, refusal_says};
 use crate::{
     base::wording::duration,
@@ -19,23 +21,21 @@ rules! {
     ///
     /// Make the server start faster, or set the client to one era. A client should probe a process
     /// of its own.
-    PROBE_RACE = "probe-race", Protocol, "The client's probe and its fallback race", VERSIONING,
-        owner: Client, supersedes: [client::behavior::RULES, client::usage::RULES, client::PROVOKED];
+    PROBE_RACE = "probe-race", Protocol, "The client's probe and its fallback race",
+        VERSIONING,
+        owner: Client,
+        supersedes: [client::behavior::RULES, client::usage::RULES, client::PROVOKED];
 
     /// The client sent `initialize` to a process that was already speaking 2026-07-28 with it. That
     /// era has no handshake, and most servers keep to the era of the first message.
     ///
     /// After a good answer to `server/discover`, send every request with `_meta`, and no
     /// `initialize`.
-    CLIENT_MIXES_ERAS = "client-mixes-eras", Protocol, "The \
-    client \
-    sends \
-    initialize \
-    in \
-    a \
-    modern \
-    conversation", VERSIONING,
-        owner: Client, supersedes: [client::behavior::RULES, client::usage::RULES, client::PROVOKED];
+    CLIENT_MIXES_ERAS = "client-mixes-eras", Protocol,
+        "The client sends initialize in a modern conversation",
+        VERSIONING,
+        owner: Client,
+        supersedes: [client::behavior::RULES, client::usage::RULES, client::PROVOKED];
 }
 
 const VERSIONING: &str = spec!("basic/versioning");
@@ -47,32 +47,20 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 }
 
 fn mixed(conversation: &Conversation) -> Option<Finding> {
-    let initialize = conversation
-        .of(mcp::INITIALIZE)
-        .next()
-        .filter(|_| conversation.run.transport == Transport::Stdio)?;
-    let is_modern_answer = |exchange: &&Exchange| match exchange.method() {
-        mcp::DISCOVER => matches!(Answer::read(Era::Modern, exchange.reply), Answer::Agreed(_)),
-        _ => {
-            exchange.request.era() == Era::Modern
-                && exchange
-                    .result()
-                    .is_some_and(|it| it["resultType"].is_string())
-        }
-    };
-    let mut earlier = conversation
+    if conversation.run.transport != Transport::Stdio {
+        return None;
+    }
+    let initialize = conversation.of(mcp::INITIALIZE).next()?;
+    let modern = conversation
         .exchanges
         .iter()
-        .take_while(|exchange| exchange.method() != mcp::INITIALIZE);
-    let modern = earlier.find(is_modern_answer)?;
-    let mut later = conversation
+        .take_while(|exchange| exchange.method() != mcp::INITIALIZE)
+        .find(|exchange| has_modern_answer(exchange))?;
+    let refused = conversation
         .exchanges
         .iter()
-        .skip_while(|exchange| exchange.method() != mcp::INITIALIZE);
-    let is_about_era =
-        |exchange: &Exchange| refusal_says(exchange, &["_meta", Revision::MODERN.as_str()]);
-    let refused =
-        later.find(|it| is_refused(it) && (it.method() == mcp::INITIALIZE || is_about_era(it)));
+        .skip_while(|exchange| exchange.method() != mcp::INITIALIZE)
+        .find(|exchange| is_refused_for_era(exchange));
     let has_recovered = conversation
         .listings()
         .last()
@@ -83,46 +71,68 @@ fn mixed(conversation: &Conversation) -> Option<Finding> {
         Severity::Warning
     };
 
+    let answered = modern.replied_at?;
+    if initialize.sent_at < answered {
+        let finding = probe_race(severity, modern, answered, initialize);
+        return Some(finding.evidence_lines(refused.map(Exchange::describe)));
+    }
     let settings = one_era_settings();
-    let (asked, answered) = (modern.sent_at, modern.replied_at?);
-    let finding = if initialize.sent_at < answered {
-        let waited = duration(initialize.sent_at.saturating_sub(asked));
-        PROBE_RACE
-            .finding(
-                severity,
-                format!("the client waited only {waited} for its probe, and then changed era"),
-            )
-            .evidence(format!(
-                "at {}, the client sent {}",
-                duration(asked),
-                modern.method()
-            ))
-            .evidence(format!(
-                "at {}, it sent initialize to the same process",
-                duration(initialize.sent_at)
-            ))
-            .evidence(format!(
-                "at {}, the server answered the probe, in 2026-07-28",
-                duration(answered)
-            ))
-            .fix(format!(
-                "Install the server beforehand so that it starts faster, or set the client to one \
+    let message = "the client sent `initialize` after the server had answered in 2026-07-28";
+    let finding = CLIENT_MIXES_ERAS
+        .finding(severity, message)
+        .evidence(modern.describe())
+        .evidence(refused.unwrap_or(initialize).describe())
+        .fix(format!(
+            "Update the client, or set it to one era ({settings}): 2026-07-28 has no `initialize`"
+        ));
+    Some(finding)
+}
+
+fn has_modern_answer(exchange: &Exchange) -> bool {
+    if exchange.method() == mcp::DISCOVER {
+        return matches!(Answer::read(Era::Modern, exchange.reply), Answer::Agreed(_));
+    }
+    exchange.request.era() == Era::Modern
+        && exchange
+            .result()
+            .is_some_and(|result| result["resultType"].is_string())
+}
+
+fn is_refused_for_era(exchange: &Exchange) -> bool {
+    is_refused(exchange)
+        && (exchange.method() == mcp::INITIALIZE
+            || refusal_says(exchange, &["_meta", Revision::MODERN.as_str()]))
+}
+
+/// The client sent `initialize` before its `probe` was `answered`.
+fn probe_race(
+    severity: Severity,
+    probe: &Exchange,
+    answered: Duration,
+    initialize: &Exchange,
+) -> Finding {
+    let waited = duration(initialize.sent_at.saturating_sub(probe.sent_at));
+    let settings = one_era_settings();
+    let message = format!("the client waited only {waited} for its probe, and then changed era");
+    PROBE_RACE
+        .finding(severity, message)
+        .evidence(format!(
+            "at {}, the client sent {}",
+            duration(probe.sent_at),
+            probe.method()
+        ))
+        .evidence(format!(
+            "at {}, it sent initialize to the same process",
+            duration(initialize.sent_at)
+        ))
+        .evidence(format!(
+            "at {}, the server answered the probe, in 2026-07-28",
+            duration(answered)
+        ))
+        .fix(format!(
+            "Install the server beforehand so that it starts faster, or set the client to one \
                  era ({settings})"
-            ))
-    } else {
-        CLIENT_MIXES_ERAS
-            .finding(
-                severity,
-                "the client sent `initialize` after the server had answered in 2026-07-28",
-            )
-            .evidence(modern.describe())
-            .evidence_lines(refused.is_none().then(|| initialize.describe()))
-            .fix(format!(
-                "Update the client, or set it to one era ({settings}): 2026-07-28 has no \
-                 `initialize`"
-            ))
-    };
-    Some(finding.evidence_lines(refused.map(Exchange::describe)))
+        ))
 }
 
 /// How each client that can be is kept to one era.
@@ -138,10 +148,12 @@ fn one_era_settings() -> String {
 
 /// The client tried one era only, and the server's refusal shows that it speaks the other.
 fn wrong_era(view: &View) -> Option<Finding> {
+    if view.revision().is_some() {
+        return None;
+    }
     let first = view
         .exchanges()
-        .find(|exchange| exchange.request.is_request())
-        .filter(|_| view.revision().is_none())?;
+        .find(|exchange| exchange.request.is_request())?;
     let era = first.request.era();
     if view
         .exchanges()
@@ -178,7 +190,8 @@ fn names_era(handshake: &Handshake, era: Era) -> bool {
     match &handshake.answer {
         Answer::Offered(versions) => versions
             .iter()
-            .any(|it| it.parse().is_ok_and(|it: Revision| it.era() == era)),
+            .filter_map(|version| version.parse::<Revision>().ok())
+            .any(|revision| revision.era() == era),
         _ => {
             era == Era::Modern
                 && refusal_says(&handshake.exchange, &[Revision::MODERN.as_str(), "_meta"])
@@ -193,13 +206,7 @@ fn wants_handshake(first: &Exchange, handshake: Option<&Handshake>) -> bool {
             .run
             .iter()
             .any(|event| matches!(event, Event::Finished));
-    let is_legacy_refusal = handshake.is_some_and(|handshake| {
-        let is_plain = handshake.answer == Answer::Refused
-            && (is_era_refusal(handshake)
-                || handshake.exchange.reply.and_then(|it| it.error_code())
-                    == Some(mcp::INVALID_PARAMS));
-        is_plain || names_era(handshake, Era::Legacy)
-    });
+    let is_legacy_refusal = handshake.is_some_and(is_legacy_refusal);
     // Only a modern server has these codes, or minds a request that lacks part of its `_meta`.
     let code = first.reply.and_then(|reply| reply.error_code());
     let is_modern = code == Some(mcp::HEADER_MISMATCH)
@@ -209,4 +216,14 @@ fn wants_handshake(first: &Exchange, handshake: Option<&Handshake>) -> bool {
     let asks_for_session =
         is_refused(first) && refusal_says(first, &["session", "initializ", "protocol version"]);
     is_final && !is_modern && (is_legacy_refusal || asks_for_session)
+}
+
+fn is_legacy_refusal(handshake: &Handshake) -> bool {
+    let code = handshake
+        .exchange
+        .reply
+        .and_then(|reply| reply.error_code());
+    let is_plain = handshake.answer == Answer::Refused
+        && (is_era_refusal(handshake) || code == Some(mcp::INVALID_PARAMS));
+    is_plain || names_era(handshake, Era::Legacy)
 }

@@ -13,7 +13,8 @@ rules! {
     ///
     /// Fix what the last lines of stderr show. A server must keep running until its stdin is
     /// closed.
-    SERVER_EXITED = "server-exited", Transport, "The server ended by itself", spec!("basic/transports/stdio"),
+    SERVER_EXITED = "server-exited", Transport, "The server ended by itself",
+        spec!("basic/transports/stdio"),
         owner: Server, rank: LastResort;
 
     /// The client opened the URL with a GET, as the old HTTP+SSE transport does, and got no stream
@@ -21,15 +22,8 @@ rules! {
     ///
     /// Set the entry's type to `http`, or use the server's `/sse` URL.
     CLIENT_WRONG_TRANSPORT = "client-wrong-transport", Transport,
-        "The \
-    client \
-    uses \
-    HTTP+SSE, \
-    and \
-    the \
-    server \
-    does \
-    not", spec!("basic/transports/streamable-http"),
+        "The client uses HTTP+SSE, and the server does not",
+        spec!("basic/transports/streamable-http"),
         owner: Server, rank: LastResort;
 
     /// The file shows no known fault, and no working connection either. It may be the wrong file,
@@ -37,47 +31,42 @@ rules! {
     ///
     /// `mcptriage check` starts the server itself. `mcptriage tap` records what your client really
     /// sends.
-    NOTHING_RECOGNISED = "nothing-recognised", Launch, "The file shows neither a fault nor a success", "https://modelcontextprotocol.io/docs/tools/debugging",
+    NOTHING_RECOGNISED = "nothing-recognised", Launch,
+        "The file shows neither a fault nor a success",
+        "https://modelcontextprotocol.io/docs/tools/debugging",
         owner: User, rank: LastResort;
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let Some(run) = of_client(view)
-        .next_back()
-        .map(|conversation| conversation.run)
-    else {
+    let Some(conversation) = of_client(view).next_back() else {
         return;
     };
-    let unconnected = || {
-        (!is_connected(view)).then(|| {
-            only_a_get(run)
-                .or_else(|| only_noise(run))
-                .unwrap_or_else(|| nothing(view, run))
-        })
-    };
-    found.extend(exited(view, run).or_else(unconnected));
+    let run = conversation.run;
+    if let Some(finding) = exited(view, run) {
+        found.push(finding);
+    } else if !is_connected(view) {
+        let known = only_a_get(run).or_else(|| only_noise(run));
+        found.push(known.unwrap_or_else(|| nothing(view, run)));
+    }
 }
 
 fn exited(view: &View, run: &Run) -> Option<Finding> {
     let exit = run.death()?;
-    let said = notes(view).rev().find_map(|note| {
-        if let Note::Complaint(line) = note {
-            Some(line)
-        } else {
-            None
-        }
+    let said = notes(view).rev().find_map(|note| match note {
+        Note::Complaint(line) => Some(line),
+        _ => None,
     });
+    let ending = match said {
+        Some(line) => format!("log: {line}"),
+        None => format!("the process ended with {exit}"),
+    };
     let last = view
         .exchanges()
         .next_back()
         .map(|exchange| format!("last, {}", exchange.describe()));
     let finding = SERVER_EXITED
         .error("the server ended while the client still wanted it")
-        .evidence(
-            said.map_or(format!("the process ended with {exit}"), |line| {
-                format!("log: {line}")
-            }),
-        );
+        .evidence(ending);
     let fix = "Fix what its stderr shows, and keep it running until its stdin is closed";
     Some(
         finding
@@ -88,15 +77,17 @@ fn exited(view: &View, run: &Run) -> Option<Finding> {
 }
 
 fn only_a_get(run: &Run) -> Option<Finding> {
-    let trace =
-        last_request(run).filter(|_| !run.iter().any(|event| matches!(event, Event::Sent(_))))?;
-    let wants_stream = trace.verb == "GET"
-        && trace
-            .sent_header("accept")
-            .is_some_and(|it| it.contains("event-stream"));
-    let status = trace
-        .status
-        .filter(|status| wants_stream && matches!(status, 400 | 404 | 405))?;
+    let trace = last_request(run)?;
+    if run.iter().any(|event| matches!(event, Event::Sent(_))) {
+        return None;
+    }
+    let accept = trace.sent_header("accept");
+    let wants_stream =
+        trace.verb == "GET" && accept.is_some_and(|types| types.contains("event-stream"));
+    let status = trace.status?;
+    if !wants_stream || !matches!(status, 400 | 404 | 405) {
+        return None;
+    }
     let finding = CLIENT_WRONG_TRANSPORT
         .error("the client uses the old HTTP+SSE transport, which this URL does not serve");
     let finding = finding.evidence(format!("its only request was a GET, and got HTTP {status}"));
@@ -119,14 +110,11 @@ fn only_noise(run: &Run) -> Option<Finding> {
 }
 
 fn last_request(run: &Run) -> Option<Trace<'_>> {
-    let trace = Trace::new(run.iter().filter_map(|event| {
-        if let Event::Http(http) = event {
-            Some(http)
-        } else {
-            None
-        }
+    let trace = Trace::new(run.iter().filter_map(|event| match event {
+        Event::Http(http) => Some(http),
+        _ => None,
     }));
-    trace.url.is_some().then_some(trace)
+    Some(trace).filter(|trace| trace.url.is_some())
 }
 
 fn nothing(view: &View, run: &Run) -> Finding {
@@ -138,13 +126,11 @@ fn nothing(view: &View, run: &Run) -> Finding {
         ),
         _ => format!("the last request was a {}, and got no answer", trace.verb),
     });
-    let mut seen: Vec<String> = view
-        .exchanges()
-        .next_back()
-        .map(|last| last.describe())
-        .or(request)
-        .into_iter()
-        .collect();
+    let mut seen = Vec::new();
+    match view.exchanges().next_back() {
+        Some(last) => seen.push(last.describe()),
+        None => seen.extend(request),
+    }
     seen.extend(telling_lines(run));
     if seen.is_empty() {
         seen.push("it holds no message from the server, and no error".to_owned());

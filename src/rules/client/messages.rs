@@ -1,4 +1,4 @@
-//! What clients say when they fail, and what each saying means. The first entry that matches is
+//! What clients say when they fail, and what each message means. The first entry that matches is
 //! taken.
 //!
 //! The phrases here are those of SDKs, runtimes and model APIs. A client's own are in its profile.
@@ -31,7 +31,7 @@ pub(crate) struct ClientErrorPattern {
     symptom: Option<Symptom>,
 }
 
-/// A wording with advice of its own goes first, as a saying by itself. Any other only adds its
+/// A wording with advice of its own goes first, as a pattern by itself. Any other only adds its
 /// phrases.
 fn with_own_wordings(shared: &ClientErrorPattern) -> Vec<ClientErrorPattern> {
     let mut patterns = Vec::new();
@@ -109,7 +109,8 @@ static TABLE: &[ClientErrorPattern] = &[
         "Run `mcptriage check`, which names the right file")
         .and_clients(Symptom::WrongFile),
     telling(&config::fields::ENV_FILE, &[],
-        "the entry's `envFile` cannot be read", "Correct the path, or remove `envFile`")
+        "the entry's `envFile` cannot be read",
+        "Correct the path, or remove `envFile`")
         .and_clients(Symptom::EnvFileUnreadable),
     telling(&config::variables::UNSET, &[],
         "a variable that the entry names is not set in the client's own environment",
@@ -120,7 +121,8 @@ static TABLE: &[ClientErrorPattern] = &[
         "Set the variable in a wrapper script, and make that the `command`")
         .and_clients(Symptom::VariableDiscarded),
     telling(&config::gates::UNTRUSTED, &[],
-        "the client starts no server in a directory that it does not trust", "Trust the directory in the client")
+        "the client starts no server in a directory that it does not trust",
+        "Trust the directory in the client")
         .and_clients(Symptom::UntrustedDirectory),
 
     // Stdio.
@@ -129,30 +131,36 @@ static TABLE: &[ClientErrorPattern] = &[
         "Give the program's absolute path: a client does not read your shell's start-up files")
         .and_clients(Symptom::CommandNotFound),
     common(&launch::command::COMMAND_NOT_EXECUTABLE, &[],
-        "the client may not run the entry's program", "Make it executable, or start it through its \
-            interpreter")
+        "the client may not run the entry's program",
+        "Make it executable, or start it through its interpreter")
         .and_clients(Symptom::CommandNotExecutable),
-    telling(&transport::noise::STDOUT_NOISE, &["\"[dotenv@", "injecting env (…not valid JSON", "\"◇ injecte"],
+    telling(&transport::noise::STDOUT_NOISE,
+        &["\"[dotenv@", "injecting env (…not valid JSON", "\"◇ injecte"],
         "dotenv prints a line on stdout, where the client expects only JSON-RPC",
         "Set DOTENV_CONFIG_QUIET=true in the server's env"),
-    telling(&transport::framing::CONTENT_LENGTH_FRAMING, &["\"Content-Le…not valid JSON"],
+    telling(&transport::framing::CONTENT_LENGTH_FRAMING,
+        &["\"Content-Le…not valid JSON"],
         "the server puts a `Content-Length` header before its messages, which MCP does not use",
         "Write each message as one line of JSON, with no header")
         .and_clients(Symptom::LengthHeader),
-    common(&http::path::HTML_RESPONSE, &["\"<!DOCTYPE", "\"<!doctype", "\"<html", "nexpected content type: text/html"],
+    common(&http::path::HTML_RESPONSE,
+        &["\"<!DOCTYPE", "\"<!doctype", "\"<html", "nexpected content type: text/html"],
         "the URL answers with a web page, not with MCP",
         "Use the server's MCP endpoint, often `/mcp`, and check for a login page in front of it"),
     telling(&transport::noise::STDOUT_NOISE, &[],
-        NOISE, NOISE_FIX)
+        NOISE,
+        NOISE_FIX)
         .and_clients(Symptom::StdoutNoise),
     common(&transport::noise::STDOUT_NOISE,
         &["is not valid JSON", "in JSON at position", "after JSON at position", "JSON Parse error",
-            "Unexpected end of JSON input", "looking for beginning of value", "Failed to parse JSONRPC message"],
-        NOISE, NOISE_FIX),
+          "Unexpected end of JSON input", "looking for beginning of value",
+          "Failed to parse JSONRPC message"],
+        NOISE,
+        NOISE_FIX),
     common(&transport::limit::LIMIT_EXCEEDED,
         &["bufio.Scanner: token too long", "chunk exceed the limit", "ReadBuffer exceeded"],
-        "one message is longer than the client can read", "Return less in one message, or update \
-            the client"),
+        "one message is longer than the client can read",
+        "Return less in one message, or update the client"),
 
     // The protocol.
     telling(&client::era::PROBE_RACE,
@@ -163,16 +171,20 @@ static TABLE: &[ClientErrorPattern] = &[
         &["ExpectedInitializeRequest", "Missing handler for request type: server/discover"],
         "the server fails on server/discover, which this client sends first",
         "Upgrade the server's SDK, or set the client to the legacy era"),
-    telling(&protocol::era::VERSION_UNSUPPORTED, &["protocol version is not supported"],
+    telling(&protocol::era::VERSION_UNSUPPORTED,
+        &["protocol version is not supported"],
         "the server answers with a protocol version that this client does not know",
         "Update the client, or make the server answer with the version that it was asked for"),
-    telling(&protocol::era::ERA_MISMATCH, &["Unsupported protocol version", "error -32022"],
+    telling(&protocol::era::ERA_MISMATCH,
+        &["Unsupported protocol version", "error -32022"],
         "the client and the server share no protocol version",
         "Let the server speak both eras (version 2 SDKs can), or update the client"),
-    telling(&protocol::probe::CAPABILITIES_REJECTED, &["Unrecognized field …ClientCapabilities"],
+    telling(&protocol::probe::CAPABILITIES_REJECTED,
+        &["Unrecognized field …ClientCapabilities"],
         "the server refuses the capabilities that this client declares",
         "Upgrade the server's Java SDK past 0.17.0"),
-    telling(&client::behavior::CLIENT_META_MISSING, &["_meta is missing or has malformed"],
+    telling(&client::behavior::CLIENT_META_MISSING,
+        &["_meta is missing or has malformed"],
         "the server expects 2026-07-28, and the client sent a request without its `_meta`",
         "Update the server's SDK and the client, or set the client to one era"),
     telling(&client::behavior::CLIENT_HEADER_MISSING,
@@ -185,8 +197,10 @@ static TABLE: &[ClientErrorPattern] = &[
         "Add `resultType: \"complete\"` to each result, and `ttlMs` and `cacheScope` to each list"),
     telling(&protocol::envelope::REPLY_TO_NOTIFICATION,
         &["response for an unknown message ID: …\"id\":null", "Method not found: notifications/"],
-        "the server answers a notification, which has no id", "Never answer a message that has no `id`"),
-    common(&protocol::envelope::INVALID_JSONRPC, &["invalid_union"],
+        "the server answers a notification, which has no id",
+        "Never answer a message that has no `id`"),
+    common(&protocol::envelope::INVALID_JSONRPC,
+        &["invalid_union"],
         "the server sent JSON that is not a valid JSON-RPC message, such as a reply with a null id \
          or a log line",
         "Never answer a notification, and send logs to stderr"),
@@ -197,70 +211,96 @@ static TABLE: &[ClientErrorPattern] = &[
         "a tool's `inputSchema` has `oneOf`, `anyOf` or `allOf` at its root, which the model's API \
          refuses",
         "Flatten the schema into one object"),
-    telling(&tools::portable::ARRAY_WITHOUT_ITEMS, &["array schema missing items"],
-        "an array in a tool's `inputSchema` has no `items`", "Add `items` with the elements' real type")
+    telling(&tools::portable::ARRAY_WITHOUT_ITEMS,
+        &["array schema missing items"],
+        "an array in a tool's `inputSchema` has no `items`",
+        "Add `items` with the elements' real type")
         .and_clients(Symptom::ArrayWithoutItems),
-    telling(&tools::portable::SCHEMA_DIALECT, &["declares an unsupported dialect"],
+    telling(&tools::portable::SCHEMA_DIALECT,
+        &["declares an unsupported dialect"],
         "a tool's `outputSchema` declares a dialect that this client does not accept",
         "Remove `$schema` or declare 2020-12, or update the client"),
-    telling(&tools::definitions::SCHEMA_REF_UNRESOLVED, &["can't resolve reference #"],
-        "a tool's schema refers to a definition that it does not contain", "Include the definition, or inline it"),
-    telling(&tools::definitions::SCHEMA_INVALID, &["It must match JSON Schema draft 2020-12"],
-        "a tool's schema is not valid JSON Schema", "Run `mcptriage check`, which names the tool \
-            and the place")
+    telling(&tools::definitions::SCHEMA_REF_UNRESOLVED,
+        &["can't resolve reference #"],
+        "a tool's schema refers to a definition that it does not contain",
+        "Include the definition, or inline it"),
+    telling(&tools::definitions::SCHEMA_INVALID,
+        &["It must match JSON Schema draft 2020-12"],
+        "a tool's schema is not valid JSON Schema",
+        "Run `mcptriage check`, which names the tool and the place")
         .and_clients(Symptom::InvalidSchema),
     telling(&tools::definitions::SCHEMA_ROOT_TYPE,
         &["inputSchema…expected \\\"object\\\"", "inputSchema…expected \"object\""],
-        "a tool's `inputSchema` is not of type `object`", "Give it `\"type\": \"object\"`; check \
-            that Zod and the SDK match"),
+        "a tool's `inputSchema` is not of type `object`",
+        "Give it `\"type\": \"object\"`; check that Zod and the SDK match"),
     telling(&tools::portable::SCHEMA_OUTSIDE_GEMINI,
         &["Unknown name …function_declarations", "Proto field is not repeating"],
-        "a tool's schema uses a keyword that Gemini's API refuses", "Run `mcptriage check`, which names the keyword"),
-    telling(&tools::portable::PROPERTY_NAME_CHARACTERS, &["Property keys should match pattern"],
-        "a parameter's name has characters that the model's API refuses", "Use only letters, digits, `_`, `.` and `-`"),
+        "a tool's schema uses a keyword that Gemini's API refuses",
+        "Run `mcptriage check`, which names the keyword"),
+    telling(&tools::portable::PROPERTY_NAME_CHARACTERS,
+        &["Property keys should match pattern"],
+        "a parameter's name has characters that the model's API refuses",
+        "Use only letters, digits, `_`, `.` and `-`"),
     telling(&tools::names::TOOL_NAME_CHARACTERS,
         &["name: String should match pattern", "name': string does not match pattern"],
-        "a tool's name has characters that the model's API refuses", "Use only letters, digits, `_` and `-`"),
-    telling(&tools::names::TOOL_NAME_TOO_LONG, &["name: String should have at most"],
-        "a tool's name is too long once the client adds the server's", "Shorten the server's key in the config")
+        "a tool's name has characters that the model's API refuses",
+        "Use only letters, digits, `_` and `-`"),
+    telling(&tools::names::TOOL_NAME_TOO_LONG,
+        &["name: String should have at most"],
+        "a tool's name is too long once the client adds the server's",
+        "Shorten the server's key in the config")
         .and_clients(Symptom::ToolNameTooLong),
     telling(&tools::catalogue::DUPLICATE_TOOL,
-        &["Tool names must be unique"], "two tools have one name", "Rename one of them"),
-    telling(&tools::sizes::TOO_MANY_TOOLS, &["function declarations can be specified"],
-        "there are more tools than one request may carry", "Turn off the tools or the servers that \
-            you do not need")
+        &["Tool names must be unique"],
+        "two tools have one name",
+        "Rename one of them"),
+    telling(&tools::sizes::TOO_MANY_TOOLS,
+        &["function declarations can be specified"],
+        "there are more tools than one request may carry",
+        "Turn off the tools or the servers that you do not need")
         .and_clients(Symptom::TooManyTools),
     telling(&call::result::OUTPUT_SCHEMA_MISMATCH,
         &["has an output schema but", "does not match the tool's output schema"],
-        "a tool's result does not fit its `outputSchema`", "Return `structuredContent` that fits, \
-            or remove the schema"),
+        "a tool's result does not fit its `outputSchema`",
+        "Return `structuredContent` that fits, or remove the schema"),
     telling(&call::result::RESULT_TOO_LARGE, &[],
-        "a tool's result is larger than the client allows", "Return less, or raise the client's limit")
+        "a tool's result is larger than the client allows",
+        "Return less, or raise the client's limit")
         .and_clients(Symptom::ResultTooLarge),
     telling(&call::failure::CALL_TIMEOUT, &[],
-        "a call outlasted the client's limit", "Raise the client's limit, or return a job id for \
-            the model to poll")
+        "a call outlasted the client's limit",
+        "Raise the client's limit, or return a job id for the model to poll")
         .and_clients(Symptom::CallTimedOut),
 
     // Auth.
-    telling(&auth::issuer::NO_REGISTRATION, &["does not support dynamic client registration"],
+    telling(&auth::issuer::NO_REGISTRATION,
+        &["does not support dynamic client registration"],
         "the authorization server does not let clients register themselves",
         "Register a client with the provider, and give its id to your client"),
-    telling(&auth::issuer::NO_PKCE, &["does not support code challenge method", "must advertise PKCE support"],
-        "the authorization server does not advertise PKCE", "Add `S256` to \
-            `code_challenge_methods_supported`"),
-    telling(&auth::issuer::ISSUER_MISMATCH, &["IssuerMismatchError", "does not match issuer URL"],
-        "the authorization server's `issuer` is not the one that the MCP server names", "Make the two strings identical"),
-    telling(&auth::resource::RESOURCE_MISMATCH, &["Protected resource …does not match expected"],
-        "the server's OAuth metadata names another URL than its own", "Configure the server's public URL"),
-    common(&auth::login::REDIRECT_REJECTED, &["Invalid redirect URI", "redirect_uri_mismatch"],
-        "the authorization server refuses the client's callback address", "Register that exact host and port"),
-    common(&auth::access::INSUFFICIENT_SCOPE, &["insufficient_scope", "after trying upscoping"],
-        "the token lacks a scope that the server requires", "Log in again with the scope that the \
-            error names"),
-    common(&auth::refused::CREDENTIAL_MALFORMED, &["Authorization header is badly formatted"],
-        "the `Authorization` header is malformed", "Send exactly one `Bearer TOKEN`, and check \
-            that its variable is set"),
+    telling(&auth::issuer::NO_PKCE,
+        &["does not support code challenge method", "must advertise PKCE support"],
+        "the authorization server does not advertise PKCE",
+        "Add `S256` to `code_challenge_methods_supported`"),
+    telling(&auth::issuer::ISSUER_MISMATCH,
+        &["IssuerMismatchError", "does not match issuer URL"],
+        "the authorization server's `issuer` is not the one that the MCP server names",
+        "Make the two strings identical"),
+    telling(&auth::resource::RESOURCE_MISMATCH,
+        &["Protected resource …does not match expected"],
+        "the server's OAuth metadata names another URL than its own",
+        "Configure the server's public URL"),
+    common(&auth::login::REDIRECT_REJECTED,
+        &["Invalid redirect URI", "redirect_uri_mismatch"],
+        "the authorization server refuses the client's callback address",
+        "Register that exact host and port"),
+    common(&auth::access::INSUFFICIENT_SCOPE,
+        &["insufficient_scope", "after trying upscoping"],
+        "the token lacks a scope that the server requires",
+        "Log in again with the scope that the error names"),
+    common(&auth::refused::CREDENTIAL_MALFORMED,
+        &["Authorization header is badly formatted"],
+        "the `Authorization` header is malformed",
+        "Send exactly one `Bearer TOKEN`, and check that its variable is set"),
     common(&auth::access::CREDENTIAL_REJECTED,
         &["HTTP 401", "401 status", "status code (401)", "Unauthorized", "Auth required"],
         "the server refused the client's credential, or it sent none",
@@ -268,48 +308,66 @@ static TABLE: &[ClientErrorPattern] = &[
 
     // HTTP.
     common(&http::tls::TLS_UNTRUSTED,
-        &["SELF_SIGNED_CERT", "UNABLE_TO_GET_ISSUER_CERT", "UNABLE_TO_VERIFY_LEAF", "self-signed certificate",
-            "self signed certificate", "unable to get local issuer", "UnknownIssuer"],
+        &["SELF_SIGNED_CERT", "UNABLE_TO_GET_ISSUER_CERT", "UNABLE_TO_VERIFY_LEAF",
+          "self-signed certificate", "self signed certificate", "unable to get local issuer",
+          "UnknownIssuer"],
         "the client does not trust the server's certificate",
         "Give the client the authority's certificate; for one built on Node, in \
          NODE_EXTRA_CA_CERTS"),
     common(&http::tls::TLS_EXPIRED,
-        &["CERT_HAS_EXPIRED", "certificate has expired"], "the server's certificate has expired", "Renew it"),
-    common(&http::tls::TLS_NAME_MISMATCH, &["ERR_TLS_CERT_ALTNAME_INVALID"],
-        "the server's certificate is for another name", "Use a host name that the certificate lists"),
-    common(&http::connection::CONNECTION_REFUSED, &["ECONNREFUSED ::1"],
-        "the client tried `::1` for `localhost`, and nothing listens there", "Start the server, \
-            and write `127.0.0.1` in the URL"),
-    common(&http::connection::CONNECTION_REFUSED, &["ECONNREFUSED", "Connection refused", "ConnectionRefused"],
-        "nothing listens at the server's address", "Start the server, and check the port in the URL"),
-    common(&http::headers::HOST_REJECTED, &["421 Misdirected", "Invalid Host header", "Host header is not allowed"],
-        "the server refuses the host name in the URL", "Add that name to the server's allowed hosts"),
-    common(&http::session::SESSION_LOST, &["Session not found"],
-        "the server no longer knows the client's session", "Reconnect; behind a load balancer, run \
-            the server stateless"),
+        &["CERT_HAS_EXPIRED", "certificate has expired"],
+        "the server's certificate has expired",
+        "Renew it"),
+    common(&http::tls::TLS_NAME_MISMATCH,
+        &["ERR_TLS_CERT_ALTNAME_INVALID"],
+        "the server's certificate is for another name",
+        "Use a host name that the certificate lists"),
+    common(&http::connection::CONNECTION_REFUSED,
+        &["ECONNREFUSED ::1"],
+        "the client tried `::1` for `localhost`, and nothing listens there",
+        "Start the server, and write `127.0.0.1` in the URL"),
+    common(&http::connection::CONNECTION_REFUSED,
+        &["ECONNREFUSED", "Connection refused", "ConnectionRefused"],
+        "nothing listens at the server's address",
+        "Start the server, and check the port in the URL"),
+    common(&http::headers::HOST_REJECTED,
+        &["421 Misdirected", "Invalid Host header", "Host header is not allowed"],
+        "the server refuses the host name in the URL",
+        "Add that name to the server's allowed hosts"),
+    common(&http::session::SESSION_LOST,
+        &["Session not found"],
+        "the server no longer knows the client's session",
+        "Reconnect; behind a load balancer, run the server stateless"),
     telling(&http::reply::NOTIFICATION_STATUS,
         &["when send initialized notification", "Invalid response status code 204"],
-        "the server answers a notification with a body, or with a status other than 202", "Answer with 202 and no body"),
+        "the server answers a notification with a body, or with a status other than 202",
+        "Answer with 202 and no body"),
     common(&http::path::ENDPOINT_NOT_FOUND,
-        &["HTTP 404", "HTTP 405", "404 status", "405 status", "status code (404)", "status code (405)"],
+        &["HTTP 404", "HTTP 405", "404 status", "405 status", "status code (404)",
+          "status code (405)"],
         "the URL's path, or the transport that the client uses, is not the server's",
         "Check the path and the entry's type: `/mcp` usually goes with `http`, and `/sse` with \
          `sse`"),
-    common(&http::status::GATEWAY_ERROR, &["Bad Gateway", "HTTP 502", "HTTP 503", "HTTP 504"],
-        "a proxy in front of the server could not reach it", "Check that the server runs; for a \
-            local one, set NO_PROXY"),
+    common(&http::status::GATEWAY_ERROR,
+        &["Bad Gateway", "HTTP 502", "HTTP 503", "HTTP 504"],
+        "a proxy in front of the server could not reach it",
+        "Check that the server runs; for a local one, set NO_PROXY"),
     common(&http::status::SERVER_ERROR,
-        &["HTTP 500", "500 status"], "the server failed with HTTP 500", "Read the server's own log"),
+        &["HTTP 500", "500 status"],
+        "the server failed with HTTP 500",
+        "Read the server's own log"),
     common(&http::connection::CONNECTION_REFUSED,
         &["fetch failed", "error sending request for url", "Unable to connect."],
         "the client could not open a connection to the server's URL",
         "Start the server, or run `mcptriage check URL`, which tells DNS, TCP and TLS apart"),
 
-    telling(&transport::silence::NO_RESPONSE, &["-32001: Request timed out"],
+    telling(&transport::silence::NO_RESPONSE,
+        &["-32001: Request timed out"],
         SILENCE,
         "Run `mcptriage check`, which tells a slow start from a server that never answers on stdio")
         .and_clients(Symptom::StartTimedOut),
-    telling(&launch::crash::CRASHED_AT_START, &["-32000: Connection closed", "connection closed: initialize response"],
+    telling(&launch::crash::CRASHED_AT_START,
+        &["-32000: Connection closed", "connection closed: initialize response"],
         "the server ended before it answered, and this log has none of its output",
         "Run `mcptriage check`, which starts it as this client does and reads its stderr")
         .and_clients(Symptom::ServerEnded),

@@ -12,7 +12,7 @@ use super::{
     RuleGroup, RuleSet, View, launch, protocol,
     transport::{self, http},
 };
-use crate::evidence::{Conversation, Event, Exchange, Note, Sender};
+use crate::evidence::{Conversation, Event, Exchange, Note, Sender, http::Trace};
 
 pub(crate) static GROUPS: &[RuleGroup] =
     groups![era, behavior, usage, scope, reported, inconclusive];
@@ -41,12 +41,9 @@ fn of_client<'v, 'a>(view: &'v View<'a>) -> impl DoubleEndedIterator<Item = &'v 
 
 fn notes<'a>(view: &View<'a>) -> impl DoubleEndedIterator<Item = &'a Note> {
     let events = of_client(view).flat_map(|conversation| conversation.run.iter());
-    events.filter_map(|event| {
-        if let Event::Noted(note) = event {
-            Some(note)
-        } else {
-            None
-        }
+    events.filter_map(|event| match event {
+        Event::Noted(note) => Some(note),
+        _ => None,
     })
 }
 
@@ -62,9 +59,7 @@ fn is_refused(exchange: &Exchange) -> bool {
 
 /// Whether the server's refusal contains one of `phrases`, which are in lower case.
 fn refusal_says(exchange: &Exchange, phrases: &[&str]) -> bool {
-    let body = crate::evidence::http::Trace::new(exchange.http())
-        .body
-        .map(str::to_owned);
+    let body = Trace::new(exchange.http()).body.map(str::to_owned);
     let text = exchange
         .reply
         .and_then(|reply| reply.error_text())

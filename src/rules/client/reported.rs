@@ -18,9 +18,13 @@ rules! {
     ///
     /// `mcptriage check` starts the server as that client does, and sees more than the log can
     /// tell.
-    CLIENT_REPORTED_ERROR = "client-reported-error", Transport, "The client reports an error", "https://modelcontextprotocol.io/docs/tools/debugging",
+    CLIENT_REPORTED_ERROR = "client-reported-error", Transport, "The client reports an error",
+        "https://modelcontextprotocol.io/docs/tools/debugging",
         owner: Server, rank: LastResort,
-        supersedes: [launch::crash::CRASHED_AT_START, launch::crash::SILENT_EXIT, client::inconclusive::RULES];
+        supersedes: [
+            launch::crash::CRASHED_AT_START, launch::crash::SILENT_EXIT,
+            client::inconclusive::RULES
+        ];
 }
 
 /// How much of the end of stderr is searched for a client's words.
@@ -43,12 +47,10 @@ fn said(view: &View, ruled_out: &[&Rule]) -> Option<Finding> {
     let is_connected = super::is_connected(view);
     // A bridge is a client too, and complains on stderr. So does a client whose message was pasted
     // on its own.
-    let stderr = view
-        .runs
-        .last()
-        .filter(|_| !is_connected)
-        .map(|run| run.stderr.text())
-        .unwrap_or_default();
+    let stderr = match view.runs.last() {
+        Some(run) if !is_connected => run.stderr.text(),
+        _ => Default::default(),
+    };
     let is_bridge = stderr.contains("mcp-remote") || stderr.contains("Connecting to remote server");
     let unmarked = stderr
         .lines()
@@ -81,13 +83,14 @@ fn said(view: &View, ruled_out: &[&Rule]) -> Option<Finding> {
 }
 
 fn unknown(view: &View) -> Option<Finding> {
-    let line = *complaints(view)
-        .first()
-        .filter(|_| view.runs.iter().all(|run| run.death().is_none()))?;
-    let finding = match super::is_connected(view) {
-        true => CLIENT_REPORTED_ERROR.warning("the client connected, and later reported an error"),
-        false => CLIENT_REPORTED_ERROR
-            .error("the client could not connect, and its log does not show why"),
+    let line = *complaints(view).first()?;
+    if view.runs.iter().any(|run| run.death().is_some()) {
+        return None;
+    }
+    let finding = if super::is_connected(view) {
+        CLIENT_REPORTED_ERROR.warning("the client connected, and later reported an error")
+    } else {
+        CLIENT_REPORTED_ERROR.error("the client could not connect, and its log does not show why")
     };
     let finding = finding
         .evidence(format!("log: {line}"))
@@ -101,32 +104,39 @@ fn unknown(view: &View) -> Option<Finding> {
 /// What went wrong before the client connected after all was no failure, but stray output stays a
 /// fault.
 fn complaints<'a>(view: &View<'a>) -> Vec<&'a str> {
-    let is_noise = |line: &&str| {
-        PATTERNS
-            .iter()
-            .any(|pattern| pattern.rule == &STDOUT_NOISE && pattern.is_in(line))
-    };
     let mut complaints = Vec::new();
     for note in notes(view) {
         match note {
             Note::Complaint(line) => complaints.push(line.as_str()),
-            Note::Connected => complaints.retain(is_noise),
+            Note::Connected => complaints.retain(|line| is_noise(line)),
             _ => {}
         }
     }
     complaints
 }
 
+fn is_noise(line: &str) -> bool {
+    PATTERNS
+        .iter()
+        .any(|pattern| pattern.rule == &STDOUT_NOISE && pattern.is_in(line))
+}
+
 impl ClientErrorPattern {
     fn is_in(&self, line: &str) -> bool {
-        let has = |phrase: &&str| {
-            phrase
-                .split('…')
-                .try_fold(line, |rest, part| Some(rest.split_once(part)?.1))
-                .is_some()
-        };
-        self.phrases.iter().any(has)
+        self.phrases.iter().any(|phrase| has_phrase(line, phrase))
     }
+}
+
+/// A `…` in `phrase` stands for any text.
+fn has_phrase(line: &str, phrase: &str) -> bool {
+    let mut rest = line;
+    for part in phrase.split('…') {
+        let Some((_, after)) = rest.split_once(part) else {
+            return false;
+        };
+        rest = after;
+    }
+    true
 }
 
 #[cfg(test)]

@@ -11,7 +11,8 @@ rules! {
     /// A file may hold many starts of one server, and the latest is the one that is judged. This
     /// note says which that is, and gives the folder, the `PATH` and the variables that the client
     /// really gave it.
-    ATTEMPT_JUDGED = "attempt-judged", Launch, "Which start of the server was judged", "https://modelcontextprotocol.io/docs/tools/debugging",
+    ATTEMPT_JUDGED = "attempt-judged", Launch, "Which start of the server was judged",
+        "https://modelcontextprotocol.io/docs/tools/debugging",
         owner: Client;
 
     /// Some traffic passed through `tap` and is not in the file: the file reached its size limit,
@@ -19,7 +20,9 @@ rules! {
     /// compression that cannot be read, or a line is damaged.
     ///
     /// What is there has been judged. For the rest, record a shorter session or raise `--max-size`.
-    RECORDING_INCOMPLETE = "recording-incomplete", Transport, "Part of the conversation was not recorded", "https://modelcontextprotocol.io/docs/tools/debugging",
+    RECORDING_INCOMPLETE = "recording-incomplete", Transport,
+        "Part of the conversation was not recorded",
+        "https://modelcontextprotocol.io/docs/tools/debugging",
         owner: Client;
 }
 
@@ -29,17 +32,11 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     } else {
         Layer::Launch
     };
-    found.extend(notes(view).find_map(|note| {
-        match note {
-            Note::Scope { summary, details } => Some(
-                ATTEMPT_JUDGED
-                    .note(summary)
-                    .evidence_lines(details.clone())
-                    .in_layer(layer),
-            ),
-            _ => None,
-        }
-    }));
+    let scope = notes(view).find(|note| matches!(note, Note::Scope { .. }));
+    if let Some(Note::Scope { summary, details }) = scope {
+        let finding = ATTEMPT_JUDGED.note(summary).evidence_lines(details.clone());
+        found.push(finding.in_layer(layer));
+    }
     if notes(view).any(|note| matches!(note, Note::Gap)) {
         found.push(
             RECORDING_INCOMPLETE

@@ -23,7 +23,8 @@ rules! {
     /// more slowly than the client allows. A first start that downloads packages is the usual case.
     ///
     /// Raise the client's time limit, or make the server faster.
-    CLIENT_GAVE_UP = "client-gave-up", Transport, "The client gave up before the reply", spec!("basic/patterns/cancellation"),
+    CLIENT_GAVE_UP = "client-gave-up", Transport, "The client gave up before the reply",
+        spec!("basic/patterns/cancellation"),
         owner: Client, supersedes: [client::PROVOKED];
 
     /// The arguments of a call do not fit the `inputSchema` that the server listed. Clients and
@@ -40,7 +41,9 @@ rules! {
     /// passed on the prefixed name that it shows the model.
     ///
     /// Restart the client, so that it lists the tools again.
-    CLIENT_TOOL_UNLISTED = "client-tool-unlisted", Call, "The client calls a tool that is not listed", spec!("server/tools#calling-tools"),
+    CLIENT_TOOL_UNLISTED = "client-tool-unlisted", Call,
+        "The client calls a tool that is not listed",
+        spec!("server/tools#calling-tools"),
         owner: Client, supersedes: [client::PROVOKED];
 }
 
@@ -48,32 +51,34 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     if !super::can_be_judged(view) {
         return;
     }
-    if let Some(finding) = [unflushed, gave_up, hung_handshake, hung_call]
-        .into_iter()
-        .find_map(|rule| rule(view))
-    {
-        // The client's own wait is on record, so this is no guess from silence.
-        return found.push(finding.ranked(Rank::Cause));
+    for rule in [unflushed, gave_up, hung_handshake, hung_call] {
+        if let Some(finding) = rule(view) {
+            // The client's own wait is on record, so this is no guess from silence.
+            return found.push(finding.ranked(Rank::Cause));
+        }
     }
     found.extend(arguments(view));
     found.extend(unlisted(view));
 }
 
+fn unflushed(view: &View) -> Option<Finding> {
+    view.exchanges().find_map(buffered_reply)
+}
+
 /// A reply that comes the moment that the client closes stdin, after a long wait, was sitting in a
 /// buffer.
-fn unflushed(view: &View) -> Option<Finding> {
-    let (exchange, waited, delay) = view.exchanges().find_map(|exchange| {
-        let closed_at = exchange
-            .run
-            .time_of(|event| matches!(event, Event::Finished))?;
-        let (waited, delay) = (
-            closed_at.checked_sub(exchange.sent_at)?,
-            exchange.replied_at?.checked_sub(closed_at)?,
-        );
-        (waited > Duration::from_secs(2) && delay < waited / 20)
-            .then_some((exchange, waited, delay))
-    })?;
-    let (method, waited, delay) = (exchange.method(), duration(waited), duration(delay));
+fn buffered_reply(exchange: &Exchange) -> Option<Finding> {
+    let closed_at = exchange
+        .run
+        .time_of(|event| matches!(event, Event::Finished))?;
+    let waited = closed_at.checked_sub(exchange.sent_at)?;
+    let delay = exchange.replied_at?.checked_sub(closed_at)?;
+    if waited <= Duration::from_secs(2) || delay >= waited / 20 {
+        return None;
+    }
+    let method = exchange.method();
+    let waited = duration(waited);
+    let delay = duration(delay);
     let finding =
         STDOUT_UNFLUSHED.error("the server does not flush stdout, so it answers only as it exits");
     let finding = finding.evidence(format!(
@@ -84,22 +89,25 @@ fn unflushed(view: &View) -> Option<Finding> {
 
 /// The server refused the probe, so it reads and writes well enough, and then ignored `initialize`.
 fn hung_handshake(view: &View) -> Option<Finding> {
-    let is_refused_probe =
-        |handshake: &Handshake| handshake.era == Era::Modern && handshake.answer == Answer::Refused;
-    let is_alive = view.revision().is_none() && view.handshakes.iter().any(is_refused_probe);
-    let exchange = &view
+    if view.revision().is_some() || !view.handshakes.iter().any(is_refused_probe) {
+        return None;
+    }
+    let handshake = view
         .handshakes
         .iter()
-        .rfind(|handshake| is_alive && handshake.era == Era::Legacy)?
-        .exchange;
-    exchange.gave_up().filter(|_| {
-        !exchange
+        .rfind(|handshake| handshake.era == Era::Legacy)?;
+    let exchange = &handshake.exchange;
+    if exchange.gave_up().is_none()
+        || exchange
             .iter()
             .any(|event| matches!(event, Event::ReplyOnStderr(_)))
-    })?;
-    let fix = match exchange.request.id().is_some_and(|id| id == 0) {
-        true => "Check that the server does not take id 0 for no id: test for null, not for truth",
-        false => "Answer `initialize` before any slow set-up",
+    {
+        return None;
+    }
+    let fix = if exchange.request.id().is_some_and(|id| id == 0) {
+        "Check that the server does not take id 0 for no id: test for null, not for truth"
+    } else {
+        "Answer `initialize` before any slow set-up"
     };
     let finding =
         NO_RESPONSE.error("the server answered the client's probe, and not its `initialize`");
@@ -111,14 +119,20 @@ fn hung_handshake(view: &View) -> Option<Finding> {
     )
 }
 
+fn is_refused_probe(handshake: &Handshake) -> bool {
+    handshake.era == Era::Modern && handshake.answer == Answer::Refused
+}
+
 fn gave_up(view: &View) -> Option<Finding> {
     // A client that stops waiting for its probe goes on to `initialize`.
     let mut asked = view
         .exchanges()
         .filter(|exchange| exchange.method() != mcp::DISCOVER || view.handshakes.len() == 1);
     let (exchange, waited, took) =
-        asked.find_map(|it| Some((it, wait_policy(it)?, it.latency()?)))?;
-    let (method, waited, took) = (exchange.method(), duration(waited), duration(took));
+        asked.find_map(|exchange| Some((exchange, time_waited(exchange)?, exchange.latency()?)))?;
+    let method = exchange.method();
+    let waited = duration(waited);
+    let took = duration(took);
     let setting = view
         .target
         .client
@@ -151,7 +165,7 @@ fn gave_up(view: &View) -> Option<Finding> {
 }
 
 /// How long the client waited, if it then gave up.
-fn wait_policy(exchange: &Exchange) -> Option<Duration> {
+fn time_waited(exchange: &Exchange) -> Option<Duration> {
     let gave_up = exchange
         .events
         .iter()
@@ -164,9 +178,10 @@ fn hung_call(view: &View) -> Option<Finding> {
         .calls()
         .rev()
         .find_map(|call| Some((call, call.gave_up()?)))?;
-    let tool = call.request.params()["name"]
-        .as_str()
-        .map_or("a tool".to_owned(), |name| format!("`{name}`"));
+    let tool = match call.request.params()["name"].as_str() {
+        Some(name) => format!("`{name}`"),
+        None => "a tool".to_owned(),
+    };
     let finding = CALL_TIMEOUT.error(format!(
         "{tool} gave no result in the {} that the client waited",
         duration(waited)
@@ -182,11 +197,11 @@ fn hung_call(view: &View) -> Option<Finding> {
 }
 
 fn arguments(view: &View) -> Option<Finding> {
-    let misfitting = view
+    let invalid = view
         .calls()
         .rev()
-        .filter_map(|call| Some((call, misfits(call)?)));
-    let (call, misfits) = misfitting.min_by_key(|(call, _)| !is_last_word(view, call))?;
+        .filter_map(|call| Some((call, validation_errors(call)?)));
+    let (call, errors) = invalid.min_by_key(|(call, _)| !is_last_word(view, call))?;
     let message = format!(
         "the client called `{}` with arguments that break its `inputSchema`",
         name(call)
@@ -196,37 +211,30 @@ fn arguments(view: &View) -> Option<Finding> {
                `type` and a description";
     Some(
         finding
-            .evidence_lines(misfits.iter().cloned())
+            .evidence_lines(errors.iter().cloned())
             .evidence(outcome(call))
             .fix(fix),
     )
 }
 
-fn misfits<'a>(call: &Exchange<'a>) -> Option<&'a [String]> {
-    call.iter().find_map(|event| {
-        if let Event::Noted(Note::Misfits(all)) = event {
-            Some(all.as_slice())
-        } else {
-            None
-        }
+fn validation_errors<'a>(call: &Exchange<'a>) -> Option<&'a [String]> {
+    call.iter().find_map(|event| match event {
+        Event::Noted(Note::Misfits(errors)) => Some(errors.as_slice()),
+        _ => None,
     })
 }
 
 fn unlisted(view: &View) -> Option<Finding> {
-    view.listing().filter(|listing| listing.is_complete())?;
-    let listed = || {
-        view.listings
-            .iter()
-            .flat_map(|listing| &listing.tools)
-            .map(|tool| tool.name())
-    };
+    if !view.listing()?.is_complete() {
+        return None;
+    }
     let call = view
         .calls()
         .rev()
-        .find(|call| has_failed(call) && listed().all(|listed| listed != name(call)))?;
-    let meant = listed()
-        .find(|it| !it.is_empty() && name(call).ends_with(it))
-        .or_else(|| closest(name(call), listed()));
+        .find(|call| has_failed(call) && listed_names(view).all(|listed| listed != name(call)))?;
+    let unprefixed =
+        listed_names(view).find(|listed| !listed.is_empty() && name(call).ends_with(listed));
+    let meant = unprefixed.or_else(|| closest(name(call), listed_names(view)));
     let message = format!(
         "the client called `{}`, which the server does not list",
         name(call)
@@ -244,6 +252,12 @@ fn unlisted(view: &View) -> Option<Finding> {
             .evidence_lines(meant.map(|meant| format!("tools/list has `{meant}`")))
             .fix(fix),
     )
+}
+
+/// The names in every list that the server has given.
+fn listed_names<'a>(view: &View<'a>) -> impl Iterator<Item = &'a str> {
+    let tools = view.listings.iter().flat_map(|listing| &listing.tools);
+    tools.map(|tool| tool.name())
 }
 
 /// A model often gets a call wrong, reads the error and tries again. It is a failure only if it
@@ -275,13 +289,11 @@ fn name<'a>(call: &Exchange<'a>) -> &'a str {
 }
 
 fn outcome(call: &Exchange) -> String {
-    let error = call
-        .result()
-        .filter(|result| result["isError"] == true)
-        .map(|result| &result["content"][0]["text"]);
-    error
-        .and_then(|text| text.as_str())
-        .map_or(call.describe(), |text| {
-            format!("{} with isError, {text}", call.describe())
-        })
+    if let Some(result) = call.result()
+        && result["isError"] == true
+        && let Some(text) = result["content"][0]["text"].as_str()
+    {
+        return format!("{} with isError, {text}", call.describe());
+    }
+    call.describe()
 }
