@@ -1,9 +1,11 @@
 //! JSON-RPC itself: the members of a response, and its id.
 
-use serde_json::Value;
+use std::time::Duration;
 
 use crate::{
-    evidence::{Exchange, Transport},
+    base::wording,
+    clients::PROFILES,
+    evidence::{Conversation, Exchange, Sender, Transport},
     mcp::{Era, Message},
     rules::{Finding, Findings, Severity, View},
 };
@@ -25,7 +27,8 @@ rules! {
     /// a validation error, and some disconnect.
     ///
     /// Send nothing for a message that has no `id`.
-    REPLY_TO_NOTIFICATION = "reply-to-notification", Protocol, "A notification was answered", spec!("basic"),
+    REPLY_TO_NOTIFICATION = "reply-to-notification", Protocol, "A notification was answered",
+        spec!("basic"),
         owner: Server, supersedes: [protocol::shape::RESULT_SHAPE];
 
     /// The server takes a request with `"id": 0` for a notification, through a test such as
@@ -38,29 +41,32 @@ rules! {
 
     /// The server sent a response that no request was waiting for: a second one for the same id, or
     /// one with an id of its own. Clients log an error, and some disconnect.
-    UNEXPECTED_RESPONSE = "unexpected-response", Protocol, "A response answers no request", spec!("basic"),
+    UNEXPECTED_RESPONSE = "unexpected-response", Protocol, "A response answers no request",
+        spec!("basic"),
         owner: Server, rank: CatchAll;
 
     /// The server sent a request of its own in a 2026-07-28 conversation, where clients do not
     /// answer any.
     ///
     /// To ask for input, return a result with `"resultType": "input_required"`.
-    SERVER_REQUEST = "server-request", Protocol, "The server sends requests in the modern era", spec!("basic/patterns"),
+    SERVER_REQUEST = "server-request", Protocol, "The server sends requests in the modern era",
+        spec!("basic/patterns"),
         owner: Server;
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let judged = || {
-        view.exchanges()
-            .filter(|exchange| !exchange.is_refused_outside_json_rpc())
-    };
-    let broken = judged()
+    let broken = judged(view)
         .find_map(invalid)
-        .or_else(|| judged().find_map(wrong_id));
+        .or_else(|| judged(view).find_map(wrong_id));
     found.extend(reply_to_notification(view).or(broken));
     found.extend(id_zero(view));
     found.extend(server_request(view));
     found.extend(unexpected(view));
+}
+
+fn judged<'a, 'v>(view: &'v View<'a>) -> impl Iterator<Item = &'v Exchange<'a>> {
+    view.exchanges()
+        .filter(|exchange| !exchange.is_refused_outside_json_rpc())
 }
 
 pub(crate) fn invalid(exchange: &Exchange) -> Option<Finding> {
@@ -101,10 +107,7 @@ pub(crate) fn wrong_id(exchange: &Exchange) -> Option<Finding> {
         return None;
     }
     let sent = exchange.request.id()?;
-    let returned = exchange
-        .reply?
-        .id()
-        .map_or("no id".to_owned(), |id| format!("id {id}"));
+    let returned = describe_id(exchange.reply?);
     let finding = ID_MISMATCH
         .error("a response does not carry its request's id, so the client cannot pair them")
         .evidence(format!(
@@ -115,31 +118,41 @@ pub(crate) fn wrong_id(exchange: &Exchange) -> Option<Finding> {
 }
 
 fn reply_to_notification(view: &View) -> Option<Finding> {
-    let (notification, reply) = view.ordinary().find_map(|conversation| {
-        conversation
-            .unmatched
-            .iter()
-            .filter(|_| conversation.run.transport != Transport::StreamableHttp)
-            .find_map(|(timed, reply)| {
-                let earlier = || {
-                    conversation
-                        .exchanges
-                        .iter()
-                        .filter(|exchange| exchange.sent_at <= timed.at)
-                };
-                let sent = earlier().rfind(|exchange| exchange.request.is_notification())?;
-                // Some servers put a default in the place of the missing id.
-                let is_default = |id: &Value| {
-                    let is_repeat = earlier().any(|exchange| exchange.request.id() == Some(id));
-                    !is_repeat && id.as_i64().is_none_or(|number| number <= 0)
-                };
-                reply
-                    .id()
-                    .is_none_or(is_default)
-                    .then_some((sent.method(), *reply))
-            })
-    })?;
-    Some(answered_notification(notification, &summary(reply)))
+    for conversation in view.ordinary() {
+        if conversation.run.transport == Transport::StreamableHttp {
+            continue;
+        }
+        for (timed, reply) in &conversation.unmatched {
+            if let Some(notification) = notification_answered_by(conversation, reply, timed.at) {
+                return Some(answered_notification(notification, &summary(reply)));
+            }
+        }
+    }
+    None
+}
+
+/// The method of the notification that `reply`, which came `at` that time, seems to answer.
+fn notification_answered_by<'a>(
+    conversation: &Conversation<'a>,
+    reply: &Message,
+    at: Duration,
+) -> Option<&'a str> {
+    let mut earlier = conversation
+        .exchanges
+        .iter()
+        .filter(|exchange| exchange.sent_at <= at);
+    let sent = earlier
+        .clone()
+        .rfind(|exchange| exchange.request.is_notification())?;
+    if let Some(id) = reply.id() {
+        // Some servers put a default in the place of the missing id.
+        let is_repeat = earlier.any(|exchange| exchange.request.id() == Some(id));
+        let is_default = !is_repeat && id.as_i64().is_none_or(|number| number <= 0);
+        if !is_default {
+            return None;
+        }
+    }
+    Some(sent.method())
 }
 
 pub(crate) fn answered_notification(notification: &str, answer: &str) -> Finding {
@@ -152,28 +165,17 @@ pub(crate) fn answered_notification(notification: &str, answer: &str) -> Finding
 }
 
 fn id_zero(view: &View) -> Option<Finding> {
-    let exchange = view.ordinary().find_map(|conversation| {
-        let zero = conversation
-            .exchanges
-            .iter()
-            .position(|exchange| exchange.request.id().is_some_and(|id| id == 0))?;
-        let (exchange, later) = conversation.exchanges.get(zero..)?.split_first()?;
-        let has_lost_id = exchange
-            .reply
-            .is_some_and(|reply| reply.id_key().as_deref() != Some("0"));
-        let others_work = conversation.exchanges.iter().any(|other| {
-            other.result().is_some() && other.reply.and_then(Message::id) == other.request.id()
-        });
-        let is_dropped =
-            exchange.is_dropped_id_zero() && later.iter().any(|later| later.result().is_some());
-        let is_from_mcp = exchange.status().is_none_or(|status| status <= 400);
-        (others_work && is_from_mcp && (is_dropped || has_lost_id)).then_some(exchange)
-    })?;
+    let exchange = view.ordinary().find_map(mishandled_id_zero)?;
     let is_fatal = view
         .target
         .client
         .is_some_and(|client| client.behavior.first_id == Some(0));
-    let clients = crate::clients::PROFILES
+    let severity = if is_fatal {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
+    let clients = PROFILES
         .iter()
         .filter(|client| client.behavior.first_id == Some(0))
         .map(|client| client.name);
@@ -182,20 +184,13 @@ fn id_zero(view: &View) -> Option<Finding> {
         None => exchange.describe(),
     };
     let finding = ID_ZERO_IGNORED
-        .finding(
-            if is_fatal {
-                Severity::Error
-            } else {
-                Severity::Warning
-            },
-            "the server mishandles a request whose id is 0",
-        )
+        .finding(severity, "the server mishandles a request whose id is 0")
         .evidence(format!(
             "{outcome}, while requests with other ids were answered correctly"
         ))
         .evidence(format!(
             "the first request has id 0 in {}",
-            crate::base::wording::list(clients)
+            wording::list(clients)
         ));
     Some(finding.fix(
         "Test whether `id` is present, not whether it is true: `id !== undefined`, or `\"id\" in \
@@ -203,13 +198,37 @@ fn id_zero(view: &View) -> Option<Finding> {
     ))
 }
 
+/// The first request with id 0, if it was dropped or lost its id while others worked.
+fn mishandled_id_zero<'a, 'v>(conversation: &'v Conversation<'a>) -> Option<&'v Exchange<'a>> {
+    let zero = conversation
+        .exchanges
+        .iter()
+        .position(|exchange| exchange.request.id().is_some_and(|id| id == 0))?;
+    let (exchange, later) = conversation.exchanges.get(zero..)?.split_first()?;
+    let has_lost_id = exchange
+        .reply
+        .is_some_and(|reply| reply.id_key().as_deref() != Some("0"));
+    let others_work = conversation.exchanges.iter().any(|other| {
+        other.result().is_some() && other.reply.and_then(Message::id) == other.request.id()
+    });
+    let is_dropped =
+        exchange.is_dropped_id_zero() && later.iter().any(|later| later.result().is_some());
+    let is_from_mcp = exchange.status().is_none_or(|status| status <= 400);
+    if others_work && is_from_mcp && (is_dropped || has_lost_id) {
+        Some(exchange)
+    } else {
+        None
+    }
+}
+
 fn server_request(view: &View) -> Option<Finding> {
-    let modern = view
+    let mut modern = view
         .exchanges()
         .filter(|exchange| exchange.request.era() == Era::Modern && exchange.result().is_some());
-    let (exchange, request) = modern
-        .into_iter()
-        .find_map(|exchange| Some((exchange, exchange.received().find(|m| m.is_request())?)))?;
+    let (exchange, request) = modern.find_map(|exchange| {
+        let request = exchange.received().find(|message| message.is_request())?;
+        Some((exchange, request))
+    })?;
     let finding = SERVER_REQUEST
         .warning("the server sends requests to the client, which 2026-07-28 clients do not answer")
         .evidence(format!(
@@ -225,7 +244,7 @@ fn server_request(view: &View) -> Option<Finding> {
 fn unexpected(view: &View) -> Option<Finding> {
     let over_stdio = view.ordinary().filter(|conversation| {
         conversation.run.transport == Transport::Stdio
-            && conversation.run.sender == crate::evidence::Sender::Mcptriage
+            && conversation.run.sender == Sender::Mcptriage
     });
     let (_, reply) = over_stdio
         .flat_map(|conversation| &conversation.unmatched)
@@ -240,12 +259,16 @@ fn unexpected(view: &View) -> Option<Finding> {
 }
 
 fn summary(reply: &Message) -> String {
-    let id = reply
-        .id()
-        .map_or("no id".to_owned(), |id| format!("id {id}"));
-    reply
-        .error_text()
-        .map_or(format!("a result with {id}"), |error| {
-            format!("an error with {id}: {error}")
-        })
+    let id = describe_id(reply);
+    match reply.error_text() {
+        Some(error) => format!("an error with {id}: {error}"),
+        None => format!("a result with {id}"),
+    }
+}
+
+fn describe_id(reply: &Message) -> String {
+    match reply.id() {
+        Some(id) => format!("id {id}"),
+        None => "no id".to_owned(),
+    }
 }

@@ -4,7 +4,7 @@ use super::upgrade;
 use crate::{
     base::wording,
     clients::{PROFILES, Profile},
-    evidence::{Answer, Source},
+    evidence::{Answer, Event, Handshake, Source},
     mcp::{Era, Message, Revision},
     policy::{self, Gate, Halt, Mode},
     rules::{Finding, Findings, Rank, Severity, View, launch::telling_lines},
@@ -16,7 +16,8 @@ rules! {
     /// `_meta`. A client of one era cannot use a server that speaks only the other.
     ///
     /// The official SDKs from version 2 can serve both.
-    ERA_MISMATCH = "era-mismatch", Protocol, "The client and the server are of different eras", VERSIONING,
+    ERA_MISMATCH = "era-mismatch", Protocol, "The client and the server are of different eras",
+        VERSIONING,
         owner: Server;
 
     /// The server names its protocol versions, and the wanted one is not among them, or none of
@@ -39,7 +40,8 @@ rules! {
     /// The server answered once, and then failed the same handshake on a fresh process or session.
     /// Clients restart servers often. A lock, a port or a state file that the first run leaves
     /// behind is the usual reason.
-    RESTART_FAILED = "restart-failed", Protocol, "The server does not work a second time", spec!("2025-11-25", "basic/lifecycle"),
+    RESTART_FAILED = "restart-failed", Protocol, "The server does not work a second time",
+        spec!("2025-11-25", "basic/lifecycle"),
         owner: Server, rank: CatchAll;
 }
 
@@ -47,67 +49,76 @@ const VERSIONING: &str = spec!("basic/versioning");
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
     if view.revision().is_none() {
-        if view
-            .handshakes
-            .iter()
-            .any(|handshake| handshake.exchange.run.source != Source::Log)
-        {
-            let finding = unsupported(view)
-                .or_else(|| refused_version(view))
-                .unwrap_or_else(|| unknown(view));
-            found.push(finding.ranked(Rank::CatchAll));
-        }
+        found.extend(no_agreement(view).map(|finding| finding.ranked(Rank::CatchAll)));
     } else if policy::halt(view).is_none_or(|halt| halt == Halt::Gate(Gate::UnstableTools)) {
-        let mismatch = view
-            .options
-            .protocols
-            .iter()
-            .find_map(|wanted| required(view, *wanted));
-        let mismatch = mismatch.or_else(|| required_era(view));
-        found.extend(
-            mismatch
-                .or_else(|| for_client(view, view.target.client?))
-                .or_else(|| modern_only(view)),
-        );
+        found.extend(unmet_need(view));
         found.extend(restart(view));
     }
 }
 
-fn handshakes(view: &View) -> Vec<String> {
-    let latest = |era| {
-        view.handshakes
-            .iter()
-            .rfind(|handshake| handshake.era == era)
-    };
-    let describe = |handshake: &crate::evidence::Handshake| match &handshake.answer {
-        Answer::Agreed(revision) => format!(
-            "{}: the server speaks {revision}",
-            handshake.era.handshake()
-        ),
-        Answer::Offered(all) if handshake.exchange.result().is_some() => {
-            format!(
-                "{}: the server offers {}",
-                handshake.era.handshake(),
-                wording::list(all)
-            )
+/// Why no handshake succeeded, if any was seen outside a log.
+fn no_agreement(view: &View) -> Option<Finding> {
+    let is_only_logged = view
+        .handshakes
+        .iter()
+        .all(|handshake| handshake.exchange.run.source == Source::Log);
+    if is_only_logged {
+        return None;
+    }
+    let known = unsupported(view).or_else(|| refused_version(view));
+    Some(known.unwrap_or_else(|| unknown(view)))
+}
+
+/// What the server does not speak: of what the user requires, or else of what clients need.
+fn unmet_need(view: &View) -> Option<Finding> {
+    for wanted in &view.options.protocols {
+        if let Some(finding) = required(view, *wanted) {
+            return Some(finding);
         }
-        _ => handshake.exchange.describe(),
-    };
+    }
+    if let Some(finding) = required_era(view) {
+        return Some(finding);
+    }
+    match view.target.client {
+        Some(client) => for_client(view, client),
+        None => modern_only(view),
+    }
+}
+
+/// A line of evidence for each era that was tried.
+fn handshakes(view: &View) -> Vec<String> {
     [Era::Legacy, Era::Modern]
         .into_iter()
-        .filter_map(|era| view.agreed_in(era).or(latest(era)))
+        .filter_map(|era| view.agreed_in(era).or(latest_in(view, era)))
         .map(describe)
         .collect()
 }
 
-fn unsupported(view: &View) -> Option<Finding> {
-    let offered = view.handshakes.iter().find_map(|handshake| {
-        if let Answer::Offered(all) = &handshake.answer {
-            Some(all)
-        } else {
-            None
+fn latest_in<'a, 'v>(view: &'v View<'a>, era: Era) -> Option<&'v Handshake<'a>> {
+    view.handshakes
+        .iter()
+        .rfind(|handshake| handshake.era == era)
+}
+
+fn describe(handshake: &Handshake) -> String {
+    let method = handshake.era.handshake();
+    match &handshake.answer {
+        Answer::Agreed(revision) => format!("{method}: the server speaks {revision}"),
+        Answer::Offered(all) if handshake.exchange.result().is_some() => {
+            format!("{method}: the server offers {}", wording::list(all))
         }
-    })?;
+        _ => handshake.exchange.describe(),
+    }
+}
+
+fn unsupported(view: &View) -> Option<Finding> {
+    let offered = view
+        .handshakes
+        .iter()
+        .find_map(|handshake| match &handshake.answer {
+            Answer::Offered(all) => Some(all),
+            _ => None,
+        })?;
     let is_newer = offered.iter().any(|version| {
         version.len() == 10 && version.starts_with("20") && *version > Revision::MODERN.as_str()
     });
@@ -144,20 +155,10 @@ fn unsupported(view: &View) -> Option<Finding> {
 
 /// A legacy server that knows one older version, and refuses the others instead of offering it.
 fn refused_version(view: &View) -> Option<Finding> {
-    let refused = view.handshakes.iter().find(|handshake| {
-        let text = handshake
-            .exchange
-            .reply
-            .and_then(Message::error_text)
-            .unwrap_or_default()
-            .to_lowercase();
-        let is_about_version =
-            text.contains("version") && (text.contains("protocol") || text.contains("support"));
-        handshake.era == Era::Legacy
-            && is_about_version
-            && !text.contains("_meta")
-            && !text.contains(Revision::MODERN.as_str())
-    })?;
+    let refused = view
+        .handshakes
+        .iter()
+        .find(|handshake| refuses_version(handshake))?;
     let finding = VERSION_UNSUPPORTED.error(format!(
         "the server refuses protocol version {}, and offers no other",
         refused.asked()?
@@ -165,6 +166,17 @@ fn refused_version(view: &View) -> Option<Finding> {
     let fix = "Answer `initialize` with a version that the server supports, instead of an error: \
                the client then decides";
     Some(finding.evidence(refused.exchange.describe()).fix(fix))
+}
+
+fn refuses_version(handshake: &Handshake) -> bool {
+    let error = handshake.exchange.reply.and_then(Message::error_text);
+    let text = error.unwrap_or_default().to_lowercase();
+    let is_about_version =
+        text.contains("version") && (text.contains("protocol") || text.contains("support"));
+    handshake.era == Era::Legacy
+        && is_about_version
+        && !text.contains("_meta")
+        && !text.contains(Revision::MODERN.as_str())
 }
 
 fn unknown(view: &View) -> Finding {
@@ -177,11 +189,10 @@ fn unknown(view: &View) -> Finding {
         .handshakes
         .iter()
         .all(|handshake| handshake.answer != Answer::Refused || super::is_era_refusal(handshake));
-    let fix = match knows_neither {
-        true => {
-            "Check that this is an MCP server, and make it answer `initialize` or `server/discover`"
-        }
-        false => "Fix what the error names: the server fails inside its handler for the handshake",
+    let fix = if knows_neither {
+        "Check that this is an MCP server, and make it answer `initialize` or `server/discover`"
+    } else {
+        "Fix what the error names: the server fails inside its handler for the handshake"
     };
     let finding = ERA_UNKNOWN.error("the server accepted neither of MCP's two handshakes");
     finding
@@ -203,24 +214,21 @@ fn required(view: &View, wanted: Revision) -> Option<Finding> {
     if is_agreed || tried.is_none() && matches!(view.options.mode, Mode::Check | Mode::Conform) {
         return None;
     }
-    Some(match view.revision_in(wanted.era()) {
-        None => mismatch(
-            view,
-            Severity::Error,
-            &format!("{wanted} is required"),
-            wanted.era(),
-        )?,
-        Some(other) => VERSION_UNSUPPORTED
-            .error(format!(
-                "{wanted} is required, and the server answers with {}",
-                tried.and_then(|o| o.agreed()).unwrap_or(other)
-            ))
-            .evidence_lines(handshakes(view))
-            .fix(format!(
-                "Make the server accept {wanted}{}",
-                upgrade::or_upgrade(view)
-            )),
-    })
+    let Some(other) = view.revision_in(wanted.era()) else {
+        let need = format!("{wanted} is required");
+        return mismatch(view, Severity::Error, &need, wanted.era());
+    };
+    let answered = tried.and_then(Handshake::agreed).unwrap_or(other);
+    let message = format!("{wanted} is required, and the server answers with {answered}");
+    let fix = format!(
+        "Make the server accept {wanted}{}",
+        upgrade::or_upgrade(view)
+    );
+    let finding = VERSION_UNSUPPORTED
+        .error(message)
+        .evidence_lines(handshakes(view))
+        .fix(fix);
+    Some(finding)
 }
 
 fn required_era(view: &View) -> Option<Finding> {
@@ -228,58 +236,47 @@ fn required_era(view: &View) -> Option<Finding> {
     if view.revision_in(era).is_some() {
         return None;
     }
-    mismatch(
-        view,
-        Severity::Error,
-        &format!("the {era} era is required"),
-        era,
-    )
+    let need = format!("the {era} era is required");
+    mismatch(view, Severity::Error, &need, era)
 }
 
 fn for_client(view: &View, client: &Profile) -> Option<Finding> {
+    if !view.options.protocols.is_empty() {
+        return None;
+    }
     let behavior = &client.behavior;
     let severity = if behavior.era_is_known {
         Severity::Error
     } else {
         Severity::Warning
     };
-    match view.revision_in(Era::Legacy) {
-        None if behavior.probes || !view.options.protocols.is_empty() => None,
-        None => {
-            let verb = if behavior.era_is_known {
-                "opens"
-            } else {
-                "probably opens"
-            };
-            mismatch(
-                view,
-                severity,
-                &format!("{} {verb} with `initialize`", client.name),
-                Era::Legacy,
-            )
+    let Some(agreed) = view.revision_in(Era::Legacy) else {
+        if behavior.probes {
+            return None;
         }
-        Some(agreed) if agreed > behavior.accepts_up_to && view.options.protocols.is_empty() => {
-            Some(
-                VERSION_UNSUPPORTED
-                    .finding(
-                        severity,
-                        format!(
-                            "the server answers with {agreed}, and {} accepts nothing after {}",
-                            client.name, behavior.accepts_up_to
-                        ),
-                    )
-                    .evidence(format!(
-                        "initialize asked for {}, and the answer was {agreed}",
-                        behavior.asks
-                    ))
-                    .fix(
-                        "Answer with the `protocolVersion` that the client asked for, when the \
-                         server supports it",
-                    ),
-            )
-        }
-        Some(_) => None,
+        let verb = if behavior.era_is_known {
+            "opens"
+        } else {
+            "probably opens"
+        };
+        let need = format!("{} {verb} with `initialize`", client.name);
+        return mismatch(view, severity, &need, Era::Legacy);
+    };
+    if agreed <= behavior.accepts_up_to {
+        return None;
     }
+    let message = format!(
+        "the server answers with {agreed}, and {} accepts nothing after {}",
+        client.name, behavior.accepts_up_to
+    );
+    let evidence = format!(
+        "initialize asked for {}, and the answer was {agreed}",
+        behavior.asks
+    );
+    let fix = "Answer with the `protocolVersion` that the client asked for, when the server \
+               supports it";
+    let finding = VERSION_UNSUPPORTED.finding(severity, message);
+    Some(finding.evidence(evidence).fix(fix))
 }
 
 fn mismatch(view: &View, severity: Severity, need: &str, wanted: Era) -> Option<Finding> {
@@ -305,11 +302,10 @@ fn mismatch(view: &View, severity: Severity, need: &str, wanted: Era) -> Option<
 
 fn modern_only(view: &View) -> Option<Finding> {
     let is_unasked = view.options.protocols.is_empty() && view.target.client.is_none();
-    let refused = view
-        .handshakes
-        .iter()
-        .rfind(|handshake| handshake.era == Era::Legacy);
-    let refused = refused.filter(|_| is_unasked && view.revision_in(Era::Legacy).is_none())?;
+    let refused = latest_in(view, Era::Legacy)?;
+    if !is_unasked || view.revision_in(Era::Legacy).is_some() {
+        return None;
+    }
     let able = wording::list(
         PROFILES
             .iter()
@@ -317,24 +313,21 @@ fn modern_only(view: &View) -> Option<Finding> {
             .map(|client| client.name),
     );
     let outlook = format!("so of the known clients only {able} can connect");
-    Some(
-        if super::is_era_refusal(refused)
-            || refused.exchange.status().is_some_and(|status| status < 500)
-        {
-            let finding = MODERN_ONLY.note(format!("the server speaks only 2026-07-28, {outlook}"));
-            finding.fix(upgrade::to_serve(Era::Legacy, view.launch.sdk()))
-        } else {
-            let finding =
-                MODERN_ONLY.warning(format!("the server fails on `initialize`, {outlook}"));
-            let finding = finding
-                .evidence(refused.exchange.describe())
-                .evidence_lines(telling_lines(refused.exchange.run));
-            finding.fix(
-                "Make it answer `initialize`, if only with an error that names the versions that \
-                 it speaks",
-            )
-        },
-    )
+    let is_clean_refusal = super::is_era_refusal(refused)
+        || refused.exchange.status().is_some_and(|status| status < 500);
+    if is_clean_refusal {
+        let finding = MODERN_ONLY.note(format!("the server speaks only 2026-07-28, {outlook}"));
+        return Some(finding.fix(upgrade::to_serve(Era::Legacy, view.launch.sdk())));
+    }
+    let finding = MODERN_ONLY
+        .warning(format!("the server fails on `initialize`, {outlook}"))
+        .evidence(refused.exchange.describe())
+        .evidence_lines(telling_lines(refused.exchange.run))
+        .fix(
+            "Make it answer `initialize`, if only with an error that names the versions that it \
+             speaks",
+        );
+    Some(finding)
 }
 
 fn restart(view: &View) -> Option<Finding> {
@@ -348,21 +341,19 @@ fn restart(view: &View) -> Option<Finding> {
     let again = later
         .last()
         .filter(|again| again.asked() == first.asked() && again.agreed().is_none())?;
-    let is_fresh = again
-        .exchange
-        .run
-        .iter()
-        .filter(|event| matches!(event, crate::evidence::Event::Sent(_)))
-        .count()
-        == 1;
-    (is_fresh && matches!(view.options.mode, Mode::Check | Mode::Conform)).then(|| {
-        RESTART_FAILED
-            .error("the server answered the first time, and not the second")
-            .evidence(format!("the second time, {}", again.exchange.describe()))
-            .evidence_lines(telling_lines(again.exchange.run))
-            .fix(
-                "Release locks, ports and state files when a client leaves, and start cleanly if \
+    let events = again.exchange.run.iter();
+    let sent = events.filter(|event| matches!(event, Event::Sent(_)));
+    let is_fresh = sent.count() == 1;
+    if !is_fresh || !matches!(view.options.mode, Mode::Check | Mode::Conform) {
+        return None;
+    }
+    let finding = RESTART_FAILED
+        .error("the server answered the first time, and not the second")
+        .evidence(format!("the second time, {}", again.exchange.describe()))
+        .evidence_lines(telling_lines(again.exchange.run))
+        .fix(
+            "Release locks, ports and state files when a client leaves, and start cleanly if \
                  they are left over",
-            )
-    })
+        );
+    Some(finding)
 }

@@ -22,10 +22,10 @@ pub(crate) fn is_era_refusal(handshake: &Handshake) -> bool {
         return false;
     };
     let text = reply.error_text().unwrap_or_default().to_lowercase();
-    matches!(
+    let has_era_code = matches!(
         reply.error_code(),
         Some(mcp::METHOD_NOT_FOUND | mcp::UNSUPPORTED_VERSION | mcp::HEADER_MISMATCH)
-    ) || ["_meta", "protocol version", mcp::Revision::MODERN.as_str()]
-        .iter()
-        .any(|sign| text.contains(sign))
+    );
+    let signs = ["_meta", "protocol version", mcp::Revision::MODERN.as_str()];
+    has_era_code || signs.iter().any(|sign| text.contains(sign))
 }

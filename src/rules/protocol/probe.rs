@@ -4,7 +4,7 @@ use super::{era::VERSION_UNSUPPORTED, upgrade};
 use crate::{
     base::wording,
     clients::PROFILES,
-    evidence::{Answer, Handshake, Purpose, Sender},
+    evidence::{Answer, Handshake, Purpose, Run, Sender},
     mcp::{Era, Revision},
     rules::{Finding, Findings, Rank, Severity, View, launch::telling_lines},
 };
@@ -15,7 +15,8 @@ rules! {
     /// server again, or that take a 5xx for an outage, cannot connect.
     ///
     /// Answer an unknown method with error -32601 and carry on. A newer SDK does.
-    PROBE_CRASHES_SERVER = "probe-crashes-server", Protocol, "server/discover crashes the server", VERSIONING,
+    PROBE_CRASHES_SERVER = "probe-crashes-server", Protocol, "server/discover crashes the server",
+        VERSIONING,
         owner: Server, supersedes: [protocol::era::RESTART_FAILED];
 
     /// The server works with `initialize`, but does not answer `server/discover` with an error.
@@ -31,7 +32,9 @@ rules! {
     /// `elicitation.form`.
     ///
     /// Ignore unknown members, or upgrade the SDK.
-    CAPABILITIES_REJECTED = "capabilities-rejected", Protocol, "The client's capabilities are refused", spec!("2025-11-25", "basic/lifecycle"),
+    CAPABILITIES_REJECTED = "capabilities-rejected", Protocol,
+        "The client's capabilities are refused",
+        spec!("2025-11-25", "basic/lifecycle"),
         owner: Server;
 }
 
@@ -50,24 +53,24 @@ fn lasting_damage(view: &View) -> Option<Finding> {
     let [.., probe, after] = view.handshakes.as_slice() else {
         return None;
     };
-    let has_failed = |handshake: &Handshake| {
-        handshake
-            .exchange
-            .status()
-            .is_some_and(|status| status >= 500)
-    };
-    (probe.era == Era::Modern && has_failed(probe) && has_failed(after)).then(|| {
-        PROBE_CRASHES_SERVER
-            .error(
-                "server/discover, which newer clients send first, has put the server out of order",
-            )
-            .evidence_lines([probe, after].map(|handshake| handshake.exchange.describe()))
-            .evidence("before that, `initialize` worked")
-            .fix(format!(
-                "Restart the server, and make it answer unknown methods with error -32601{}",
-                upgrade::or_upgrade(view)
-            ))
-    })
+    if probe.era != Era::Modern || !is_server_error(probe) || !is_server_error(after) {
+        return None;
+    }
+    let finding = PROBE_CRASHES_SERVER
+        .error("server/discover, which newer clients send first, has put the server out of order")
+        .evidence(probe.exchange.describe())
+        .evidence(after.exchange.describe())
+        .evidence("before that, `initialize` worked")
+        .fix(format!(
+            "Restart the server, and make it answer unknown methods with error -32601{}",
+            upgrade::or_upgrade(view)
+        ));
+    Some(finding)
+}
+
+fn is_server_error(handshake: &Handshake) -> bool {
+    let status = handshake.exchange.status();
+    status.is_some_and(|status| status >= 500)
 }
 
 fn discover(view: &View) -> Option<Finding> {
@@ -75,17 +78,7 @@ fn discover(view: &View) -> Option<Finding> {
         handshake.era == Era::Modern && handshake.exchange.run.sender == Sender::Mcptriage
     })?;
     let exchange = &handshake.exchange;
-    // Some servers survive the request itself, and fall over at the `initialize` that follows it.
-    let dies_anyway = view
-        .agreed_in(Era::Legacy)
-        .is_some_and(|legacy| legacy.exchange.run.death().is_some());
-    let is_fatal = exchange.run.death().is_some()
-        && !dies_anyway
-        && !view.ordinary().any(|conversation| {
-            std::ptr::eq(conversation.run, exchange.run)
-                && conversation.handshakes().any(|o| o.agreed().is_some())
-        });
-    let finding = if is_fatal || exchange.status().is_some_and(|status| status >= 500) {
+    let finding = if died_of_probe(view, exchange.run) || is_server_error(handshake) {
         let finding = PROBE_CRASHES_SERVER
             .warning("the server fails on server/discover, which newer clients send first");
         finding
@@ -112,6 +105,20 @@ fn discover(view: &View) -> Option<Finding> {
         "Answer unknown methods with error -32601 and keep running{}",
         upgrade::or_upgrade(view)
     )))
+}
+
+/// Some servers survive the request itself, and fall over at the `initialize` that follows it.
+fn died_of_probe(view: &View, run: &Run) -> bool {
+    let dies_anyway = view
+        .agreed_in(Era::Legacy)
+        .is_some_and(|legacy| legacy.exchange.run.death().is_some());
+    if run.death().is_none() || dies_anyway {
+        return false;
+    }
+    view.ordinary()
+        .filter(|conversation| std::ptr::eq(conversation.run, run))
+        .flat_map(|conversation| conversation.handshakes())
+        .all(|handshake| handshake.agreed().is_none())
 }
 
 /// A refusal that offers the very version that it refuses, which a client may go on retrying.

@@ -4,9 +4,9 @@ use serde_json::Value;
 
 use crate::{
     base::{Layer, wording},
-    evidence::{Exchange, Source},
+    evidence::{Answer, Exchange, Source},
     mcp::{self, Era},
-    rules::{Findings, View},
+    rules::{Finding, Findings, View},
 };
 
 rules! {
@@ -35,6 +35,7 @@ const STRING: MemberKind = ("a string", Value::is_string);
 const OBJECT: MemberKind = ("an object", Value::is_object);
 const ARRAY: MemberKind = ("an array", Value::is_array);
 const BOOLEAN: MemberKind = ("true or false", Value::is_boolean);
+const SERVER_INFO: MemberKind = ("an object with a `name` and a `version`", Value::is_object);
 const TTL: MemberKind = ("a whole number such as 0", |ttl| {
     ttl.as_f64().is_some_and(|ttl| ttl.fract() == 0.0)
 });
@@ -64,17 +65,21 @@ const BLOCKS: [(&str, &[&str]); 5] = [
 ];
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    // A log shortens messages.
-    let whole = view
-        .exchanges()
-        .filter(|exchange| exchange.run.source != Source::Log);
-    let mut judged = whole.filter(|exchange| is_judged(exchange, view));
-    let Some((exchange, faults)) = judged.find_map(|exchange| {
-        Some((exchange, faults(exchange))).filter(|(_, faults)| !faults.is_empty())
-    }) else {
-        return;
-    };
-    let (method, era) = (exchange.method(), exchange.request.era());
+    for exchange in view.exchanges() {
+        // A log shortens messages.
+        if exchange.run.source == Source::Log || !is_judged(exchange, view) {
+            continue;
+        }
+        let faults = faults(exchange);
+        if !faults.is_empty() {
+            return found.push(wrong_shape(exchange, &faults));
+        }
+    }
+}
+
+fn wrong_shape(exchange: &Exchange, faults: &[ShapeFault]) -> Finding {
+    let method = exchange.method();
+    let era = exchange.request.era();
     let layer = match method {
         mcp::TOOLS_CALL => Layer::Call,
         _ => Layer::Protocol,
@@ -93,33 +98,36 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
             "In the result of {method}, {}",
             wording::list(faults.iter().map(|fault| &fault.fix))
         ));
-    found.push(finding.in_layer(layer));
+    finding.in_layer(layer)
 }
 
 /// A lax server of one era may answer the other's handshake with anything. That result is not its
 /// own.
 fn is_judged(exchange: &Exchange, view: &View) -> bool {
-    let claims = |members: &[&str]| {
-        exchange
-            .result()
-            .is_some_and(|result| members.iter().any(|member| result.get(member).is_some()))
-    };
     match exchange.method() {
-        mcp::DISCOVER => claims(&["supportedVersions", "resultType"]) && !is_legacy_offer(exchange),
+        mcp::DISCOVER => {
+            has_any(exchange, &["supportedVersions", "resultType"]) && !is_legacy_offer(exchange)
+        }
         mcp::INITIALIZE => {
-            claims(&["protocolVersion"])
+            has_any(exchange, &["protocolVersion"])
                 || view.revision_in(Era::Modern).is_none()
-                    && claims(&["serverInfo", "capabilities"])
+                    && has_any(exchange, &["serverInfo", "capabilities"])
         }
         _ => exchange.request.era() == Era::Legacy || view.revision_in(Era::Modern).is_some(),
     }
 }
 
+/// Whether the result has one of `members`.
+fn has_any(exchange: &Exchange, members: &[&str]) -> bool {
+    let Some(result) = exchange.result() else {
+        return false;
+    };
+    members.iter().any(|member| result.get(member).is_some())
+}
+
 fn is_legacy_offer(exchange: &Exchange) -> bool {
-    matches!(
-        crate::evidence::Answer::read(Era::Modern, exchange.reply),
-        crate::evidence::Answer::Offered(_)
-    )
+    let answer = Answer::read(Era::Modern, exchange.reply);
+    matches!(answer, Answer::Offered(_))
 }
 
 /// What is wrong with the result of an exchange, for the era of its request.
@@ -131,7 +139,9 @@ pub(crate) fn faults(exchange: &Exchange) -> Vec<ShapeFault> {
     if !shape.value("the result", Some(result), OBJECT) {
         return shape.faults;
     }
-    let (method, is_modern) = (exchange.method(), exchange.request.era() == Era::Modern);
+    let method = exchange.method();
+    let era = exchange.request.era();
+    let is_modern = era == Era::Modern;
     let list = mcp::List::of(method);
     if is_modern {
         shape.require(result, "", "resultType", RESULT_TYPE);
@@ -141,26 +151,25 @@ pub(crate) fn faults(exchange: &Exchange) -> Vec<ShapeFault> {
         shape.require(result, "", "cacheScope", SCOPE);
     }
     match (method, list) {
-        (mcp::INITIALIZE | mcp::DISCOVER, _) => shape.handshake(result, is_modern),
-        (mcp::TOOLS_CALL, _)
-            if result
-                .get("resultType")
-                .is_none_or(|kind| kind == "complete") =>
-        {
-            shape.call(result)
-        }
+        (mcp::INITIALIZE | mcp::DISCOVER, _) => shape.handshake(result, era),
+        (mcp::TOOLS_CALL, _) if is_complete(result) => shape.call(result),
         (_, Some(mcp::List { member, needs, .. })) => {
             shape.require(result, "", member, ARRAY);
             shape.allow(result, "", "nextCursor", STRING);
             for (index, entry) in entries(&result[member]) {
-                needs.iter().for_each(|need| {
-                    shape.require(entry, &format!("{member}[{index}]."), need, STRING)
-                });
+                for need in needs.iter() {
+                    shape.require(entry, &format!("{member}[{index}]."), need, STRING);
+                }
             }
         }
         _ => {}
     }
     shape.faults
+}
+
+fn is_complete(result: &Value) -> bool {
+    let kind = result.get("resultType");
+    kind.is_none_or(|kind| kind == "complete")
 }
 
 fn entries(list: &Value) -> impl Iterator<Item = (usize, &Value)> {
@@ -173,7 +182,7 @@ struct Shape {
 }
 
 impl Shape {
-    fn handshake(&mut self, result: &Value, is_modern: bool) {
+    fn handshake(&mut self, result: &Value, era: Era) {
         self.require(result, "", "capabilities", OBJECT);
         for name in [
             "tools",
@@ -186,18 +195,14 @@ impl Shape {
             self.allow(&result["capabilities"], "capabilities.", name, OBJECT);
         }
         self.allow(result, "", "instructions", STRING);
-        if is_modern {
+        if era == Era::Modern {
             return self.require(result, "", "supportedVersions", ARRAY);
         }
         self.require(result, "", "protocolVersion", STRING);
-        if self.value(
-            "`serverInfo`",
-            result.get("serverInfo"),
-            ("an object with a `name` and a `version`", Value::is_object),
-        ) {
-            ["name", "version"].iter().for_each(|member| {
-                self.require(&result["serverInfo"], "serverInfo.", member, STRING)
-            });
+        if self.value("`serverInfo`", result.get("serverInfo"), SERVER_INFO) {
+            for member in ["name", "version"] {
+                self.require(&result["serverInfo"], "serverInfo.", member, STRING);
+            }
         }
     }
 
@@ -208,36 +213,36 @@ impl Shape {
         }
         self.allow(result, "", "isError", BOOLEAN);
         for (index, block) in entries(&result["content"]) {
-            let path = format!("content[{index}].");
-            match BLOCKS.iter().find(|(kind, _)| block["type"] == *kind) {
-                Some(("resource", _)) => self.require(
-                    &block["resource"],
-                    &format!("{path}resource."),
-                    "uri",
-                    STRING,
-                ),
-                Some((_, needs)) => needs
-                    .iter()
-                    .for_each(|need| self.require(block, &path, need, STRING)),
-                None => self.faults.push(ShapeFault {
-                    found: match block["type"].as_str() {
-                        Some(kind) => {
-                            format!("`{path}type` is \"{kind}\", which is not a type of content")
-                        }
-                        None => format!("`content[{index}]` has no `type`"),
-                    },
-                    fix: format!(
-                        "write `content[{index}]` as {{\"type\": \"text\", \"text\": ...}}"
-                    ),
-                }),
-            }
-            self.allow(
-                &block["annotations"],
-                &format!("{path}annotations."),
-                "audience",
-                ROLES,
-            );
+            self.content_block(index, block);
         }
+    }
+
+    fn content_block(&mut self, index: usize, block: &Value) {
+        let path = format!("content[{index}].");
+        match BLOCKS.iter().find(|(kind, _)| block["type"] == *kind) {
+            Some(("resource", _)) => {
+                let path = format!("{path}resource.");
+                self.require(&block["resource"], &path, "uri", STRING);
+            }
+            Some((_, needs)) => {
+                for need in *needs {
+                    self.require(block, &path, need, STRING);
+                }
+            }
+            None => {
+                let found = match block["type"].as_str() {
+                    Some(kind) => {
+                        format!("`{path}type` is \"{kind}\", which is not a type of content")
+                    }
+                    None => format!("`content[{index}]` has no `type`"),
+                };
+                let fix =
+                    format!("write `content[{index}]` as {{\"type\": \"text\", \"text\": ...}}");
+                self.faults.push(ShapeFault { found, fix });
+            }
+        }
+        let path = format!("{path}annotations.");
+        self.allow(&block["annotations"], &path, "audience", ROLES);
     }
 
     fn require(&mut self, parent: &Value, path: &str, member: &str, kind: MemberKind) {
@@ -259,20 +264,24 @@ impl Shape {
 
     /// Returns whether the value is right. Only its type is ever shown: it may be a tool's content.
     fn value(&mut self, name: &str, value: Option<&Value>, (wanted, is_right): MemberKind) -> bool {
-        let (found, verb) = match value {
+        let found = match value {
             Some(value) if is_right(value) => return true,
-            None => ("missing", "add {} as"),
-            Some(Value::Null) => ("null", "make {}"),
-            Some(Value::Bool(_)) => ("a boolean", "make {}"),
-            Some(Value::Number(_)) => ("a number", "make {}"),
-            Some(Value::String(_)) if wanted.starts_with('"') => ("an unknown word", "make {}"),
-            Some(Value::String(_)) => ("a string", "make {}"),
-            Some(Value::Array(_)) => ("an array", "make {}"),
-            Some(Value::Object(_)) => ("an object", "make {}"),
+            None => "missing",
+            Some(Value::Null) => "null",
+            Some(Value::Bool(_)) => "a boolean",
+            Some(Value::Number(_)) => "a number",
+            Some(Value::String(_)) if wanted.starts_with('"') => "an unknown word",
+            Some(Value::String(_)) => "a string",
+            Some(Value::Array(_)) => "an array",
+            Some(Value::Object(_)) => "an object",
+        };
+        let fix = match value {
+            None => format!("add {name} as {wanted}"),
+            Some(_) => format!("make {name} {wanted}"),
         };
         self.faults.push(ShapeFault {
             found: format!("{name} is {found}"),
-            fix: format!("{} {wanted}", verb.replace("{}", name)),
+            fix,
         });
         false
     }
