@@ -16,7 +16,8 @@ rules! {
     /// request whose tool names are not unique.
     ///
     /// Rename one of them, or register it only once.
-    DUPLICATE_TOOL = "duplicate-tool", Tools, "Two tools have one name", spec!("server/tools#tool-names"),
+    DUPLICATE_TOOL = "duplicate-tool", Tools, "Two tools have one name",
+        spec!("server/tools#tool-names"),
         owner: Server, supersedes: [call::arguments::RULES];
 
     /// The tool named by `--expect-tool`, `--call` or `--echo` is not in the server's list. Names
@@ -24,7 +25,8 @@ rules! {
     ///
     /// Use the listed name. If the tool should be there, check that the server was rebuilt, and
     /// that no option, read-only mode or missing credential hides it.
-    TOOL_MISSING = "tool-missing", Tools, "The expected tool is not listed", spec!("server/tools#listing-tools"),
+    TOOL_MISSING = "tool-missing", Tools, "The expected tool is not listed",
+        spec!("server/tools#listing-tools"),
         owner: Server, supersedes: [call::arguments::RULES];
 
     /// The server connects and offers nothing. Many servers hide their tools until they are given a
@@ -39,21 +41,8 @@ rules! {
 pub(crate) fn check(view: &View, found: &mut Findings) {
     let tools = listed(view);
     found.extend(duplicates(tools));
-    // Without a list, only the server's own word shows that it has no tools.
-    let handshake = view
-        .handshakes
-        .iter()
-        .rfind(|handshake| handshake.agreed().is_some());
-    let declares = |capability| {
-        handshake.is_some_and(|handshake| !handshake.capabilities()[capability].is_null())
-    };
     let is_whole = view.listing().is_some_and(|listing| listing.is_complete());
-    let was_refused = view
-        .listing()
-        .and_then(|it| handshake_of(view, it.pages.first()?))
-        .is_some()
-        && !declares("tools");
-    if !(is_whole || was_refused) {
+    if !is_whole && !is_asked_without_declaring(view) {
         return;
     }
     let absence = if is_whole {
@@ -69,41 +58,70 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
             && !offers_something_else(view)
             && !view.is_only_from(Source::Log) =>
         {
-            found.push(
-                NO_TOOLS
-                    .warning("the server connects, but offers no tools")
-                    .evidence(absence)
-                    .fix(
-                        "Give the server the credentials and settings that its documentation \
-                         lists; in your own server, register the tools before it connects",
-                    ),
-            );
+            let finding = NO_TOOLS
+                .warning("the server connects, but offers no tools")
+                .evidence(absence)
+                .fix(
+                    "Give the server the credentials and settings that its documentation lists; in \
+                     your own server, register the tools before it connects",
+                );
+            found.push(finding);
         }
         None => {}
     }
 }
 
+/// Whether the server was asked for tools that it does not declare. Without a list, only its own
+/// word shows that it has none.
+fn is_asked_without_declaring(view: &View) -> bool {
+    let first_page = view.listing().and_then(|listing| listing.pages.first());
+    let was_asked = first_page.is_some_and(|page| handshake_of(view, page).is_some());
+    let latest = view
+        .handshakes
+        .iter()
+        .rfind(|handshake| handshake.agreed().is_some());
+    was_asked && latest.is_none_or(|handshake| handshake.capabilities()["tools"].is_null())
+}
+
 fn offers_something_else(view: &View) -> bool {
-    let has = |list: &serde_json::Value| list.as_array().is_some_and(|list| !list.is_empty());
-    let mut results = view.exchanges().filter_map(|exchange| exchange.result());
-    results.any(|result| {
-        ["resources", "resourceTemplates", "prompts"]
-            .into_iter()
-            .any(|key| has(&result[key]))
-    })
+    let results = view.exchanges().filter_map(|exchange| exchange.result());
+    let members = results
+        .flat_map(|result| ["resources", "resourceTemplates", "prompts"].map(|key| &result[key]));
+    members
+        .filter_map(|member| member.as_array())
+        .any(|list| !list.is_empty())
+}
+
+/// A tool with the name of an earlier one, and the positions of both in the list.
+struct RepeatedTool<'a> {
+    name: &'a str,
+    earlier: usize,
+    later: usize,
+}
+
+fn repeats<'a>(tools: &[&'a Tool]) -> Vec<RepeatedTool<'a>> {
+    let mut first = HashMap::with_capacity(tools.len());
+    let mut repeats = Vec::new();
+    for (index, tool) in tools.iter().enumerate() {
+        let name = tool.name();
+        if name.is_empty() {
+            continue;
+        }
+        let earlier = *first.entry(name).or_insert(index);
+        if earlier != index {
+            repeats.push(RepeatedTool {
+                name,
+                earlier,
+                later: index,
+            });
+        }
+    }
+    repeats
 }
 
 fn duplicates(tools: &[&Tool]) -> Option<Finding> {
-    let mut first = HashMap::with_capacity(tools.len());
-    let named = tools
-        .iter()
-        .enumerate()
-        .filter(|(_, tool)| !tool.name().is_empty());
-    let repeats: Vec<_> = named
-        .map(|(at, tool)| (*first.entry(tool.name()).or_insert((at, tool)), (at, tool)))
-        .filter(|((earlier, _), (at, _))| earlier != at)
-        .collect();
-    let names: BTreeSet<&str> = repeats.iter().map(|(_, (_, tool))| tool.name()).collect();
+    let repeats = repeats(tools);
+    let names: BTreeSet<&str> = repeats.iter().map(|repeat| repeat.name).collect();
     let message = match names.len() {
         0 => return None,
         1 => format!(
@@ -115,20 +133,21 @@ fn duplicates(tools: &[&Tool]) -> Option<Finding> {
             count(several, "name")
         ),
     };
-    let fix = match repeats
+    let are_identical = repeats
         .iter()
-        .all(|((_, earlier), (_, tool))| earlier.text() == tool.text())
-    {
-        true => {
-            "List each tool once: the entries are identical, so it is registered twice, or two \
-             pages overlap"
-        }
-        false => "Give each tool a name of its own",
+        .all(|repeat| tools[repeat.earlier].text() == tools[repeat.later].text());
+    let fix = if are_identical {
+        "List each tool once: the entries are identical, so it is registered twice, or two pages \
+         overlap"
+    } else {
+        "Give each tool a name of its own"
     };
-    let lines = repeats.iter().map(|((earlier, _), (at, tool))| {
+    let lines = repeats.iter().map(|repeat| {
         format!(
-            "tools[{earlier}] and tools[{at}] are both {}",
-            label(tool.name())
+            "tools[{}] and tools[{}] are both {}",
+            repeat.earlier,
+            repeat.later,
+            label(repeat.name)
         )
     });
     Some(
@@ -193,21 +212,23 @@ fn missing(view: &View, tools: &[&Tool], absence: &str) -> Option<Finding> {
 /// The tool with a name like `name`, with that as its title, or with that name once a prefix is
 /// added or removed.
 fn meant<'a>(name: &str, tools: &[&'a Tool]) -> Option<&'a str> {
-    let names = || tools.iter().map(|tool| tool.name());
-    let extends = |long: &str, short: &str| {
-        long.strip_suffix(short)
-            .is_some_and(|prefix| prefix.ends_with(['_', '-', '.', '/', ':']))
-    };
-    closest(name, names())
-        .or_else(|| {
-            tools
-                .iter()
-                .find(|tool| tool.text().contains(name) && tool.json()["title"] == name)
-                .map(|tool| tool.name())
-        })
-        .or_else(|| {
-            names()
-                .filter(|listed| extends(name, listed) || extends(listed, name))
-                .max_by_key(|listed| listed.len())
-        })
+    let names = tools.iter().map(|tool| tool.name());
+    if let Some(similar) = closest(name, names.clone()) {
+        return Some(similar);
+    }
+    let titled = tools
+        .iter()
+        .find(|tool| tool.text().contains(name) && tool.json()["title"] == name);
+    if let Some(tool) = titled {
+        return Some(tool.name());
+    }
+    names
+        .filter(|listed| is_prefixed(name, listed) || is_prefixed(listed, name))
+        .max_by_key(|listed| listed.len())
+}
+
+/// Whether `long` is `short` after a prefix and a separator.
+fn is_prefixed(long: &str, short: &str) -> bool {
+    long.strip_suffix(short)
+        .is_some_and(|prefix| prefix.ends_with(['_', '-', '.', '/', ':']))
 }

@@ -22,7 +22,8 @@ rules! {
     /// list.
     ///
     /// Send it as `inputSchema`. For no arguments, use `{"type": "object", "properties": {}}`.
-    INPUT_SCHEMA_MISSING = "input-schema-missing", Tools, "A tool has no `inputSchema`", spec!("server/tools#tool"),
+    INPUT_SCHEMA_MISSING = "input-schema-missing", Tools, "A tool has no `inputSchema`",
+        spec!("server/tools#tool"),
         owner: Server, supersedes: [call::arguments::RULES];
 
     /// The top level of an `inputSchema` must say `"type": "object"`, as must that of an
@@ -31,7 +32,8 @@ rules! {
     /// version of Zod.
     ///
     /// Describe an object, with the parameters under `properties`.
-    SCHEMA_ROOT_TYPE = "schema-root-type", Tools, "A schema does not describe an object", spec!("server/tools#tool"),
+    SCHEMA_ROOT_TYPE = "schema-root-type", Tools, "A schema does not describe an object",
+        spec!("server/tools#tool"),
         owner: Server, supersedes: [call::arguments::RULES];
 
     /// A schema breaks the rules of its own dialect of JSON Schema, which is 2020-12 unless
@@ -40,7 +42,8 @@ rules! {
     ///
     /// Change the keyword that the evidence points at. The types are `string`, `number`, `integer`,
     /// `boolean`, `array`, `object` and `null`.
-    SCHEMA_INVALID = "schema-invalid", Tools, "A schema is not valid JSON Schema", spec!("basic#json-schema-usage"),
+    SCHEMA_INVALID = "schema-invalid", Tools, "A schema is not valid JSON Schema",
+        spec!("basic#json-schema-usage"),
         owner: Server, supersedes: [tools::portable::SCHEMA_OLD_DRAFT, call::arguments::RULES];
 
     /// `required` names a parameter that the schema never defines. The model is not told about it
@@ -48,7 +51,8 @@ rules! {
     ///
     /// Spell the name alike in `required` and `properties`, or remove it from `required`.
     REQUIRED_NOT_IN_PROPERTIES = "required-not-in-properties", Tools,
-        "A required parameter is never defined", "https://json-schema.org/understanding-json-schema/reference/object",
+        "A required parameter is never defined",
+        "https://json-schema.org/understanding-json-schema/reference/object",
         owner: Server, supersedes: [call::arguments::RULES];
 
     /// A `$ref` points at a definition that the schema lacks, or at another document. Clients fetch
@@ -56,7 +60,8 @@ rules! {
     /// such reference hides every tool.
     ///
     /// Put the definition in the `$defs` of the same schema, or write it in place.
-    SCHEMA_REF_UNRESOLVED = "schema-ref-unresolved", Tools, "A `$ref` leads nowhere", spec!("basic#json-schema-usage"),
+    SCHEMA_REF_UNRESOLVED = "schema-ref-unresolved", Tools, "A `$ref` leads nowhere",
+        spec!("basic#json-schema-usage"),
         owner: Server, supersedes: [call::arguments::RULES];
 
     /// A chain of `$ref`s comes back to where it began without stepping into a property or an
@@ -144,12 +149,11 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
             name => format!("{}: {}", label(name), fault.issue.what),
         });
         let mut advice: Vec<&str> = Vec::new();
-        for next in cases
-            .iter()
-            .take(3)
-            .map(|fault| fault.issue.advice.as_deref().unwrap_or(usual_fix))
-        {
-            advice.extend(Some(next).filter(|next| !advice.contains(next)));
+        for fault in cases.iter().take(3) {
+            let next = fault.issue.advice.as_deref().unwrap_or(usual_fix);
+            if !advice.contains(&next) {
+                advice.push(next);
+            }
         }
         found.push(
             rule.finding(worst.severity, message)
@@ -174,13 +178,7 @@ fn faults_of<'a>(
 ) -> impl Iterator<Item = DefinitionFault<'a>> {
     let assumes_2020 = view.revision() >= Some(Revision::V2025_11_25);
     let mirrors = era == Era::Modern && view.transport() == Some(Transport::StreamableHttp);
-    let error_if = |is_error| {
-        if is_error {
-            Severity::Error
-        } else {
-            Severity::Warning
-        }
-    };
+
     let issues = tools.iter().enumerate().flat_map(|(at, &tool)| {
         tool.lint()
             .issues
@@ -214,20 +212,28 @@ fn faults_of<'a>(
     })
 }
 
+fn error_if(is_error: bool) -> Severity {
+    if is_error {
+        Severity::Error
+    } else {
+        Severity::Warning
+    }
+}
+
 /// An `outputSchema` that only the modern era allows must not be given to legacy clients as well.
 fn legacy_output_roots<'a>(view: &View<'a>, judged: Era) -> Vec<DefinitionFault<'a>> {
-    let is_it = |issue: &SchemaIssue| issue.kind == IssueKind::OutputNotObject;
-    let has_any = judged == Era::Modern
-        && listed(view)
-            .iter()
-            .any(|tool| tool.lint().issues.iter().any(is_it));
+    let mut issues = listed(view).iter().flat_map(|tool| &tool.lint().issues);
+    if judged != Era::Modern || !issues.any(|issue| issue.kind == IssueKind::OutputNotObject) {
+        return Vec::new();
+    }
     let legacy = view
         .listings
         .iter()
-        .rfind(|listing| has_any && listing.era == Era::Legacy && listing.is_complete());
-    legacy
-        .into_iter()
-        .flat_map(|it| faults_of(view, it.era, &it.tools))
-        .filter(|fault| is_it(fault.issue))
+        .rfind(|listing| listing.era == Era::Legacy && listing.is_complete());
+    let Some(legacy) = legacy else {
+        return Vec::new();
+    };
+    faults_of(view, legacy.era, &legacy.tools)
+        .filter(|fault| fault.issue.kind == IssueKind::OutputNotObject)
         .collect()
 }

@@ -30,14 +30,14 @@ pub(crate) fn client_of(view: &View) -> Option<&'static Consumer> {
 pub(crate) fn severity(client: Option<&Consumer>, &(consumer, reaction): &Hit) -> Option<Severity> {
     let is_own = client == Some(consumer);
     let is_own_api = client.is_some_and(|client| client.apis == [consumer]);
-    match (reaction.basis, reaction.effect.is_fatal()) {
+    let is_fatal = reaction.effect.is_fatal();
+    match reaction.basis {
         _ if reaction.effect == tool_limits::LimitEffect::Renamed => None,
-        (Basis::Documented, true) if is_own => Some(Severity::Error),
-        (Basis::Documented | Basis::Observed, is_fatal) => {
-            (is_fatal || is_own).then_some(Severity::Warning)
-        }
-        (Basis::Occasional, _) => (is_own || client.is_none()).then_some(Severity::Note),
-        (Basis::Unconfirmed, _) => (is_own || is_own_api).then_some(Severity::Note),
+        Basis::Documented if is_fatal && is_own => Some(Severity::Error),
+        Basis::Documented | Basis::Observed if is_fatal || is_own => Some(Severity::Warning),
+        Basis::Occasional if is_own || client.is_none() => Some(Severity::Note),
+        Basis::Unconfirmed if is_own || is_own_api => Some(Severity::Note),
+        _ => None,
     }
 }
 
@@ -48,19 +48,17 @@ pub(crate) fn finding(
     (rule, has, fix): (&'static Rule, &str, &str),
 ) -> Option<Finding> {
     let client = client_of(view);
-    let matters = |case: &&ToolHazard| {
-        case.rule == rule && case.hits.iter().any(|hit| severity(client, hit).is_some())
-    };
-    let cases: Vec<&ToolHazard> = cases.iter().filter(matters).collect();
-    let mut hits: Vec<Hit> = Vec::new();
-    for hit in cases
+    let cases: Vec<&ToolHazard> = cases
         .iter()
-        .flat_map(|case| &case.hits)
-        .filter(|hit| severity(client, hit).is_some())
-    {
-        hits.extend(
-            Some(*hit).filter(|(consumer, _)| hits.iter().all(|(known, _)| known != consumer)),
-        );
+        .filter(|case| case.rule == rule)
+        .filter(|case| case.hits.iter().any(|hit| severity(client, hit).is_some()))
+        .collect();
+    let mut hits: Vec<Hit> = Vec::new();
+    for hit in cases.iter().flat_map(|case| &case.hits) {
+        let (consumer, _) = hit;
+        if severity(client, hit).is_some() && hits.iter().all(|(known, _)| known != consumer) {
+            hits.push(*hit);
+        }
     }
     hits.sort_by_key(|hit| severity(client, hit));
     let level = severity(client, hits.first()?)?;
@@ -90,12 +88,9 @@ fn reactions(hits: &[Hit]) -> String {
     let alike = hits.chunk_by(|(_, first), (_, second)| first.does == second.does);
     let sentences = alike.filter_map(|group| {
         let names: Vec<&str> = group.iter().map(|(consumer, _)| consumer.name).collect();
-        Some(format!(
-            "{}{} {}",
-            names.join(", "),
-            if names.len() > 1 { ": each" } else { "" },
-            group.first()?.1.does
-        ))
+        let each = if names.len() > 1 { ": each" } else { "" };
+        let (_, reaction) = group.first()?;
+        Some(format!("{}{each} {}", names.join(", "), reaction.does))
     });
     sentences.collect::<Vec<_>>().join("; ")
 }

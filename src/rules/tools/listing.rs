@@ -17,15 +17,18 @@ rules! {
     ///
     /// Add `"tools": {}` to the capabilities. It must be an object, even when it is empty.
     TOOLS_CAPABILITY_MISSING = "tools-capability-missing", Tools,
-        "The server does not declare that it has tools", spec!("server/tools#capabilities"),
-        owner: Server, rank: Symptom, supersedes: [TOOLS_LIST_FAILED, DECLARED_LIST_FAILED, call::arguments::RULES];
+        "The server does not declare that it has tools",
+        spec!("server/tools#capabilities"),
+        owner: Server, rank: Symptom,
+        supersedes: [TOOLS_LIST_FAILED, DECLARED_LIST_FAILED, call::arguments::RULES];
 
     /// The server answered `tools/list` with an error, never answered it, or died on it. Clients
     /// show it as connected with no tools, or as failed.
     ///
     /// The fault is in the code that builds the list. Read the server's own words in the evidence,
     /// and keep slow work, such as reaching a database, out of that code.
-    TOOLS_LIST_FAILED = "tools-list-failed", Tools, "The tool list cannot be read", spec!("server/tools#listing-tools"),
+    TOOLS_LIST_FAILED = "tools-list-failed", Tools, "The tool list cannot be read",
+        spec!("server/tools#listing-tools"),
         owner: Server, rank: Symptom, supersedes: [DECLARED_LIST_FAILED, call::arguments::RULES];
 
     /// A page of the tool list names a cursor that an earlier page named. A client that follows
@@ -33,8 +36,10 @@ rules! {
     ///
     /// Read `params.cursor`, return the page that it names, and leave `nextCursor` out of the last
     /// page. An empty string is a cursor like any other.
-    PAGINATION_LOOP = "pagination-loop", Tools, "The tool list never ends", spec!("server/utilities/pagination"),
-        owner: Server, supersedes: [TOOLS_LIST_FAILED, DECLARED_LIST_FAILED, call::arguments::RULES];
+    PAGINATION_LOOP = "pagination-loop", Tools, "The tool list never ends",
+        spec!("server/utilities/pagination"),
+        owner: Server,
+        supersedes: [TOOLS_LIST_FAILED, DECLARED_LIST_FAILED, call::arguments::RULES];
 
     /// The server declares `resources` or `prompts`, but cannot list them. Clients ask for every
     /// declared list when they connect, and report the failure. If the request kills the server,
@@ -47,17 +52,10 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    found.extend(
-        view.listings
-            .iter()
-            .find_map(|listing| undeclared(view, listing)),
-    );
-    found.extend(view.listings.iter().find_map(endless));
-    found.extend(
-        view.listings
-            .iter()
-            .find_map(|listing| failed(view, listing)),
-    );
+    let lists = &view.listings;
+    found.extend(lists.iter().find_map(|listing| undeclared(view, listing)));
+    found.extend(lists.iter().find_map(endless));
+    found.extend(lists.iter().find_map(|listing| failed(view, listing)));
     found.extend(other_lists(view));
 }
 
@@ -77,10 +75,8 @@ fn undeclared(view: &View, listing: &Listing) -> Option<Finding> {
     if listing.tools.is_empty() || capabilities["tools"].is_object() {
         return None;
     }
-    let (tools, method) = (
-        count(listing.tools.len(), "tool"),
-        handshake.exchange.method(),
-    );
+    let tools = count(listing.tools.len(), "tool");
+    let method = handshake.exchange.method();
     let message = format!(
         "the server has {tools} but does not declare the `tools` capability, so clients never ask"
     );
@@ -94,11 +90,10 @@ fn undeclared(view: &View, listing: &Listing) -> Option<Finding> {
 }
 
 fn endless(listing: &Listing) -> Option<Finding> {
-    let pages = listing
-        .pages
-        .iter()
-        .zip(1..)
-        .filter(|_| !listing.is_complete());
+    if listing.is_complete() {
+        return None;
+    }
+    let pages = listing.pages.iter().zip(1..);
     let cursors: Vec<(&str, usize)> = pages
         .filter_map(|(page, number)| Some((page.result()?["nextCursor"].as_str()?, number)))
         .collect();
@@ -110,39 +105,61 @@ fn endless(listing: &Listing) -> Option<Finding> {
             "page {number} repeats the `nextCursor` {}",
             Value::from(*cursor)
         ));
-    Some(match cursors.iter().find(|(cursor, _)| cursor.is_empty()) {
-        Some((_, number)) => finding
-            .evidence(format!(
-                "page {number} has an empty `nextCursor`: some clients stop there, and others \
-                 start again"
-            ))
-            .fix(
-                "Leave `nextCursor` out of the last page: an empty string asks the client for \
-                 another one",
-            ),
-        None => finding.fix(
+    let Some((_, number)) = cursors.iter().find(|(cursor, _)| cursor.is_empty()) else {
+        return Some(finding.fix(
             "Return the page that `params.cursor` names, and leave `nextCursor` out of the last \
              page",
-        ),
-    })
+        ));
+    };
+    let evidence = format!(
+        "page {number} has an empty `nextCursor`: some clients stop there, and others start again"
+    );
+    let fix = "Leave `nextCursor` out of the last page: an empty string asks the client for \
+               another one";
+    Some(finding.evidence(evidence).fix(fix))
 }
 
 fn failed(view: &View, listing: &Listing) -> Option<Finding> {
     let page = listing.pages.last().filter(|page| has_failed(page))?;
-    let is_unknown = page.reply.and_then(Message::error_code) == Some(mcp::METHOD_NOT_FOUND);
+
     let is_declared = handshake_of(view, page)
         .is_some_and(|handshake| !handshake.capabilities()["tools"].is_null());
     // A server need not answer for what it never declared.
-    if !is_declared && (is_unknown || handshake_of(view, page).is_some()) {
+    if !is_declared && (is_unknown_method(page) || handshake_of(view, page).is_some()) {
         return None;
     }
+    let (what, fix) = how_it_failed(view, listing, page);
+    let mut finding = TOOLS_LIST_FAILED
+        .error(format!("the server {what}"))
+        .evidence(page.describe());
+    if let Some(other) = view.listings.iter().find(|other| other.is_complete()) {
+        finding = finding.evidence(contrast(other.era, listing.era));
+    }
+    Some(finding.evidence_lines(last_words(page)).fix(fix))
+}
+
+/// A line of evidence for a list that `worked` in one era and `failed` in that or the other.
+fn contrast(worked: Era, failed: Era) -> String {
+    if worked == failed {
+        "the same request worked at another time".to_owned()
+    } else {
+        format!("it works for {worked} clients, and fails for {failed} ones")
+    }
+}
+
+fn is_unknown_method(page: &Exchange) -> bool {
+    page.reply.and_then(Message::error_code) == Some(mcp::METHOD_NOT_FOUND)
+}
+
+/// What the server does when it is asked for `page`, and the fix.
+fn how_it_failed(view: &View, listing: &Listing, page: &Exchange) -> (&'static str, &'static str) {
     let is_first =
         listing.pages.len() == 1 && !view.listings.iter().any(|other| other.is_complete());
     let is_idle = page
         .run
         .observed()
         .is_some_and(|state| state.activity == Some(Activity::Idle));
-    let (what, fix) = match (page.death(), page.gave_up()) {
+    match (page.death(), page.gave_up()) {
         (Some(Exit::Code(0)), _) if is_first => (
             "exits after its first answer, before it lists its tools",
             "Keep reading stdin in a loop until it closes, also after a message that needs no \
@@ -168,7 +185,7 @@ fn failed(view: &View, listing: &Listing) -> Option<Finding> {
             "Make the `tools/list` handler return at once, and move slow work into the tools \
              themselves",
         ),
-        _ if is_unknown => (
+        _ if is_unknown_method(page) => (
             "declares tools, but has no handler for `tools/list`",
             "Register the tools, or a `tools/list` handler, before the server connects to its \
              transport",
@@ -182,51 +199,20 @@ fn failed(view: &View, listing: &Listing) -> Option<Finding> {
             "fails when it is asked for its tools",
             "Fix the error in the code that lists the tools",
         ),
-    };
-    let worked = view
-        .listings
-        .iter()
-        .find(|other| other.is_complete())
-        .map(|other| match other.era {
-            era if era == listing.era => "the same request worked at another time".to_owned(),
-            era => format!(
-                "it works for {era} clients, and fails for {} ones",
-                listing.era
-            ),
-        });
-    let finding = TOOLS_LIST_FAILED
-        .error(format!("the server {what}"))
-        .evidence(page.describe());
-    Some(
-        finding
-            .evidence_lines(worked)
-            .evidence_lines(last_words(page))
-            .fix(fix),
-    )
+    }
 }
 
 fn other_lists(view: &View) -> Option<Finding> {
-    let is_owed = |exchange: &&Exchange| {
-        let capability = match exchange.method() {
-            "prompts/list" => "prompts",
-            "resources/list" => "resources",
-            // Many servers that have resources have no templates, and say so with an error.
-            "resources/templates/list" if exchange.reply.is_none() => "resources",
-            _ => return false,
-        };
-        handshake_of(view, exchange)
-            .is_some_and(|handshake| !handshake.capabilities()[capability].is_null())
-    };
     let failures: Vec<&Exchange> = view
         .exchanges()
-        .filter(is_owed)
-        .filter(|asked| has_failed(asked))
+        .filter(|exchange| is_declared_list(view, exchange) && has_failed(exchange))
         .collect();
     let worst = failures
         .iter()
         .find(|exchange| exchange.death().is_some())
         .or(failures.first())?;
-    let (method, capability) = (worst.method(), worst.method().split('/').next()?);
+    let method = worst.method();
+    let capability = method.split('/').next()?;
     let finding = match worst.death() {
         Some(_) => DECLARED_LIST_FAILED.error(format!(
             "the server dies on `{method}`, which clients send as they connect"
@@ -243,6 +229,19 @@ fn other_lists(view: &View) -> Option<Finding> {
          capabilities"
     );
     Some(finding.evidence_lines(last_words(worst)).fix(fix))
+}
+
+/// Whether `exchange` asks for resources or prompts that the server declares.
+fn is_declared_list(view: &View, exchange: &Exchange) -> bool {
+    let capability = match exchange.method() {
+        "prompts/list" => "prompts",
+        "resources/list" => "resources",
+        // Many servers that have resources have no templates, and say so with an error.
+        "resources/templates/list" if exchange.reply.is_none() => "resources",
+        _ => return false,
+    };
+    handshake_of(view, exchange)
+        .is_some_and(|handshake| !handshake.capabilities()[capability].is_null())
 }
 
 /// A request that a recording simply ends on has not failed.

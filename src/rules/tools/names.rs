@@ -19,7 +19,8 @@ rules! {
     /// Most clients rename such a tool. Under one that does not, every request fails.
     ///
     /// Use letters, digits and `_`, and start with a letter.
-    TOOL_NAME_CHARACTERS = "tool-name-characters", Tools, "A tool's name is not portable", spec!("server/tools#tool-names"),
+    TOOL_NAME_CHARACTERS = "tool-name-characters", Tools, "A tool's name is not portable",
+        spec!("server/tools#tool-names"),
         owner: Server;
 
     /// Clients put the server's name in front of a tool's, and model APIs limit the whole to 64 or
@@ -28,14 +29,16 @@ rules! {
     ///
     /// Shorten the server's name in the client's config, or the tool's, to at most 60 characters
     /// together.
-    TOOL_NAME_TOO_LONG = "tool-name-too-long", Tools, "A tool's name is too long", spec!("server/tools#tool-names"),
+    TOOL_NAME_TOO_LONG = "tool-name-too-long", Tools, "A tool's name is too long",
+        spec!("server/tools#tool-names"),
         owner: Server;
 
     /// Two tools have different names that become one when a client replaces characters or cuts
     /// them short, as `files.read` and `files_read` do. The model can then reach only one of them.
     ///
     /// Make the names differ early, and in letters or digits.
-    TOOL_NAME_COLLISION = "tool-name-collision", Tools, "Two tools get one name in a client", spec!("server/tools#tool-names"),
+    TOOL_NAME_COLLISION = "tool-name-collision", Tools, "Two tools get one name in a client",
+        spec!("server/tools#tool-names"),
         owner: Server;
 }
 
@@ -74,11 +77,9 @@ const CONFUSES: Reaction = Reaction {
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
     let cases = cases(view);
-    found.extend(
-        WORDING
-            .into_iter()
-            .filter_map(|wording| hazard::finding(view, &cases, wording)),
-    );
+    for wording in WORDING {
+        found.extend(hazard::finding(view, &cases, wording));
+    }
 }
 
 pub(crate) fn cases<'a>(view: &View<'a>) -> Vec<ToolHazard<'a>> {
@@ -89,53 +90,71 @@ pub(crate) fn cases<'a>(view: &View<'a>) -> Vec<ToolHazard<'a>> {
     } else {
         "server"
     };
-    let names = || {
-        listed(view)
-            .iter()
-            .map(|tool| tool.name())
-            .filter(|name| !name.is_empty())
-    };
-    let (mut cases, mut any_renamed) = (Vec::new(), false);
-    for tool in names().filter(|name| !is_plain(name) || server.len() + name.len() > SAFE_LENGTH) {
-        any_renamed = true;
-        let (mut odd, mut long) = (Vec::new(), Vec::new());
-        for consumer in consumers() {
-            // A model API is given the name that the user's client made.
-            let relay = client_of(view).filter(|client| client.apis.contains(&consumer));
-            let given = relay.map_or_else(
-                || tool.to_owned(),
-                |client| renamed(&client.naming, server, tool),
-            );
-            odd.extend(on_characters(consumer, &given));
-            long.extend(on_length(consumer, server, &given));
-        }
-        let case = |rule, what: String, hits| ToolHazard {
-            rule,
-            tool,
-            what: what.into(),
-            advice: None,
-            hits,
-        };
-        if !odd.is_empty() {
-            let what = match tool.chars().find(|c| !is_plain_char(*c)) {
-                Some(character) => format!("the name contains `{character}`"),
-                None => "the name does not start with a letter".to_owned(),
-            };
-            cases.push(case(&TOOL_NAME_CHARACTERS, what, odd));
-        }
-        if !long.is_empty() {
-            let (own, together) = (
-                tool.chars().count(),
-                tool.chars().chain(server.chars()).count(),
-            );
-            let what = format!("{own} characters, and {together} with a server named `{server}`");
-            cases.push(case(&TOOL_NAME_TOO_LONG, what, long));
+    let names = listed(view)
+        .iter()
+        .map(|tool| tool.name())
+        .filter(|name| !name.is_empty());
+    let mut cases = Vec::new();
+    let mut any_renamed = false;
+    for tool in names.clone() {
+        if !is_plain(tool) || server.len() + tool.len() > SAFE_LENGTH {
+            any_renamed = true;
+            cases.extend(hazards_of(view, server, tool));
         }
     }
-    for consumer in consumers().filter(|consumer| any_renamed && consumer.naming.can_clash()) {
-        cases.extend(collisions(consumer, server, names()));
+    if any_renamed {
+        for consumer in consumers().filter(|consumer| consumer.naming.can_clash()) {
+            cases.extend(collisions(consumer, server, names.clone()));
+        }
     }
     cases
+}
+
+/// What consumers make of the characters and the length of one name.
+fn hazards_of<'a>(view: &View, server: &str, tool: &'a str) -> Vec<ToolHazard<'a>> {
+    let mut odd = Vec::new();
+    let mut long = Vec::new();
+    for consumer in consumers() {
+        // A model API is given the name that the user's client made.
+        let given = match client_of(view) {
+            Some(client) if client.apis.contains(&consumer) => {
+                renamed(&client.naming, server, tool)
+            }
+            _ => tool.to_owned(),
+        };
+        odd.extend(on_characters(consumer, &given));
+        long.extend(on_length(consumer, server, &given));
+    }
+    let mut hazards = Vec::new();
+    if !odd.is_empty() {
+        let what = match tool.chars().find(|c| !is_plain_char(*c)) {
+            Some(character) => format!("the name contains `{character}`"),
+            None => "the name does not start with a letter".to_owned(),
+        };
+        hazards.push(name_hazard(&TOOL_NAME_CHARACTERS, tool, what, odd));
+    }
+    if !long.is_empty() {
+        let own = tool.chars().count();
+        let together = own + server.chars().count();
+        let what = format!("{own} characters, and {together} with a server named `{server}`");
+        hazards.push(name_hazard(&TOOL_NAME_TOO_LONG, tool, what, long));
+    }
+    hazards
+}
+
+fn name_hazard<'a>(
+    rule: &'static Rule,
+    tool: &'a str,
+    what: String,
+    hits: Vec<Hit>,
+) -> ToolHazard<'a> {
+    ToolHazard {
+        rule,
+        tool,
+        what: what.into(),
+        advice: None,
+        hits,
+    }
 }
 
 fn is_plain(name: &str) -> bool {
@@ -152,22 +171,26 @@ fn is_plain_char(character: char) -> bool {
 
 fn on_characters(consumer: &'static Consumer, name: &str) -> Option<Hit> {
     let naming = &consumer.naming;
-    let reaction = match naming.odd {
-        _ if name.chars().all(|c| naming.accepts(c)) => naming
-            .odd_start
-            .filter(|_| !name.starts_with(is_plain_start))?,
-        Odd::Unknown => return None,
-        Odd::Replaced => RENAMES,
-        Odd::Refused(reaction) => reaction,
-    };
-    Some((consumer, reaction))
+    if name.chars().all(|c| naming.accepts(c)) {
+        if name.starts_with(is_plain_start) {
+            return None;
+        }
+        return Some((consumer, naming.odd_start?));
+    }
+    match naming.odd {
+        Odd::Unknown => None,
+        Odd::Replaced => Some((consumer, RENAMES)),
+        Odd::Refused(reaction) => Some((consumer, reaction)),
+    }
 }
 
 fn on_length(consumer: &'static Consumer, server: &str, name: &str) -> Option<Hit> {
-    let is_passed =
-        |(limit, _): &(usize, _)| joined(&consumer.naming, server, name).chars().count() > *limit;
-    match consumer.naming.limit.filter(is_passed)? {
-        (_, Overflow::Refused(reaction)) => Some((consumer, reaction)),
+    let (limit, overflow) = consumer.naming.limit?;
+    if joined(&consumer.naming, server, name).chars().count() <= limit {
+        return None;
+    }
+    match overflow {
+        Overflow::Refused(reaction) => Some((consumer, reaction)),
         _ => Some((consumer, RENAMES)),
     }
 }
@@ -178,24 +201,20 @@ fn collisions<'a>(
     names: impl Iterator<Item = &'a str>,
 ) -> Vec<ToolHazard<'a>> {
     let mut owners = HashMap::new();
-    let clashes = names.filter_map(|tool| {
+    let mut clashes = Vec::new();
+    for tool in names {
         let shown = renamed(&consumer.naming, server, tool);
         let owner = *owners.entry(shown.clone()).or_insert(tool);
-        let what = (owner != tool).then(|| {
-            format!(
+        if owner != tool {
+            let what = format!(
                 "it and `{owner}` both become `{shown}` in {}",
                 consumer.name
-            )
-        })?;
-        Some(ToolHazard {
-            rule: &TOOL_NAME_COLLISION,
-            tool,
-            what: what.into(),
-            advice: None,
-            hits: vec![(consumer, CONFUSES)],
-        })
-    });
-    clashes.collect()
+            );
+            let hits = vec![(consumer, CONFUSES)];
+            clashes.push(name_hazard(&TOOL_NAME_COLLISION, tool, what, hits));
+        }
+    }
+    clashes
 }
 
 /// The name that the model sees. Zeros stand in for a hash.

@@ -1,7 +1,7 @@
 //! Schemas that are legal, and that some client or model API refuses.
 
 use super::{
-    hazard::{self, ToolHazard},
+    hazard::{self, Hit, ToolHazard},
     listed,
 };
 use crate::{
@@ -26,7 +26,8 @@ rules! {
     ///
     /// Use one object with optional properties, and check their combination in the handler. Nested
     /// uses are fine.
-    ROOT_COMBINATOR = "root-combinator", Tools, "A schema is a union at its top level", "https://code.claude.com/docs/en/mcp",
+    ROOT_COMBINATOR = "root-combinator", Tools, "A schema is a union at its top level",
+        "https://code.claude.com/docs/en/mcp",
         owner: Server;
 
     /// A property's schema is `true` or `false`, which generators write for Rust's
@@ -34,7 +35,8 @@ rules! {
     /// clients on the TypeScript SDK 1 show no tools.
     ///
     /// Write `{}` for a value of any type, or better, give the type.
-    BOOLEAN_SCHEMA = "boolean-schema", Tools, "A property's schema is a boolean", spec!("2025-11-25", "schema#tool"),
+    BOOLEAN_SCHEMA = "boolean-schema", Tools, "A property's schema is a boolean",
+        spec!("2025-11-25", "schema#tool"),
         owner: Server;
 
     /// An `inputSchema` has a list under `items`, or a boolean `exclusiveMinimum` or
@@ -42,7 +44,8 @@ rules! {
     /// 2020-12, whatever `$schema` says.
     ///
     /// Use one `items` schema, and numeric bounds.
-    SCHEMA_OLD_DRAFT = "schema-old-draft", Tools, "A schema uses a form that 2020-12 dropped", "https://code.claude.com/docs/en/mcp",
+    SCHEMA_OLD_DRAFT = "schema-old-draft", Tools, "A schema uses a form that 2020-12 dropped",
+        "https://code.claude.com/docs/en/mcp",
         owner: Server;
 
     /// `$schema` names a dialect that a client may not have. Only 2020-12 is guaranteed. The
@@ -50,7 +53,8 @@ rules! {
     /// each call to a tool with such an `outputSchema`.
     ///
     /// Remove `$schema`, or update the client.
-    SCHEMA_DIALECT = "schema-dialect", Tools, "A schema's dialect may be unsupported", spec!("basic#json-schema-usage"),
+    SCHEMA_DIALECT = "schema-dialect", Tools, "A schema's dialect may be unsupported",
+        spec!("basic#json-schema-usage"),
         owner: Server;
 
     /// The Anthropic API takes parameter names of 1 to 64 letters, digits, `_`, `.` and `-`. Names
@@ -87,7 +91,8 @@ rules! {
     /// right.
     ///
     /// Give the property a `type` of its own, or let the server accept the value as JSON text too.
-    PARAMETER_WITHOUT_TYPE = "parameter-without-type", Tools, "A parameter has no `type` of its own",
+    PARAMETER_WITHOUT_TYPE = "parameter-without-type", Tools,
+        "A parameter has no `type` of its own",
         "https://json-schema.org/understanding-json-schema/reference/type",
         owner: Server;
 
@@ -95,7 +100,8 @@ rules! {
     /// arguments, but OpenAI models are reported to have refused it.
     ///
     /// Add `"properties": {}`.
-    SCHEMA_WITHOUT_PROPERTIES = "schema-without-properties", Tools, "A schema has no `properties`", spec!("server/tools#tool"),
+    SCHEMA_WITHOUT_PROPERTIES = "schema-without-properties", Tools, "A schema has no `properties`",
+        spec!("server/tools#tool"),
         owner: Server;
 }
 
@@ -157,38 +163,45 @@ static WORDING: [(&Rule, &str, &str); 10] = [
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
     let cases = cases(view);
-    found.extend(
-        WORDING
-            .into_iter()
-            .filter_map(|wording| hazard::finding(view, &cases, wording)),
-    );
+    for wording in WORDING {
+        found.extend(hazard::finding(view, &cases, wording));
+    }
 }
 
 pub(crate) fn cases<'a>(view: &View<'a>) -> Vec<ToolHazard<'a>> {
-    let issues = listed(view)
-        .iter()
-        .flat_map(|&tool| tool.lint().issues.iter().map(move |issue| (tool, issue)));
-    let cases = issues.filter_map(|(tool, issue)| {
-        let rule = rule_for(issue.kind)?;
-        let reactions = consumers()
-            .flat_map(|consumer| consumer.schemas.iter().map(move |its| (consumer, its)));
-        let hits = reactions
-            .filter(|(_, (kind, _))| *kind == issue.kind)
-            .map(|(consumer, (_, it))| (consumer, *it));
-        let (what, advice) = (issue.what.as_str().into(), issue.advice.as_deref());
-        Some(ToolHazard {
-            rule,
-            tool: tool.name(),
-            what,
-            advice,
-            hits: hits.collect(),
-        })
-    });
-    cases.collect()
+    let mut cases = Vec::new();
+    for &tool in listed(view) {
+        for issue in &tool.lint().issues {
+            let Some(rule) = rule_for(issue.kind) else {
+                continue;
+            };
+            cases.push(ToolHazard {
+                rule,
+                tool: tool.name(),
+                what: issue.what.as_str().into(),
+                advice: issue.advice.as_deref(),
+                hits: hits_of(issue.kind),
+            });
+        }
+    }
+    cases
+}
+
+/// The consumers that react to this kind of issue, and how.
+fn hits_of(issue: IssueKind) -> Vec<Hit> {
+    let mut hits = Vec::new();
+    for consumer in consumers() {
+        for (kind, reaction) in consumer.schemas {
+            if *kind == issue {
+                hits.push((consumer, *reaction));
+            }
+        }
+    }
+    hits
 }
 
 fn rule_for(kind: IssueKind) -> Option<&'static Rule> {
-    Some(match kind {
+    let rule = match kind {
         IssueKind::ArrayWithoutItems | IssueKind::HiddenArrayWithoutItems => &ARRAY_WITHOUT_ITEMS,
         IssueKind::RootCombinator | IssueKind::RootConstraint => &ROOT_COMBINATOR,
         IssueKind::BooleanProperty => &BOOLEAN_SCHEMA,
@@ -202,5 +215,6 @@ fn rule_for(kind: IssueKind) -> Option<&'static Rule> {
         IssueKind::UntypedParameter => &PARAMETER_WITHOUT_TYPE,
         IssueKind::NoProperties => &SCHEMA_WITHOUT_PROPERTIES,
         _ => return None,
-    })
+    };
+    Some(rule)
 }

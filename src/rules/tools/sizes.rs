@@ -1,5 +1,7 @@
 //! Lists and definitions that are larger than some client takes.
 
+use serde_json::Value;
+
 use super::{
     hazard::{self, ToolHazard, client_of, describe_limit, severity},
     listed,
@@ -7,6 +9,7 @@ use super::{
 use crate::{
     base::wording::{count, list},
     clients::tool_limits::{Consumer, Reaction, consumers},
+    evidence::Listing,
     rules::{Finding, Findings, Rule, View},
 };
 
@@ -32,7 +35,8 @@ rules! {
     /// more than 5,000 bytes.
     ///
     /// Shorten it, with what matters first, or split the tool.
-    TOOL_TOO_LARGE = "tool-too-large", Tools, "A client shortens a tool's definition", "https://code.claude.com/docs/en/mcp",
+    TOOL_TOO_LARGE = "tool-too-large", Tools, "A client shortens a tool's definition",
+        "https://code.claude.com/docs/en/mcp",
         owner: Server;
 }
 
@@ -40,43 +44,8 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(listing) = view.listing().filter(|listing| listing.is_complete()) else {
         return;
     };
-    let (tools, pages) = (listing.tools.len(), listing.pages.len());
-    let too_many = past(view, &TOO_MANY_TOOLS, (tools, "tool"), |consumer| {
-        consumer.tools
-    });
-    found.extend(too_many.map(|it| {
-        it.fix("Switch off the tools that are not needed, in the server's options or the client")
-    }));
-
-    let on_first = listing
-        .pages
-        .first()
-        .and_then(|page| page.reply)
-        .map_or(0, |reply| reply.tools().len());
-    if on_first < tools {
-        let paged = past(
-            view,
-            &TOOLS_BEYOND_FIRST_PAGE,
-            (pages, "page"),
-            |consumer| consumer.pages,
-        );
-        found.extend(paged.map(|finding| {
-            let later = list(
-                listing
-                    .tools
-                    .iter()
-                    .skip(on_first)
-                    .map(|tool| format!("`{}`", tool.name())),
-            );
-            let line = format!(
-                "the first page has {}; the others have {later}",
-                count(on_first, "tool")
-            );
-            finding
-                .evidence(line)
-                .fix("Return all the tools in the first page of `tools/list`")
-        }));
-    }
+    found.extend(too_many_tools(view, listing));
+    found.extend(beyond_first_page(view, listing));
     let wording = (
         &TOOL_TOO_LARGE,
         "a long definition",
@@ -85,38 +54,63 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     found.extend(hazard::finding(view, &cases(view), wording));
 }
 
+fn too_many_tools(view: &View, listing: &Listing) -> Option<Finding> {
+    let tools = listing.tools.len();
+    let finding = past(view, &TOO_MANY_TOOLS, tools, "tool", |consumer| {
+        consumer.tools
+    })?;
+    let fix = "Switch off the tools that are not needed, in the server's options or the client";
+    Some(finding.fix(fix))
+}
+
+fn beyond_first_page(view: &View, listing: &Listing) -> Option<Finding> {
+    let first_reply = listing.pages.first().and_then(|page| page.reply);
+    let on_first = first_reply.map_or(0, |reply| reply.tools().len());
+    if on_first >= listing.tools.len() {
+        return None;
+    }
+    let pages = listing.pages.len();
+    let finding = past(view, &TOOLS_BEYOND_FIRST_PAGE, pages, "page", |consumer| {
+        consumer.pages
+    })?;
+    let later = listing.tools.iter().skip(on_first);
+    let later = list(later.map(|tool| format!("`{}`", tool.name())));
+    let line = format!(
+        "the first page has {}; the others have {later}",
+        count(on_first, "tool")
+    );
+    let fix = "Return all the tools in the first page of `tools/list`";
+    Some(finding.evidence(line).fix(fix))
+}
+
 /// A finding that names the consumers whose limit is less than `amount`.
 fn past(
     view: &View,
     rule: &'static Rule,
-    (amount, unit): (usize, &str),
+    amount: usize,
+    unit: &str,
     limit_of: fn(&Consumer) -> Option<(usize, Reaction)>,
 ) -> Option<Finding> {
-    let passed = consumers().filter_map(|consumer| {
-        let limit = limit_of(consumer).filter(|(limit, _)| amount > *limit)?;
-        Some((
-            severity(client_of(view), &(consumer, limit.1))?,
-            consumer,
-            limit,
-        ))
-    });
-    let mut passed: Vec<_> = passed.collect();
+    let mut passed = Vec::new();
+    for consumer in consumers() {
+        if let Some((limit, reaction)) = limit_of(consumer)
+            && amount > limit
+            && let Some(level) = severity(client_of(view), &(consumer, reaction))
+        {
+            passed.push((level, consumer, (limit, reaction)));
+        }
+    }
     passed.sort_by_key(|(level, ..)| *level);
+    let &(worst, ..) = passed.first()?;
     let victims = list(passed.iter().map(|(_, consumer, _)| consumer.name));
-    let finding = rule.finding(
-        passed.first()?.0,
-        format!(
-            "the tool list has {}, too many for {victims}",
-            count(amount, unit)
-        ),
+    let message = format!(
+        "the tool list has {}, too many for {victims}",
+        count(amount, unit)
     );
-    Some(
-        finding.evidence_lines(
-            passed
-                .into_iter()
-                .map(|(_, consumer, limit)| describe_limit(consumer, limit, unit)),
-        ),
-    )
+    let lines = passed
+        .into_iter()
+        .map(|(_, consumer, limit)| describe_limit(consumer, limit, unit));
+    Some(rule.finding(worst, message).evidence_lines(lines))
 }
 
 /// A shortened definition still works, so it is measured for the user's own client only.
@@ -124,14 +118,10 @@ pub(crate) fn cases<'a>(view: &View<'a>) -> Vec<ToolHazard<'a>> {
     let Some(client) = client_of(view) else {
         return Vec::new();
     };
-    type Measure = fn(&serde_json::Value) -> usize;
+    type Measure = fn(&Value) -> usize;
     let measures: [(_, _, Measure); 2] = [
-        ("description", client.description_chars, |text| {
-            text.as_str().map_or(0, |text| text.chars().count())
-        }),
-        ("inputSchema", client.schema_bytes, |schema| {
-            schema.to_string().len()
-        }),
+        ("description", client.description_chars, text_length),
+        ("inputSchema", client.schema_bytes, json_length),
     ];
     let mut cases = Vec::new();
     for (member, limit, measure) in measures {
@@ -154,4 +144,12 @@ pub(crate) fn cases<'a>(view: &View<'a>) -> Vec<ToolHazard<'a>> {
         }
     }
     cases
+}
+
+fn text_length(text: &Value) -> usize {
+    text.as_str().map_or(0, |text| text.chars().count())
+}
+
+fn json_length(json: &Value) -> usize {
+    json.to_string().len()
 }

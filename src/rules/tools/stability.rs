@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::{examples, label};
 use crate::{
     evidence::list_changes::{Alteration, Compared, ToolChange},
+    mcp::{Era, Revision},
     policy::unstable_tools::{self, Between, Instability},
     rules::{Finding, Findings, View},
     schema::brief,
@@ -18,7 +19,8 @@ rules! {
     ///
     /// Build the list from fixed definitions, with no time, counter or process id in them. If it
     /// must change, send `notifications/tools/list_changed`.
-    TOOLS_UNSTABLE = "tools-unstable", Tools, "The tool list changes by itself", spec!("server/tools#listing-tools"),
+    TOOLS_UNSTABLE = "tools-unstable", Tools, "The tool list changes by itself",
+        spec!("server/tools#listing-tools"),
         owner: Server, supersedes: [call::arguments::RULES];
 
     /// The server gives clients of one protocol version other tools, or other parameters, than
@@ -66,8 +68,8 @@ fn differs_by_version(view: &View) -> Option<Finding> {
     if changes.is_empty() {
         return None;
     }
-    let [older, newer] =
-        [older, newer].map(|(era, revision)| revision.map_or(era.to_string(), |it| it.to_string()));
+    let older = version_name(older);
+    let newer = version_name(newer);
     let message = format!("{older} clients and {newer} clients are given different tools");
     let lines = changes
         .iter()
@@ -79,6 +81,13 @@ fn differs_by_version(view: &View) -> Option<Finding> {
             .evidence_lines(examples(lines))
             .fix(fix),
     )
+}
+
+fn version_name((era, revision): (Era, Option<Revision>)) -> String {
+    match revision {
+        Some(revision) => revision.to_string(),
+        None => era.to_string(),
+    }
 }
 
 fn describe(change: &ToolChange) -> String {

@@ -7,7 +7,7 @@ use super::{
     listed, names, portable, sizes,
 };
 use crate::{
-    clients::tool_limits::{Basis, LimitEffect, consumers},
+    clients::tool_limits::{Basis, Consumer, LimitEffect, consumers},
     rules::{Severity, View},
 };
 
@@ -35,25 +35,39 @@ pub(crate) struct PortabilityCell {
 }
 
 pub(crate) fn portability(view: &View) -> EffectTable {
+    let mut by_tool = worst_effects(view);
+    let columns: Vec<&str> = consumers()
+        .map(|consumer| consumer.name)
+        .filter(|name| by_tool.values().any(|cells| cells.contains_key(name)))
+        .collect();
+    let mut rows = Vec::new();
+    for tool in listed(view) {
+        let Some(cells) = by_tool.remove(tool.name()) else {
+            continue;
+        };
+        let cells = columns.iter().map(|column| cells.get(column).copied());
+        rows.push(EffectRow {
+            tool: tool.name().to_owned(),
+            cells: cells.collect(),
+        });
+    }
+    EffectTable { columns, rows }
+}
+
+/// The cells by the tool's name, and then by the consumer's.
+fn worst_effects<'a>(view: &View<'a>) -> HashMap<&'a str, HashMap<&'static str, PortabilityCell>> {
     let client = client_of(view);
-    let mut cases = [portable::cases, names::cases, sizes::cases]
-        .into_iter()
-        .flat_map(|of| of(view))
-        .collect::<Vec<_>>();
+    let mut cases = portable::cases(view);
+    cases.extend(names::cases(view));
+    cases.extend(sizes::cases(view));
     cases.retain(|case| {
-        case.hits
-            .iter()
-            .any(|hit| severity(client, hit).is_some_and(|it| it <= Severity::Warning))
+        let mut levels = case.hits.iter().filter_map(|hit| severity(client, hit));
+        levels.any(|level| level <= Severity::Warning)
     });
 
     let mut by_tool: HashMap<&str, HashMap<&str, PortabilityCell>> = HashMap::new();
-    // Most clients rename an odd tool, which would fill the table with harmless columns.
-    let is_shown = |(consumer, reaction): &&Hit| {
-        let is_own = client == Some(consumer);
-        reaction.basis <= Basis::Observed && (reaction.effect != LimitEffect::Renamed || is_own)
-    };
     for case in &cases {
-        for (consumer, reaction) in case.hits.iter().filter(is_shown) {
+        for (consumer, reaction) in case.hits.iter().filter(|hit| is_shown(client, hit)) {
             let cell = PortabilityCell {
                 effect: reaction.effect,
                 code: case.rule.code,
@@ -66,24 +80,11 @@ pub(crate) fn portability(view: &View) -> EffectTable {
             *worst = std::cmp::min_by_key(*worst, cell, |cell| cell.effect);
         }
     }
-    let is_used = |name: &&str| by_tool.values().any(|cells| cells.contains_key(name));
-    let columns: Vec<&str> = consumers()
-        .map(|consumer| consumer.name)
-        .filter(is_used)
-        .collect();
-    let rows = listed(view).iter().filter_map(|tool| {
-        let cells = by_tool.remove(tool.name())?;
-        let cells = columns
-            .iter()
-            .map(|column| cells.get(column).copied())
-            .collect();
-        Some(EffectRow {
-            tool: tool.name().to_owned(),
-            cells,
-        })
-    });
-    EffectTable {
-        rows: rows.collect(),
-        columns,
-    }
+    by_tool
+}
+
+/// Most clients rename an odd tool, which would fill the table with harmless columns.
+fn is_shown(client: Option<&Consumer>, &(consumer, reaction): &Hit) -> bool {
+    let is_own = client == Some(consumer);
+    reaction.basis <= Basis::Observed && (reaction.effect != LimitEffect::Renamed || is_own)
 }

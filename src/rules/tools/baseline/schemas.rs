@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use serde_json::Value;
 
+use crate::base::wording::list;
+
 #[derive(Debug)]
 pub(crate) struct Difference {
     /// The property, such as `filter.tags[]`. Empty for the root.
@@ -67,7 +69,8 @@ const ANYTHING: &Value = &Value::Bool(true);
 
 pub(crate) fn compare(old: &Value, new: &Value) -> Vec<Difference> {
     let mut comparison = Comparison {
-        roots: [old, new],
+        old_root: old,
+        new_root: new,
         queue: VecDeque::new(),
         path: String::new(),
         found: Vec::new(),
@@ -80,7 +83,8 @@ pub(crate) fn compare(old: &Value, new: &Value) -> Vec<Difference> {
             if seen.insert([old, new].map(std::ptr::from_ref)) {
                 comparison.values(old, new);
                 comparison.keywords(old, new);
-                comparison.members(old, new);
+                comparison.properties(old, new);
+                comparison.items_and_others(old, new);
             }
         }
         if seen.len() > MOST_PAIRS {
@@ -92,7 +96,8 @@ pub(crate) fn compare(old: &Value, new: &Value) -> Vec<Difference> {
 }
 
 struct Comparison<'a> {
-    roots: [&'a Value; 2],
+    old_root: &'a Value,
+    new_root: &'a Value,
     queue: VecDeque<(String, &'a Value, &'a Value)>,
     path: String,
     found: Vec<Difference>,
@@ -101,10 +106,8 @@ struct Comparison<'a> {
 impl<'a> Comparison<'a> {
     /// Reports a change of types, and pairs the alternatives that both schemas have.
     fn pair_alternatives(&mut self, old: &'a Value, new: &'a Value) -> Vec<(&'a Value, &'a Value)> {
-        let (old, new) = (by_type(old, self.roots[0]), by_type(new, self.roots[1]));
-        let covers = |types: &ByType, name: &str| {
-            types.contains_key(name) || name == "integer" && types.contains_key("number")
-        };
+        let old = by_type(old, self.old_root);
+        let new = by_type(new, self.new_root);
         let change = format!(
             "changed its type from {} to {}",
             describe(&old),
@@ -134,39 +137,14 @@ impl<'a> Comparison<'a> {
                     ),
                 );
             }
-            // Their order means nothing, so equal ones are paired first.
-            let (same, changed): (Vec<&Value>, Vec<_>) =
-                olds.iter().partition(|old| news.contains(old));
-            pairs.extend(
-                same.into_iter()
-                    .filter_map(|old| Some((old, *news.iter().find(|new| **new == old)?))),
-            );
-            pairs.extend(
-                changed
-                    .into_iter()
-                    .zip(news.iter().copied().filter(|new| !olds.contains(new))),
-            );
+            pairs.extend(pair_up(olds, news));
         }
         pairs
     }
 
     /// `enum` and `const`.
     fn values(&mut self, old: &Value, new: &Value) {
-        let allowed = |schema: &Value| -> Option<Vec<String>> {
-            let list = schema
-                .get("const")
-                .map(std::slice::from_ref)
-                .or(schema["enum"].as_array().map(Vec::as_slice))?;
-            Some(list.iter().map(|value| format!("`{value}`")).collect())
-        };
-        let only_in = |these: &[String], those: &[String]| {
-            let those: HashSet<_> = those.iter().collect();
-            Some(crate::base::wording::list(
-                these.iter().filter(|value| !those.contains(value)),
-            ))
-            .filter(|list| !list.is_empty())
-        };
-        match (allowed(old), allowed(new)) {
+        match (allowed_values(old), allowed_values(new)) {
             (None, None) => {}
             (None, Some(_)) => {
                 self.report(SchemaEffect::Narrows, "is now limited to a list of values")
@@ -187,12 +165,6 @@ impl<'a> Comparison<'a> {
     }
 
     fn keywords(&mut self, old: &Value, new: &Value) {
-        let stated = |schema: &Value, keyword| {
-            schema
-                .get(keyword)
-                .filter(|value| **value != false)
-                .cloned()
-        };
         for keyword in LOWER_BOUNDS
             .into_iter()
             .chain(UPPER_BOUNDS)
@@ -207,22 +179,7 @@ impl<'a> Comparison<'a> {
                     self.report(SchemaEffect::Widens, format!("no longer has a `{keyword}`"))
                 }
                 (Some(old), Some(new)) if old == new => {}
-                (Some(old), Some(new)) => match (old.as_f64(), new.as_f64()) {
-                    (Some(a), Some(b)) if a == b => {}
-                    (Some(a), Some(b)) if keyword != "multipleOf" => {
-                        let narrows = (b > a) == LOWER_BOUNDS.contains(&keyword);
-                        let effect = if narrows {
-                            SchemaEffect::Narrows
-                        } else {
-                            SchemaEffect::Widens
-                        };
-                        self.report(
-                            effect,
-                            format!("changed its `{keyword}` from {old} to {new}"),
-                        );
-                    }
-                    _ => self.report(SchemaEffect::Unknown, format!("changed its `{keyword}`")),
-                },
+                (Some(old), Some(new)) => self.changed_keyword(keyword, old, new),
             }
         }
         for keyword in NOTES
@@ -233,57 +190,71 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    /// Properties and items.
-    fn members(&mut self, old: &'a Value, new: &'a Value) {
-        let properties = |schema: &'a Value| schema["properties"].as_object().into_iter().flatten();
-        let required = |schema: &'a Value| {
-            schema["required"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .filter_map(Value::as_str)
-        };
-        let (was_required, is_required): (HashSet<_>, HashSet<_>) =
-            (required(old).collect(), required(new).collect());
+    fn changed_keyword(&mut self, keyword: &str, old: &Value, new: &Value) {
+        match (old.as_f64(), new.as_f64()) {
+            (Some(before), Some(after)) if before == after => {}
+            (Some(before), Some(after)) if keyword != "multipleOf" => {
+                let narrows = (after > before) == LOWER_BOUNDS.contains(&keyword);
+                let effect = if narrows {
+                    SchemaEffect::Narrows
+                } else {
+                    SchemaEffect::Widens
+                };
+                self.report(
+                    effect,
+                    format!("changed its `{keyword}` from {old} to {new}"),
+                );
+            }
+            _ => self.report(SchemaEffect::Unknown, format!("changed its `{keyword}`")),
+        }
+    }
+
+    fn properties(&mut self, old: &'a Value, new: &'a Value) {
+        let was_required: HashSet<_> = required(old).collect();
+        let is_required: HashSet<_> = required(new).collect();
         for (name, before) in properties(old) {
             match new["properties"].get(name) {
                 Some(after) => self.queue.push_back((self.path_to(name), before, after)),
                 None => self.report_on(name, SchemaEffect::Removes, "is gone"),
             }
         }
-        for (name, _) in properties(new).filter(|(name, _)| {
-            old["properties"].get(name).is_none() && !is_required.contains(name.as_str())
-        }) {
-            self.report_on(name, SchemaEffect::Harmless, "is new");
+        for (name, _) in properties(new) {
+            if old["properties"].get(name).is_none() && !is_required.contains(name.as_str()) {
+                self.report_on(name, SchemaEffect::Harmless, "is new");
+            }
         }
         for name in required(new).filter(|name| !was_required.contains(name)) {
             self.report_on(name, SchemaEffect::Narrows, "is now required");
         }
-        for name in required(old)
-            .filter(|name| !is_required.contains(name) && new["properties"].get(name).is_some())
-        {
-            self.report_on(name, SchemaEffect::Widens, "is no longer required");
-        }
-        for (keyword, path) in [
-            ("items", format!("{}[]", self.path)),
-            ("additionalProperties", self.path_to("*")),
-        ] {
-            match (old.get(keyword), new.get(keyword)) {
-                (None, None) => {}
-                // Callers send and read only the properties that are declared.
-                (before, after)
-                    if keyword != "items"
-                        && [before, after]
-                            .iter()
-                            .flatten()
-                            .all(|schema| schema.is_boolean()) => {}
-                (before, after) => self.queue.push_back((
-                    path,
-                    before.unwrap_or(ANYTHING),
-                    after.unwrap_or(ANYTHING),
-                )),
+        for name in required(old) {
+            if !is_required.contains(name) && new["properties"].get(name).is_some() {
+                self.report_on(name, SchemaEffect::Widens, "is no longer required");
             }
         }
+    }
+
+    /// `items` and `additionalProperties`.
+    fn items_and_others(&mut self, old: &'a Value, new: &'a Value) {
+        let before = old.get("items");
+        let after = new.get("items");
+        if before.is_some() || after.is_some() {
+            self.enqueue(format!("{}[]", self.path), before, after);
+        }
+        let before = old.get("additionalProperties");
+        let after = new.get("additionalProperties");
+        // Callers send and read only the properties that are declared, so a boolean is no change.
+        if before.is_some_and(|schema| !schema.is_boolean())
+            || after.is_some_and(|schema| !schema.is_boolean())
+        {
+            self.enqueue(self.path_to("*"), before, after);
+        }
+    }
+
+    /// A subschema that is left out allows anything.
+    fn enqueue(&mut self, path: String, old: Option<&'a Value>, new: Option<&'a Value>) {
+        let old = old.unwrap_or(ANYTHING);
+        let new = new.unwrap_or(ANYTHING);
+        self.queue.push_back((path, old, new));
     }
 
     fn path_to(&self, name: &str) -> String {
@@ -311,12 +282,59 @@ impl<'a> Comparison<'a> {
     }
 }
 
+/// The order of alternatives means nothing, so equal ones are paired first.
+fn pair_up<'a>(olds: &[&'a Value], news: &[&'a Value]) -> Vec<(&'a Value, &'a Value)> {
+    let mut pairs = Vec::new();
+    let mut changed = Vec::new();
+    for &old in olds {
+        match news.iter().find(|new| **new == old) {
+            Some(&new) => pairs.push((old, new)),
+            None => changed.push(old),
+        }
+    }
+    let unpaired = news.iter().copied().filter(|new| !olds.contains(new));
+    pairs.extend(changed.into_iter().zip(unpaired));
+    pairs
+}
+
+/// The values of `const` or `enum`, quoted.
+fn allowed_values(schema: &Value) -> Option<Vec<String>> {
+    let values = match schema.get("const") {
+        Some(only) => std::slice::from_ref(only),
+        None => schema["enum"].as_array()?.as_slice(),
+    };
+    Some(values.iter().map(|value| format!("`{value}`")).collect())
+}
+
+/// Those of `these` that are not among `those`, in words.
+fn only_in(these: &[String], those: &[String]) -> Option<String> {
+    let those: HashSet<_> = those.iter().collect();
+    let words = list(these.iter().filter(|value| !those.contains(value)));
+    if words.is_empty() { None } else { Some(words) }
+}
+
+/// The value of `keyword`, unless that is `false`.
+fn stated<'a>(schema: &'a Value, keyword: &str) -> Option<&'a Value> {
+    schema.get(keyword).filter(|value| **value != false)
+}
+
+fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    schema["properties"].as_object().into_iter().flatten()
+}
+
+fn required(schema: &Value) -> impl Iterator<Item = &str> {
+    let names = schema["required"].as_array().into_iter().flatten();
+    names.filter_map(Value::as_str)
+}
+
 /// For each type that a schema allows, the alternatives that allow it.
 type ByType<'a> = BTreeMap<&'static str, Vec<&'a Value>>;
 
 /// Sees through references and unions, so that two ways of writing one thing compare as equal.
 fn by_type<'a>(schema: &'a Value, root: &'a Value) -> ByType<'a> {
-    let (mut types, mut pending, mut hops) = (ByType::new(), VecDeque::from([schema]), 0);
+    let mut types = ByType::new();
+    let mut pending = VecDeque::from([schema]);
+    let mut hops = 0;
     while let Some(schema) = pending.pop_front() {
         let stands_alone = schema.get("type").is_some() || schema.get("properties").is_some();
         let target = schema["$ref"]
@@ -333,13 +351,18 @@ fn by_type<'a>(schema: &'a Value, root: &'a Value) -> ByType<'a> {
                 pending.extend(inner);
                 hops += 1;
             }
-            _ => TYPES
-                .into_iter()
-                .filter(|name| allows(schema, name))
-                .for_each(|name| types.entry(name).or_default().push(schema)),
+            _ => {
+                for name in TYPES.into_iter().filter(|name| allows(schema, name)) {
+                    types.entry(name).or_default().push(schema);
+                }
+            }
         }
     }
     types
+}
+
+fn covers(types: &ByType, name: &str) -> bool {
+    types.contains_key(name) || name == "integer" && types.contains_key("number")
 }
 
 fn allows(schema: &Value, name: &str) -> bool {
