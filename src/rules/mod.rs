@@ -32,7 +32,10 @@ macro_rules! rules {
                 precedence: {
                     #[allow(unused_imports)]
                     use $crate::rules::*;
-                    Precedence { rank: rules!(@rank $($rank)?), supersedes: &[$($(&$superseded),+)?] }
+                    Precedence {
+                        rank: rules!(@rank $($rank)?),
+                        supersedes: &[$($(&$superseded),+)?],
+                    }
                 },
             };
         )+

@@ -29,89 +29,34 @@ checks! {
     /// token.
     AUTH_401 = "spec-auth-401", Auth, "A missing or invalid token gets HTTP 401",
         Must, MAR_2025..=JUL_2026, AUTHORIZATION, auth_401,
-        "Answer \
-    401 \
-    with \
-    a \
-    `WWW-Authenticate` \
-    header. \
-    A \
-    403 \
-    is \
-    for \
-    a \
-    valid \
-    token \
-    with \
-    too \
-    little \
-    scope.",
+        "Answer 401 with a `WWW-Authenticate` header. A 403 is for a valid token with too little \
+         scope.",
         owner: User;
 
     /// The challenge's `resource_metadata` leads to the protected resource metadata. From
     /// 2025-11-25, a well-known place will do in its stead.
     PRM_FOUND = "spec-prm-found", Auth, "The protected resource metadata can be found",
         Must, JUN_2025..=JUL_2026, DISCOVERY, prm_found,
-        "Serve \
-    it \
-    at \
-    `/.well-known/oauth-protected-resource`, \
-    and \
-    name \
-    that \
-    in \
-    the \
-    challenge's \
-    `resource_metadata`.",
+        "Serve it at `/.well-known/oauth-protected-resource`, and name that in the challenge's \
+         `resource_metadata`.",
         owner: User, supersedes: [auth::links::METADATA_MISSING];
 
     /// Its `resource` is the server's URL, and it lists an authorization server. A `resource` that
     /// is only the origin or a parent path is a warning.
     PRM_CONTENT = "spec-prm-content", Auth, "The resource metadata names this server and an issuer",
         Must, JUN_2025..=JUL_2026, DISCOVERY, prm_content,
-        "Set \
-    `resource` \
-    to \
-    the \
-    server's \
-    public \
-    URL, \
-    and \
-    list \
-    the \
-    issuer \
-    in \
-    `authorization_servers`.",
-        owner: User, supersedes: [auth::resource::RESOURCE_MISMATCH, auth::resource::METADATA_INVALID];
+        "Set `resource` to the server's public URL, and list the issuer in \
+         `authorization_servers`.",
+        owner: User,
+        supersedes: [auth::resource::RESOURCE_MISMATCH, auth::resource::METADATA_INVALID];
 
     /// The first issuer that is listed serves its metadata at a well-known place, under exactly
     /// that name.
-    AS_METADATA = "spec-as-metadata", Auth, "The \
-    authorization \
-    server's \
-    metadata \
-    can \
-    be \
-    found, \
-    and \
-    has \
-    its \
-    name",
+    AS_METADATA = "spec-as-metadata", Auth,
+        "The authorization server's metadata can be found, and has its name",
         MustSince(JUN_2025), MAR_2025..=JUL_2026, DISCOVERY, as_metadata,
-        "Serve \
-    it \
-    at \
-    `/.well-known/oauth-authorization-server`, \
-    with \
-    an \
-    `issuer` \
-    that \
-    is \
-    spelt \
-    as \
-    it \
-    is \
-    listed.",
+        "Serve it at `/.well-known/oauth-authorization-server`, with an `issuer` that is spelt as \
+         it is listed.",
         owner: User, supersedes: [auth::issuer::ISSUER_MISMATCH, auth::links::METADATA_MISSING];
 
     /// The issuer and each endpoint in its metadata are looked at. Plain HTTP on loopback is only a
@@ -124,18 +69,9 @@ checks! {
     /// Clients have to refuse to log in unless `code_challenge_methods_supported` lists `S256`.
     AS_PKCE = "spec-as-pkce", Auth, "The authorization server advertises PKCE with `S256`",
         Must, NOV_2025..=JUL_2026, SECURITY,
-        |case| advertises(case, "code_challenge_methods_supported", |it, field| it.lists(field, "S256") == Some(true)),
-        "Add \
-    `\"code_challenge_methods_supported\": \
-    [\"S256\"]` \
-    to \
-    its \
-    metadata, \
-    provided \
-    that \
-    it \
-    is \
-    implemented.",
+        |case| advertises(case, "code_challenge_methods_supported", lists_s256),
+        "Add `\"code_challenge_methods_supported\": [\"S256\"]` to its metadata, provided that it \
+         is implemented.",
         owner: User, supersedes: [auth::issuer::NO_PKCE];
 
     /// A client with a metadata document of its own then needs no registration.
@@ -148,7 +84,7 @@ checks! {
     /// The metadata is looked at for a `registration_endpoint`. Nothing is registered.
     AS_DCR = "spec-as-dcr", Auth, "The authorization server lets clients register themselves",
         Should, MAR_2025..=JUN_2025, spec!("2025-06-18", "basic/authorization"),
-        |case| advertises(case, "registration_endpoint", |it, field| it.text(field).is_some()),
+        |case| advertises(case, "registration_endpoint", has_text),
         "Enable dynamic client registration, and publish its `registration_endpoint`.",
         owner: User;
 
@@ -156,15 +92,8 @@ checks! {
     AS_ISS = "spec-as-iss", Auth, "The authorization server names itself in its redirects",
         Should, MODERN, AUTHORIZATION,
         |case| advertises(case, "authorization_response_iss_parameter_supported", is_true),
-        "Send \
-    `iss`, \
-    and \
-    add \
-    `\"authorization_response_iss_parameter_supported\": \
-    true` \
-    to \
-    its \
-    metadata.",
+        "Send `iss`, and add `\"authorization_response_iss_parameter_supported\": true` to its \
+         metadata.",
         owner: User;
 
     /// Without it, clients ask for every scope that the metadata lists.
@@ -184,41 +113,34 @@ checks! {
 /// The status and the challenge with which a request without a credential was refused.
 fn refusal(case: &Case) -> Result<(u16, Option<Challenge>), Unmet> {
     case.over_http()?;
-    let (status, challenge) = if case
-        .view
-        .target
-        .remote()
-        .is_some_and(|remote| remote.has_credential())
-    {
+    let (status, challenge) = if case.has_credential() {
         let trace = &case.sent(Probe::Anonymous)?.trace;
-        (
-            trace.status,
-            trace
-                .headers
-                .and_then(|headers| Challenge::read(headers, "www-authenticate")),
-        )
+        let challenge = trace
+            .headers
+            .and_then(|headers| Challenge::read(headers, "www-authenticate"));
+        (trace.status, challenge)
+    } else if let Some(refusal) = Refusal::find(case.view) {
+        (refusal.status, refusal.challenge)
     } else {
-        Refusal::find(case.view).map_or((None, None), |it| (it.status, it.challenge))
+        (None, None)
     };
-    let status = status.filter(|status| *status >= 400);
-    Ok((
-        status
-            .ok_or_else(|| Unmet::Inapplicable("the server asks for no credential".to_owned()))?,
-        challenge,
-    ))
+    match status {
+        Some(status @ 400..) => Ok((status, challenge)),
+        _ => Err(Unmet::Inapplicable(
+            "the server asks for no credential".to_owned(),
+        )),
+    }
 }
 
 /// A server may have a scheme of its own, such as a fixed key, and then none of this binds it.
 fn chain<'a>(case: &Case<'a>) -> Result<&'a Chain, Unmet> {
     refusal(case)?;
-    let chain = case
-        .view
-        .evidence
-        .oauth
-        .chain
-        .as_ref()
-        .filter(|chain| !chain.is_absent());
-    chain.ok_or_else(|| Unmet::Inapplicable("nothing says that the server uses OAuth".to_owned()))
+    match &case.view.evidence.oauth.chain {
+        Some(chain) if !chain.is_absent() => Ok(chain),
+        _ => Err(Unmet::Inapplicable(
+            "nothing says that the server uses OAuth".to_owned(),
+        )),
+    }
 }
 
 fn auth_401(case: &Case) -> Judgement {
@@ -230,18 +152,19 @@ fn auth_401(case: &Case) -> Judgement {
         .and_then(|remote| remote.header("authorization"));
     let is_bearer = given.is_some_and(|value| value.to_ascii_lowercase().starts_with("bearer "));
     applies_if(
-        is_bearer || challenge.is_some_and(|it| it.is_bearer()) || chain(case).is_ok(),
+        is_bearer
+            || challenge.is_some_and(|challenge| challenge.is_bearer())
+            || chain(case).is_ok(),
         "it is for bearer tokens",
     )?;
     let absent = verdict(
         status == 401,
         format!("{}: HTTP {status}", Probe::Anonymous.label()),
     );
-    all_of([
-        absent,
-        case.sent(Probe::InventedToken)
-            .and_then(|probed| probed.has_status(401)),
-    ])
+    let invented = case
+        .sent(Probe::InventedToken)
+        .and_then(|probed| probed.has_status(401));
+    all_of([absent, invented])
 }
 
 /// Why a document is not there, going by the first place that was tried.
@@ -275,10 +198,8 @@ fn resource_metadata<'a>(case: &Case<'a>) -> Result<Document<'a>, Unmet> {
 }
 
 fn prm_content(case: &Case) -> Judgement {
-    let (metadata, url) = (
-        resource_metadata(case)?,
-        &case.view.target.remote().ok_or_else(|| case.unsent())?.url,
-    );
+    let metadata = resource_metadata(case)?;
+    let url = &case.view.target.remote().ok_or_else(|| case.unsent())?.url;
     let has_issuer = metadata
         .list("authorization_servers")
         .is_some_and(|issuers| !issuers.is_empty());
@@ -319,10 +240,11 @@ fn issuer_metadata<'a>(case: &Case<'a>) -> Result<Document<'a>, Unmet> {
 }
 
 fn as_https(case: &Case) -> Judgement {
-    let (chain, metadata) = (chain(case)?, issuer_metadata(case));
+    let chain = chain(case)?;
+    let metadata = issuer_metadata(case);
     let fields = metadata
         .iter()
-        .filter_map(|it| it.json.as_object())
+        .filter_map(|document| document.json.as_object())
         .flatten();
     let endpoints = fields
         .filter(|(field, _)| field.ends_with("_endpoint"))
@@ -341,16 +263,25 @@ fn as_https(case: &Case) -> Judgement {
         "all use HTTPS",
     )?;
     metadata?;
-    local.first().map_or(Ok(seen), |url| {
-        Err(Unmet::Doubtful(format!(
+    match local.first() {
+        Some(url) => Err(Unmet::Doubtful(format!(
             "it publishes {url}, which will do for development only"
-        )))
-    })
+        ))),
+        None => Ok(seen),
+    }
 }
 
 fn advertises(case: &Case, field: &str, is_right: fn(Document, &str) -> bool) -> Judgement {
     let metadata = issuer_metadata(case)?;
     verdict(is_right(metadata, field), metadata.quote(field))
+}
+
+fn lists_s256(metadata: Document, field: &str) -> bool {
+    metadata.lists(field, "S256") == Some(true)
+}
+
+fn has_text(metadata: Document, field: &str) -> bool {
+    metadata.text(field).is_some()
 }
 
 fn is_true(metadata: Document, field: &str) -> bool {
@@ -359,29 +290,24 @@ fn is_true(metadata: Document, field: &str) -> bool {
 
 fn challenged_scope(case: &Case) -> Result<Option<String>, Unmet> {
     chain(case)?;
-    Ok(refusal(case)?
-        .1
-        .and_then(|challenge| challenge.param("scope").map(str::to_owned)))
+    let (_, challenge) = refusal(case)?;
+    Ok(challenge.and_then(|challenge| challenge.param("scope").map(str::to_owned)))
 }
 
 fn scope_hint(case: &Case) -> Judgement {
-    let scope = challenged_scope(case)?;
-    verdict(
-        scope.is_some(),
-        scope.map_or("the challenge has no `scope`".to_owned(), |it| {
-            format!("it asks for `{it}`")
-        }),
-    )
+    match challenged_scope(case)? {
+        Some(scope) => Ok(format!("it asks for `{scope}`")),
+        None => Err(Unmet::Broken("the challenge has no `scope`".to_owned())),
+    }
 }
 
 fn scope_offline(case: &Case) -> Judgement {
     const OFFLINE: &str = "offline_access";
     let is_challenged =
         challenged_scope(case)?.is_some_and(|scope| scope.split(' ').any(|word| word == OFFLINE));
-    none_of(
-        is_challenged.then(|| format!("the challenge asks for `{OFFLINE}`")),
-        "",
-    )?;
+    if is_challenged {
+        return Err(Unmet::Broken(format!("the challenge asks for `{OFFLINE}`")));
+    }
     let metadata = resource_metadata(case)?;
     verdict(
         metadata.lists("scopes_supported", OFFLINE) != Some(true),

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     base::wording::count,
     evidence::{
-        Conversation, Exchange, Purpose, Transport,
+        Conversation, Exchange, Handshake, Purpose, Transport,
         conform::{Probe, ProbedList},
     },
     mcp::{Era, Message, Revision, Tool},
@@ -39,37 +39,32 @@ impl<'a> Case<'a> {
         let probes: Vec<Probed> = records
             .filter_map(|record| Probed::new(record, view))
             .collect();
-        let agreement = |conversation: &Conversation<'a>| {
-            conversation
-                .handshakes()
-                .find(|handshake| handshake.agreed() == Some(revision))
-        };
+
         let conversations: Vec<_> = view
             .conversations
             .iter()
-            .filter(|conversation| agreement(conversation).is_some())
+            .filter(|conversation| agreement(conversation, revision).is_some())
             .collect();
         let ordinary = conversations
             .iter()
-            .filter(|conversation| conversation.purpose == Purpose::Ordinary);
-        let ordinary = ordinary
+            .filter(|conversation| conversation.purpose == Purpose::Ordinary)
             .flat_map(|conversation| &conversation.exchanges)
-            .filter(|it| it.request.era() == revision.era());
+            .filter(|exchange| exchange.request.era() == revision.era());
         let probed = probes
             .iter()
             .filter(|probed| probed.is_within_revision())
             .filter_map(|probed| probed.exchange);
         let exchanges = ordinary.chain(probed).collect();
         // The probes were chosen by what the server declared to a client that declared nothing.
-        let opened = probes
+        let probe_handshake = probes
             .iter()
             .filter(|probed| probed.probe == Probe::Open)
             .find_map(Probed::result);
         let first = conversations
             .first()
-            .and_then(|conversation| agreement(conversation))
+            .and_then(|conversation| agreement(conversation, revision))
             .map(|handshake| handshake.capabilities());
-        let capabilities = opened
+        let capabilities = probe_handshake
             .map(|result| &result["capabilities"])
             .or(first)
             .unwrap_or(&Value::Null);
@@ -107,13 +102,30 @@ impl<'a> Case<'a> {
     }
 
     pub(crate) fn unsent(&self) -> Unmet {
-        Unmet::Untested(match self.view.conform.down_after {
+        let why = match self.view.conform.down_after {
             Some(probe) => format!("the server stopped working after {}", probe.label()),
             None if self.view.conform.records.is_empty() => {
                 "an earlier finding ended the run".to_owned()
             }
             None => format!("the probe could not be sent in {}", self.revision),
-        })
+        };
+        Unmet::Untested(why)
+    }
+
+    pub(crate) fn has_credential(&self) -> bool {
+        self.view
+            .target
+            .remote()
+            .is_some_and(|remote| remote.has_credential())
+    }
+
+    /// The probe that is a lone notification in this revision.
+    pub(crate) fn notification_probe(&self) -> Probe {
+        if self.is_modern() {
+            Probe::CancelUnknown
+        } else {
+            Probe::Initialized
+        }
     }
 
     pub(crate) fn capabilities(&self) -> Result<&'a Value, Unmet> {
@@ -146,8 +158,8 @@ impl<'a> Case<'a> {
         applies_if(
             !lists.is_empty(),
             "the server declares no tools, resources or prompts",
-        )
-        .map(|()| lists)
+        )?;
+        Ok(lists)
     }
 
     pub(crate) fn over(&self, transport: Transport) -> Result<(), Unmet> {
@@ -176,50 +188,50 @@ impl<'a> Case<'a> {
 
     /// Everything that can be observed, if there is anything.
     pub(crate) fn exchanges(&self) -> Result<impl Iterator<Item = &'a Exchange<'a>>, Unmet> {
-        self.capabilities().map(|_| self.exchanges.iter().copied())
+        self.capabilities()?;
+        Ok(self.exchanges.iter().copied())
     }
 
     /// Looks for faults in each exchange.
-    pub(crate) fn observe<F>(&self, faults: impl Fn(&'a Exchange<'a>) -> F) -> Judgement
+    pub(crate) fn observe<F>(&self, faults_in: impl Fn(&'a Exchange<'a>) -> F) -> Judgement
     where
         F: IntoIterator<Item = String>,
     {
-        let labelled = |exchange: &'a Exchange<'a>| {
-            faults(exchange)
-                .into_iter()
-                .map(move |fault| format!("{}: {fault}", exchange.method()))
-        };
-        none_of(
-            self.exchanges()?.flat_map(labelled),
-            format!(
-                "nothing wrong in {}",
-                count(self.exchanges.len(), "exchange")
-            ),
-        )
+        let mut faults = Vec::new();
+        for exchange in self.exchanges()? {
+            for fault in faults_in(exchange) {
+                faults.push(format!("{}: {fault}", exchange.method()));
+            }
+        }
+        let exchanges = count(self.exchanges.len(), "exchange");
+        none_of(faults, format!("nothing wrong in {exchanges}"))
     }
 
     /// Looks for a fault in each request and notification that the server sent.
     pub(crate) fn observe_unasked(
         &self,
-        fault: impl Fn(&'a Message) -> Option<String>,
+        fault_in: impl Fn(&'a Message) -> Option<String>,
     ) -> Judgement {
-        // A batch is no exchange, so what it provokes is found by its probe.
-        let provoker = |message| {
-            self.probes
-                .iter()
-                .find(|it| it.received().any(|other| ptr::eq(other, message)))
-        };
-        let unasked = self
-            .exchanges()?
-            .flat_map(|exchange| exchange.received().map(move |it| (exchange, it)));
-        let faults = unasked.filter_map(|(exchange, message)| {
-            let fault = fault(message)?;
-            Some(format!(
-                "{}: {fault}",
-                provoker(message).map_or(exchange.method(), |probed| probed.probe.label())
-            ))
-        });
-        none_of(faults.take(1), "it sent none")
+        for exchange in self.exchanges()? {
+            for message in exchange.received() {
+                let Some(fault) = fault_in(message) else {
+                    continue;
+                };
+                // A batch is no exchange, so what it provokes is found by its probe.
+                let label = match self.probe_that_received(message) {
+                    Some(probed) => probed.probe.label(),
+                    None => exchange.method(),
+                };
+                return Err(Unmet::Broken(format!("{label}: {fault}")));
+            }
+        }
+        Ok("it sent none".to_owned())
+    }
+
+    fn probe_that_received(&self, message: &Message) -> Option<&Probed<'a>> {
+        self.probes
+            .iter()
+            .find(|probed| probed.received().any(|other| ptr::eq(other, message)))
     }
 
     /// The entries of every page of a list.
@@ -247,7 +259,8 @@ impl<'a> Case<'a> {
             .filter_map(Probed::reply)
             .flat_map(Message::tools)
             .collect();
-        applies_if(!tools.is_empty(), "the server lists no tools").map(|()| tools)
+        applies_if(!tools.is_empty(), "the server lists no tools")?;
+        Ok(tools)
     }
 
     /// The entries of the lists that were served, less the tools that do not mention `member`.
@@ -271,4 +284,11 @@ impl<'a> Case<'a> {
             None => Ok(self.all(probe).collect()),
         }
     }
+}
+
+/// The handshake in which a conversation agreed on `revision`.
+fn agreement<'a>(conversation: &Conversation<'a>, revision: Revision) -> Option<Handshake<'a>> {
+    conversation
+        .handshakes()
+        .find(|handshake| handshake.agreed() == Some(revision))
 }

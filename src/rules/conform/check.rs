@@ -101,10 +101,9 @@ impl Check {
             "schema" if revision == MAR_2025 => "basic",
             "basic/patterns/progress" => "basic/utilities/progress",
             "basic/patterns/cancellation" => "basic/utilities/cancellation",
-            _ => ["basic/transports", "basic/authorization"]
-                .into_iter()
-                .find(|it| page.starts_with(it))
-                .unwrap_or(page),
+            _ if page.starts_with("basic/transports") => "basic/transports",
+            _ if page.starts_with("basic/authorization") => "basic/authorization",
+            _ => page,
         };
         format!("{ROOT}{revision}/{page}")
     }
@@ -130,17 +129,23 @@ impl CheckOutcome {
     ];
 
     pub(crate) fn name(self) -> &'static str {
-        [
-            "failed",
-            "warned",
-            "could not be tested",
-            "passed",
-            "does not apply",
-        ][self as usize]
+        match self {
+            Self::Failed => "failed",
+            Self::Warned => "warned",
+            Self::Untested => "could not be tested",
+            Self::Passed => "passed",
+            Self::Inapplicable => "does not apply",
+        }
     }
 
     pub(crate) fn mark(self) -> char {
-        ['✗', '!', '?', '✓', '·'][self as usize]
+        match self {
+            Self::Failed => '✗',
+            Self::Warned => '!',
+            Self::Untested => '?',
+            Self::Passed => '✓',
+            Self::Inapplicable => '·',
+        }
     }
 }
 
@@ -161,34 +166,32 @@ pub(crate) fn none_of(
     let Some(first) = faults.next() else {
         return Ok(otherwise.into());
     };
-    Err(Unmet::Broken(match faults.count() {
-        0 => first,
-        more => format!("{first} (and {more} more)"),
-    }))
+    match faults.count() {
+        0 => Err(Unmet::Broken(first)),
+        more => Err(Unmet::Broken(format!("{first} (and {more} more)"))),
+    }
 }
 
 /// The worst of several judgements, leaving out those that do not apply.
 pub(crate) fn all_of(parts: impl IntoIterator<Item = Judgement>) -> Judgement {
-    let rank = |part: &Judgement| match part {
+    let mut parts: Vec<Judgement> = parts.into_iter().collect();
+    parts.sort_by_key(worst_first);
+    let passed: Vec<String> = parts.iter().flatten().cloned().collect();
+    match parts.into_iter().next() {
+        Some(Ok(_)) => Ok(passed.join("; ")),
+        Some(Err(unmet)) => Err(unmet),
+        None => Err(Unmet::Inapplicable("there is nothing to try".into())),
+    }
+}
+
+fn worst_first(judgement: &Judgement) -> u8 {
+    match judgement {
         Err(Unmet::Broken(_)) => 0,
         Err(Unmet::Doubtful(_)) => 1,
         Err(Unmet::Untested(_)) => 2,
         Ok(_) => 3,
         Err(Unmet::Inapplicable(_)) => 4,
-    };
-    let mut parts: Vec<Judgement> = parts.into_iter().collect();
-    parts.sort_by_key(rank);
-    let passed = parts
-        .iter()
-        .flatten()
-        .cloned()
-        .collect::<Vec<_>>()
-        .join("; ");
-    parts
-        .into_iter()
-        .next()
-        .unwrap_or_else(|| Err(Unmet::Inapplicable("there is nothing to try".into())))?;
-    Ok(passed)
+    }
 }
 
 pub(crate) fn applies_if(condition: bool, otherwise: &str) -> Result<(), Unmet> {

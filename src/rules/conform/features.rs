@@ -47,35 +47,11 @@ checks! {
 
     /// An argument of an invented prompt is to be completed. The error is -32602, or -32601 from a
     /// server that declares no `completions`.
-    COMPLETION_ERRORS = "spec-completion-errors", Protocol, "A \
-    completion \
-    that \
-    cannot \
-    be \
-    made \
-    gets \
-    a \
-    standard \
-    error",
+    COMPLETION_ERRORS = "spec-completion-errors", Protocol,
+        "A completion that cannot be made gets a standard error",
         Should, MAR_2025..=JUL_2026, spec!("server/utilities/completion"), completion_errors,
-        "Answer \
-    with \
-    error \
-    -32602 \
-    for \
-    an \
-    unknown \
-    prompt, \
-    and \
-    with \
-    -32601 \
-    if \
-    there \
-    are \
-    no \
-    completions \
-    at \
-    all.",
+        "Answer with error -32602 for an unknown prompt, and with -32601 if there are no \
+         completions at all.",
         owner: Server;
 
     /// A server that declares tasks is asked for one with an invented id.
@@ -85,33 +61,11 @@ checks! {
         owner: Server;
 
     /// A server with the tasks extension is sent `tasks/get` by a client that does not declare it.
-    TASK_UNDECLARED = "spec-task-undeclared", Protocol, "A \
-    client \
-    that \
-    has \
-    not \
-    declared \
-    tasks \
-    gets \
-    error \
-    -32021",
+    TASK_UNDECLARED = "spec-task-undeclared", Protocol,
+        "A client that has not declared tasks gets error -32021",
         Must, MODERN, TASKS, task_undeclared,
-        "Look \
-    for \
-    the \
-    extension \
-    in \
-    the \
-    request's \
-    capabilities \
-    first, \
-    and \
-    answer \
-    with \
-    error \
-    -32021 \
-    without \
-    it.",
+        "Look for the extension in the request's capabilities first, and answer with error -32021 \
+         without it.",
         owner: Server;
 }
 
@@ -120,7 +74,7 @@ fn icon_scheme(case: &Case) -> Judgement {
         .conversations
         .iter()
         .flat_map(|conversation| conversation.handshakes())
-        .filter(|it| it.agreed() == Some(case.revision));
+        .filter(|handshake| handshake.agreed() == Some(case.revision));
     let holders = handshakes
         .take(1)
         .map(|handshake| handshake.server_info())
@@ -132,19 +86,21 @@ fn icon_scheme(case: &Case) -> Judgement {
         .map(|icon| icon["src"].as_str().unwrap_or_default())
         .collect();
     applies_if(!sources.is_empty(), "the server has no icons")?;
-    let is_safe = |source: &str| {
-        ["https", "data"]
-            .iter()
-            .any(|safe| scheme(source).eq_ignore_ascii_case(safe))
-    };
+
     let wrong = sources
         .iter()
-        .filter(|source| !is_safe(source))
+        .filter(|source| !has_safe_scheme(source))
         .map(|source| format!("an icon is at `{source}`"));
     none_of(
         wrong,
         format!("nothing wrong in {}", count(sources.len(), "icon")),
     )
+}
+
+fn has_safe_scheme(uri: &str) -> bool {
+    ["https", "data"]
+        .iter()
+        .any(|safe| scheme(uri).eq_ignore_ascii_case(safe))
 }
 
 /// Empty if there is none.
@@ -155,11 +111,11 @@ fn scheme(uri: &str) -> &str {
 fn resource_uri(case: &Case) -> Judgement {
     case.needs("resources")?;
     let listed = case.entries(Probe::List(ProbedList::Resources))?;
-    let is_custom = |uri: &&str| !["http", "https", "file", "git"].contains(&scheme(uri));
+
     let uris: Vec<&str> = listed
         .into_iter()
         .filter_map(|entry| entry["uri"].as_str())
-        .filter(is_custom)
+        .filter(|uri| !["http", "https", "file", "git"].contains(&scheme(uri)))
         .collect();
     applies_if(
         !uris.is_empty(),
@@ -177,46 +133,48 @@ fn resource_uri(case: &Case) -> Judgement {
 
 /// The characters of RFC 3986. A URL parser will not do, since it repairs what it is given.
 fn is_uri(uri: &str) -> bool {
-    let has_only = |text: &str, others: &str| {
-        text.chars()
-            .all(|c| c.is_ascii_alphanumeric() || others.contains(c))
-    };
-    let is_escape = |rest: &str| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
     scheme(uri).starts_with(|c: char| c.is_ascii_alphabetic())
-        && has_only(scheme(uri), "+-.")
-        && has_only(uri, "-._~:/?#[]@!$&'()*+,;=%")
-        && uri.split('%').skip(1).all(is_escape)
+        && is_alphanumeric_or(scheme(uri), "+-.")
+        && is_alphanumeric_or(uri, "-._~:/?#[]@!$&'()*+,;=%")
+        && uri.split('%').skip(1).all(starts_with_hex_pair)
+}
+
+fn is_alphanumeric_or(text: &str, others: &str) -> bool {
+    text.chars()
+        .all(|c| c.is_ascii_alphanumeric() || others.contains(c))
+}
+
+fn starts_with_hex_pair(text: &str) -> bool {
+    text.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2
 }
 
 fn resource_missing(case: &Case) -> Judgement {
     const NOT_FOUND: i64 = -32002;
     case.needs("resources")?;
     let probed = case.answer(Probe::UnknownResource)?;
-    let takes_any = |template: &&Value| {
-        template["uriTemplate"]
-            .as_str()
-            .is_some_and(|it| it.starts_with('{'))
-    };
     let templates = case
         .entries(Probe::List(ProbedList::Templates))
         .unwrap_or_default();
-    if probed
+    let has_contents = probed
         .result()
-        .is_some_and(|result| !result["contents"][0].is_null())
-        && templates.iter().any(takes_any)
-    {
+        .is_some_and(|result| !result["contents"][0].is_null());
+    if has_contents && templates.into_iter().any(matches_any_uri) {
         return Err(Unmet::Untested(
             "a template of the server's matches any URI".to_owned(),
         ));
     }
-    probed.is_error(
-        if case.is_modern() {
-            mcp::INVALID_PARAMS
-        } else {
-            NOT_FOUND
-        },
-        None,
-    )
+    let code = if case.is_modern() {
+        mcp::INVALID_PARAMS
+    } else {
+        NOT_FOUND
+    };
+    probed.is_error(code, None)
+}
+
+fn matches_any_uri(template: &Value) -> bool {
+    template["uriTemplate"]
+        .as_str()
+        .is_some_and(|pattern| pattern.starts_with('{'))
 }
 
 fn prompt_errors(case: &Case) -> Judgement {
@@ -238,14 +196,12 @@ fn needs_tasks(case: &Case) -> Result<(), Unmet> {
     let has_extension = case.capabilities()?["extensions"]
         .get(TASKS_EXTENSION)
         .is_some();
-    applies_if(
-        if case.is_modern() {
-            has_extension
-        } else {
-            case.declares("tasks")
-        },
-        "the server declares no tasks",
-    )
+    let has_tasks = if case.is_modern() {
+        has_extension
+    } else {
+        case.declares("tasks")
+    };
+    applies_if(has_tasks, "the server declares no tasks")
 }
 
 fn task_unknown(case: &Case) -> Judgement {

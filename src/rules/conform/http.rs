@@ -24,23 +24,16 @@ pub(super) const OLD_TRANSPORT: &str = spec!("2025-11-25", "basic/transports");
 
 checks! {
     /// The `Content-Type` of each successful response to a request is looked at.
-    CONTENT_TYPE = "spec-content-type", Transport, "A \
-    request \
-    is \
-    answered \
-    with \
-    JSON \
-    or \
-    an \
-    event \
-    stream",
+    CONTENT_TYPE = "spec-content-type", Transport,
+        "A request is answered with JSON or an event stream",
         Must, MAR_2025..=JUL_2026, TRANSPORT, content_type,
         "Send `Content-Type: application/json` or `text/event-stream`.",
         owner: Server, supersedes: [transport::http::reply::WRONG_CONTENT_TYPE];
 
     /// A notification is posted. The server either refuses it with an HTTP error, or answers 202
     /// with no body.
-    NOTIFICATION_202 = "spec-notification-202", Transport, "An accepted notification gets an empty 202",
+    NOTIFICATION_202 = "spec-notification-202", Transport,
+        "An accepted notification gets an empty 202",
         Must, MAR_2025..=JUL_2026, TRANSPORT, notification_202,
         "Answer a message that has no `id` with status 202 and no body.",
         owner: Server, supersedes: [transport::http::reply::NOTIFICATION_STATUS];
@@ -64,22 +57,8 @@ checks! {
     /// warning can be ignored.
     AUTHENTICATED = "spec-authenticated", Auth, "A request with no credential is refused",
         Should, EVERY, TRANSPORT, authenticated,
-        "Require \
-    a \
-    credential. \
-    If \
-    the \
-    server \
-    is \
-    meant \
-    to \
-    be \
-    open \
-    to \
-    all, \
-    add \
-    `--ignore \
-    spec-authenticated`.",
+        "Require a credential. If the server is meant to be open to all, add `--ignore \
+         spec-authenticated`.",
         owner: User;
 
     /// The event stream that answers a request is read to its end.
@@ -90,21 +69,15 @@ checks! {
 
     /// Only progress and logs come on the stream of a request. Changes belong to
     /// `subscriptions/listen`.
-    STREAM_RELATED = "spec-stream-related", Transport, "A \
-    request's \
-    stream \
-    carries \
-    only \
-    what \
-    concerns \
-    that \
-    request",
+    STREAM_RELATED = "spec-stream-related", Transport,
+        "A request's stream carries only what concerns that request",
         Must, MODERN, TRANSPORT, stream_related,
         "Send other notifications on a subscription.",
         owner: Server;
 
     /// The headers of each event stream are looked at. Without this one, nginx holds events back.
-    STREAM_UNBUFFERED = "spec-stream-unbuffered", Transport, "An event stream has `X-Accel-Buffering: no`",
+    STREAM_UNBUFFERED = "spec-stream-unbuffered", Transport,
+        "An event stream has `X-Accel-Buffering: no`",
         Should, MODERN, TRANSPORT, stream_unbuffered,
         "Add the header `X-Accel-Buffering: no` to event streams.",
         owner: Server;
@@ -113,28 +86,8 @@ checks! {
     /// resume. A stream that ends before its response says with `retry` when to come back.
     SSE_PRIMING = "spec-sse-priming", Transport, "An event stream opens with an id to resume from",
         Should, NOV_2025..=NOV_2025, OLD_TRANSPORT, sse_priming,
-        "Begin \
-    each \
-    stream \
-    with \
-    an \
-    event \
-    that \
-    has \
-    an \
-    `id` \
-    and \
-    empty \
-    `data`. \
-    The \
-    SDKs \
-    do \
-    so \
-    when \
-    given \
-    an \
-    event \
-    store.",
+        "Begin each stream with an event that has an `id` and empty `data`. The SDKs do so when \
+         given an event store.",
         owner: Server;
 
     /// Each stream of the old HTTP+SSE transport is looked at.
@@ -146,30 +99,30 @@ checks! {
 
 fn content_type(case: &Case) -> Judgement {
     case.over(Transport::StreamableHttp)?;
-    case.observe(|exchange| {
-        let trace = Trace::new(exchange.http());
-        let is_right = !exchange.request.is_request()
-            || !trace.is_success()
-            || trace.has_type(JSON)
-            || trace.has_type(EVENT_STREAM);
-        (!is_right).then(|| content_type_of(&trace))
-    })
+    case.observe(wrong_content_type)
+}
+
+fn wrong_content_type(exchange: &Exchange) -> Option<String> {
+    let trace = Trace::new(exchange.http());
+    if !exchange.request.is_request() || !trace.is_success() {
+        return None;
+    }
+    if trace.has_type(JSON) || trace.has_type(EVENT_STREAM) {
+        return None;
+    }
+    Some(content_type_of(&trace))
 }
 
 pub(super) fn content_type_of(trace: &Trace) -> String {
-    let named = trace.headers.and_then(media_type);
-    named.map_or("the response has no content type".to_owned(), |name| {
-        format!("the content type is `{name}`")
-    })
+    match trace.headers.and_then(media_type) {
+        Some(name) => format!("the content type is `{name}`"),
+        None => "the response has no content type".to_owned(),
+    }
 }
 
 fn notification_202(case: &Case) -> Judgement {
     case.over(Transport::StreamableHttp)?;
-    let probed = case.answer(if case.is_modern() {
-        Probe::CancelUnknown
-    } else {
-        Probe::Initialized
-    })?;
+    let probed = case.answer(case.notification_probe())?;
     let has_body = probed.trace.body.is_some_and(|body| !body.is_empty())
         || probed.received().next().is_some();
     match probed.trace.status {
@@ -215,16 +168,11 @@ fn loopback(case: &Case) -> Judgement {
 
 fn authenticated(case: &Case) -> Judgement {
     case.over_http()?;
-    let has_credential = case
-        .view
-        .target
-        .remote()
-        .is_some_and(|remote| remote.has_credential());
+    if case.has_credential() {
+        let probed = case.sent(Probe::Anonymous)?;
+        return probed.verdict(!probed.trace.is_success() || probed.code().is_some());
+    }
     match Refusal::find(case.view) {
-        _ if has_credential => {
-            let probed = case.sent(Probe::Anonymous)?;
-            probed.verdict(!probed.trace.is_success() || probed.code().is_some())
-        }
         Some(refusal) => Ok(refusal.exchange.describe()),
         None => verdict(
             false,
@@ -240,33 +188,34 @@ fn stream<'c, 'a>(case: &'c Case<'a>) -> Result<&'c Probed<'a>, Unmet> {
     applies_if(
         probed.trace.has_type(EVENT_STREAM),
         "the server answers with JSON",
-    )
-    .map(|()| probed)
+    )?;
+    Ok(probed)
 }
 
 fn stream_ends(case: &Case) -> Judgement {
     let probed = stream(case)?;
-    probed.reply().ok_or_else(|| {
-        Unmet::Untested("the response did not come on the request's own stream".into())
-    })?;
-    let has_ended = probed.trace.stream_ended;
-    verdict(
-        has_ended,
-        format!(
-            "the stream {} after the response",
-            if has_ended { "ended" } else { "stayed open" }
-        ),
-    )
+    if probed.reply().is_none() {
+        return Err(Unmet::Untested(
+            "the response did not come on the request's own stream".into(),
+        ));
+    }
+    if probed.trace.stream_ended {
+        Ok("the stream ended after the response".to_owned())
+    } else {
+        Err(Unmet::Broken(
+            "the stream stayed open after the response".to_owned(),
+        ))
+    }
 }
 
 fn stream_related(case: &Case) -> Judgement {
     case.over(Transport::StreamableHttp)?;
     case.observe(|exchange| {
-        let notifications = exchange
-            .received()
-            .filter(|it| it.is_notification() && exchange.method() != Probe::Listen.label());
+        let notifications = exchange.received().filter(|message| {
+            message.is_notification() && exchange.method() != Probe::Listen.label()
+        });
         let unrelated = notifications
-            .filter_map(|it| it.method())
+            .filter_map(|message| message.method())
             .filter(|method| ![LOG, PROGRESS_REPORT].contains(method));
         unrelated.map(|method| format!("its stream carried {method}"))
     })
@@ -274,52 +223,63 @@ fn stream_related(case: &Case) -> Judgement {
 
 fn stream_unbuffered(case: &Case) -> Judgement {
     case.over(Transport::StreamableHttp)?;
-    let is_stream = |exchange: &Exchange| Trace::new(exchange.http()).has_type(EVENT_STREAM);
     applies_if(
-        case.exchanges()?.any(is_stream),
+        case.exchanges()?.any(is_streamed),
         "the server answers with JSON",
     )?;
-    case.observe(|exchange| {
-        let is_set = Trace::new(exchange.http())
-            .header("x-accel-buffering")
-            .is_some_and(|it| it.eq_ignore_ascii_case("no"));
-        (is_stream(exchange) && !is_set).then(|| "the stream lacks the header".to_owned())
-    })
+    case.observe(lacks_buffering_header)
+}
+
+fn is_streamed(exchange: &Exchange) -> bool {
+    Trace::new(exchange.http()).has_type(EVENT_STREAM)
+}
+
+fn lacks_buffering_header(exchange: &Exchange) -> Option<String> {
+    let is_set = Trace::new(exchange.http())
+        .header("x-accel-buffering")
+        .is_some_and(|value| value.eq_ignore_ascii_case("no"));
+    if is_set || !is_streamed(exchange) {
+        return None;
+    }
+    Some("the stream lacks the header".to_owned())
 }
 
 fn sse_priming(case: &Case) -> Judgement {
     let probed = stream(case)?;
-    let (mut parser, mut first) = (SseParser::new(usize::MAX), None);
+    let mut parser = SseParser::new(usize::MAX);
+    // Unknown until the first event. The rest of the stream is read for its `retry`.
+    let mut is_primed = None;
     for line in probed.record.raw_body.split_inclusive(['\n', '\r']) {
         let event = parser.push(line.as_bytes()).unwrap_or_default().pop();
-        first = first.or(event.map(|event| event.data.is_empty() && parser.last_id().is_some()));
+        if is_primed.is_none()
+            && let Some(event) = event
+        {
+            is_primed = Some(event.data.is_empty() && parser.last_id().is_some());
+        }
     }
-    let is_left = probed.reply().is_none() && probed.trace.stream_ended && parser.retry().is_none();
-    let unprimed = (first != Some(true))
-        .then_some("the stream's first event is not one with an id and empty data");
-    let faults = unprimed
-        .into_iter()
-        .chain(is_left.then_some("the stream ended before its response, with no `retry`"));
-    none_of(
-        faults.map(str::to_owned),
-        "the stream's first event has an id and empty data",
-    )
+
+    let mut faults = Vec::new();
+    if is_primed != Some(true) {
+        faults.push("the stream's first event is not one with an id and empty data".to_owned());
+    }
+    if probed.reply().is_none() && probed.trace.stream_ended && parser.retry().is_none() {
+        faults.push("the stream ended before its response, with no `retry`".to_owned());
+    }
+    none_of(faults, "the stream's first event has an id and empty data")
 }
 
 fn sse_endpoint(case: &Case) -> Judgement {
     case.over(Transport::OldSse)?;
     case.sent(Probe::Open)?;
-    all_of(case.all(Probe::Open).map(|probed| {
-        let is_named = probed.reached()?.trace.endpoint.is_some();
-        if !is_named && !probed.trace.is_success() {
-            return Err(Unmet::Untested(probed.line()));
-        }
-        verdict(
-            is_named,
-            format!(
-                "a stream had {} `endpoint` event",
-                if is_named { "its" } else { "no" }
-            ),
-        )
-    }))
+    all_of(case.all(Probe::Open).map(names_endpoint))
+}
+
+fn names_endpoint(probed: &Probed) -> Judgement {
+    if probed.reached()?.trace.endpoint.is_some() {
+        Ok("a stream had its `endpoint` event".to_owned())
+    } else if probed.trace.is_success() {
+        Err(Unmet::Broken("a stream had no `endpoint` event".to_owned()))
+    } else {
+        Err(Unmet::Untested(probed.line()))
+    }
 }

@@ -7,11 +7,12 @@ use serde_json::Value;
 use super::{
     case::Case,
     check::{EVERY, JUL_2026, JUN_2025, Judgement, Level::*, MAR_2025, all_of, none_of, verdict},
+    probed::Probed,
 };
 use crate::{
     base::wording::count,
     evidence::{
-        Event, Exchange, FramingError, Malformed, Transport,
+        Conversation, Event, Exchange, FramingError, Malformed, Transport,
         conform::{Probe, ProbedList},
     },
     mcp::{self, Era, Message},
@@ -24,95 +25,41 @@ checks! {
     /// unchanged, and has either a `result` or an `error`.
     ENVELOPE = "spec-envelope", Protocol, "Responses are JSON-RPC 2.0, with the request's id",
         Must, EVERY, spec!("basic"), envelope,
-        "Give \
-    each \
-    response \
-    `\"jsonrpc\": \
-    \"2.0\"`, \
-    the \
-    request's \
-    `id`, \
-    and \
-    one \
-    of \
-    `result` \
-    and \
-    `error`.",
-        owner: Server, supersedes: [protocol::envelope::INVALID_JSONRPC, protocol::envelope::ID_MISMATCH];
+        "Give each response `\"jsonrpc\": \"2.0\"`, the request's `id`, and one of `result` and \
+         `error`.",
+        owner: Server,
+        supersedes: [protocol::envelope::INVALID_JSONRPC, protocol::envelope::ID_MISMATCH];
 
     /// Every error that the probes provoke is looked at.
-    ERROR_SHAPE = "spec-error-shape", Protocol, "An \
-    error \
-    has \
-    an \
-    integer \
-    `code` \
-    and \
-    a \
-    string \
-    `message`",
+    ERROR_SHAPE = "spec-error-shape", Protocol,
+        "An error has an integer `code` and a string `message`",
         Must, EVERY, spec!("basic"), error_shape,
         "Write errors as `{\"code\": -32601, \"message\": \"...\"}`.",
         owner: Server;
 
     /// No response follows a notification of the client's, and the server's own notifications have
     /// no `id`.
-    NOTIFICATION_SILENT = "spec-notification-silent", Protocol, "Notifications have no id and get no reply",
+    NOTIFICATION_SILENT = "spec-notification-silent", Protocol,
+        "Notifications have no id and get no reply",
         Must, EVERY, spec!("basic"), notification_silent,
         "Send nothing for a message that has no `id`, and leave `id` out of notifications.",
         owner: Server, supersedes: [protocol::envelope::REPLY_TO_NOTIFICATION];
 
     /// Each page of each list has the members that its revision requires, with the right types.
-    RESULT_SHAPE = "spec-result-shape", Protocol, "Results \
-    have \
-    the \
-    members \
-    that \
-    the \
-    schema \
-    requires",
+    RESULT_SHAPE = "spec-result-shape", Protocol,
+        "Results have the members that the schema requires",
         Must, EVERY, spec!("schema"), result_shape,
-        "Add \
-    or \
-    correct \
-    the \
-    member \
-    that \
-    the \
-    evidence \
-    names, \
-    and \
-    leave \
-    out \
-    those \
-    that \
-    have \
-    no \
-    value.",
-        owner: Server, supersedes: [protocol::shape::RESULT_SHAPE, tools::definitions::TOOL_MALFORMED];
+        "Add or correct the member that the evidence names, and leave out those that have no \
+         value.",
+        owner: Server,
+        supersedes: [protocol::shape::RESULT_SHAPE, tools::definitions::TOOL_MALFORMED];
 
     /// An invented method is sent. From 2026-07-28 the HTTP status of the error is 404.
     UNKNOWN_METHOD = "spec-unknown-method", Protocol, "An unknown method gets error -32601",
         Must, EVERY, spec!("basic"),
         |case| case.answer(Probe::UnknownMethod)?.is_error(mcp::METHOD_NOT_FOUND, Some(404)),
-        "Answer \
-    a \
-    method \
-    that \
-    the \
-    server \
-    lacks \
-    with \
-    error \
-    -32601, \
-    and \
-    in \
-    2026-07-28 \
-    over \
-    HTTP \
-    with \
-    status \
-    404.",
+        "Answer a method that the server lacks with error -32601, and in 2026-07-28 over HTTP with \
+         status 404.",
         owner: Server;
 
     /// Two pings are sent as one JSON array. Only 2025-03-26 has batches, and a server that agrees
@@ -136,8 +83,11 @@ checks! {
         "Write logs to stderr, and each message as one line of UTF-8 that ends in a newline.",
         owner: Server,
         supersedes: [
-            transport::noise::STDOUT_NOISE, transport::framing::MULTILINE_JSON, transport::framing::MISSING_NEWLINE,
-            transport::framing::NOT_UTF8, transport::framing::CONTENT_LENGTH_FRAMING
+            transport::noise::STDOUT_NOISE,
+            transport::framing::MULTILINE_JSON,
+            transport::framing::MISSING_NEWLINE,
+            transport::framing::NOT_UTF8,
+            transport::framing::CONTENT_LENGTH_FRAMING
         ];
 }
 
@@ -145,40 +95,41 @@ checks! {
 const JUDGED_APART: [&str; 3] = ["`resultType`", "`ttlMs`", "`cacheScope`"];
 
 fn envelope(case: &Case) -> Judgement {
-    let of_response = |exchange: &Exchange| {
-        let reply = exchange.reply?;
-        // The body of an HTTP refusal need not be JSON-RPC, unless the modern era prescribes its
-        // code.
-        let prescribed = [
-            mcp::METHOD_NOT_FOUND,
-            mcp::INVALID_PARAMS,
-            mcp::UNSUPPORTED_VERSION,
-        ];
-        let is_prescribed = case.is_modern()
-            && reply
-                .error_code()
-                .is_some_and(|code| prescribed.contains(&code));
-        let is_bound = is_prescribed || exchange.status().is_none_or(|status| status < 400);
-        // A server that could not read a request cannot know its id.
-        let is_unread =
-            matches!(reply.error_code(), Some(-32700 | -32600)) && reply.id_key().is_none();
-        let broken = protocol::invalid(exchange).filter(|_| error_fault(reply).is_none());
-        let finding = broken
-            .or_else(|| protocol::wrong_id(exchange).filter(|_| !is_unread))
-            .filter(|_| is_bound)?;
-        finding.evidence.into_iter().next()
+    let mut faults: Vec<String> = case
+        .exchanges()?
+        .filter_map(|exchange| envelope_fault(case, exchange))
+        .collect();
+    if case.over_http().is_ok() {
+        faults.extend(malformed(case).map(describe));
+    }
+    let exchanges = count(case.exchanges()?.count(), "exchange");
+    none_of(faults, format!("nothing wrong in {exchanges}"))
+}
+
+fn envelope_fault(case: &Case, exchange: &Exchange) -> Option<String> {
+    const PRESCRIBED: [i64; 3] = [
+        mcp::METHOD_NOT_FOUND,
+        mcp::INVALID_PARAMS,
+        mcp::UNSUPPORTED_VERSION,
+    ];
+    let reply = exchange.reply?;
+    // The body of an HTTP refusal need not be JSON-RPC, unless the modern era prescribes its code.
+    let is_refusal = exchange.status().is_some_and(|status| status >= 400);
+    let is_prescribed = case.is_modern()
+        && reply
+            .error_code()
+            .is_some_and(|code| PRESCRIBED.contains(&code));
+    if is_refusal && !is_prescribed {
+        return None;
+    }
+    // A server that could not read a request cannot know its id.
+    let is_unread = matches!(reply.error_code(), Some(-32700 | -32600)) && reply.id_key().is_none();
+    let finding = match protocol::invalid(exchange) {
+        Some(invalid) if error_fault(reply).is_none() => invalid,
+        _ if is_unread => return None,
+        _ => protocol::wrong_id(exchange)?,
     };
-    let undecodable = malformed(case)
-        .filter(|_| case.over_http().is_ok())
-        .map(describe);
-    let faults = case.exchanges()?.filter_map(of_response).chain(undecodable);
-    none_of(
-        faults,
-        format!(
-            "nothing wrong in {}",
-            count(case.exchanges()?.count(), "exchange")
-        ),
-    )
+    finding.evidence.into_iter().next()
 }
 
 fn error_shape(case: &Case) -> Judgement {
@@ -200,68 +151,46 @@ fn error_fault(reply: &Message) -> Option<String> {
 }
 
 fn notification_silent(case: &Case) -> Judgement {
-    let answered = case.conversations.iter().flat_map(|conversation| {
-        conversation
-            .exchanges
-            .array_windows()
-            .filter_map(|[notification, next]| {
-                // Once the next request has its reply, the server has dealt with the notification.
-                let window = notification.sent_at..=next.replied_at?;
-                let is_accepted = notification.request.is_notification()
-                    && notification.status().is_none_or(|it| it < 300);
-                let is_answered = is_accepted
-                    && conversation
-                        .unmatched
-                        .iter()
-                        .any(|(timed, _)| window.contains(&timed.at));
-                is_answered.then(|| format!("{} was answered", notification.method()))
-            })
-    });
-    let numbered = |message: &Message| {
-        let method = message
-            .method()
-            .filter(|method| method.starts_with("notifications/") && message.id().is_some())?;
-        Some(format!("it sent {method} with an `id`"))
-    };
-    let sent = case.sent(if case.is_modern() {
-        Probe::CancelUnknown
-    } else {
-        Probe::Initialized
-    });
-    let silent = none_of(answered, "no notification was answered");
+    let answered = case
+        .conversations
+        .iter()
+        .flat_map(|conversation| answered_notifications(conversation));
+    let sent = case.sent(case.notification_probe());
     all_of([
-        silent,
-        case.observe_unasked(numbered),
+        none_of(answered, "no notification was answered"),
+        case.observe_unasked(notification_with_id),
         sent.map(|probed| format!("{} was sent", probed.probe.label())),
     ])
 }
 
-fn result_shape(case: &Case) -> Judgement {
-    let of_result = |exchange: &Exchange| {
-        let is_list = ProbedList::ALL
-            .iter()
-            .any(|list| list.method() == exchange.method());
-        let mut faults = if is_list {
-            shape_faults(exchange)
-        } else {
-            Vec::new()
+fn answered_notifications(conversation: &Conversation) -> Vec<String> {
+    let mut faults = Vec::new();
+    for [notification, next] in conversation.exchanges.array_windows() {
+        // Once the next request has its reply, the server has dealt with the notification.
+        let Some(replied_at) = next.replied_at else {
+            continue;
         };
-        let prompts = exchange
-            .result()
-            .and_then(|result| result["prompts"].as_array())
-            .into_iter()
-            .flatten();
-        let arguments = prompts
-            .filter_map(|prompt| prompt["arguments"].as_array())
-            .flatten();
-        faults.extend(
-            arguments
-                .filter(|it| !it["name"].is_string())
-                .map(|_| "an argument has no `name`".to_owned()),
-        );
-        faults
-    };
-    let seen = case.observe(of_result)?;
+        let window = notification.sent_at..=replied_at;
+        let is_accepted = notification.request.is_notification()
+            && notification.status().is_none_or(|status| status < 300);
+        let mut unmatched = conversation.unmatched.iter();
+        if is_accepted && unmatched.any(|(timed, _)| window.contains(&timed.at)) {
+            faults.push(format!("{} was answered", notification.method()));
+        }
+    }
+    faults
+}
+
+fn notification_with_id(message: &Message) -> Option<String> {
+    let method = message.method()?;
+    if !method.starts_with("notifications/") || message.id().is_none() {
+        return None;
+    }
+    Some(format!("it sent {method} with an `id`"))
+}
+
+fn result_shape(case: &Case) -> Judgement {
+    let seen = case.observe(list_faults)?;
     // The list is received many times, and one copy is enough to lint.
     let tools = case.tools().unwrap_or_else(|_| case.view.tools().to_vec());
     let issues = tools
@@ -272,6 +201,27 @@ fn result_shape(case: &Case) -> Judgement {
         malformed.map(|(name, issue)| format!("`{name}`: {}", issue.what)),
         seen,
     )
+}
+
+fn list_faults(exchange: &Exchange) -> Vec<String> {
+    let mut faults = Vec::new();
+    if ProbedList::ALL
+        .iter()
+        .any(|list| list.method() == exchange.method())
+    {
+        faults = shape_faults(exchange);
+    }
+    let prompts = exchange
+        .result()
+        .and_then(|result| result["prompts"].as_array());
+    for prompt in prompts.into_iter().flatten() {
+        for argument in prompt["arguments"].as_array().into_iter().flatten() {
+            if !argument["name"].is_string() {
+                faults.push("an argument has no `name`".to_owned());
+            }
+        }
+    }
+    faults
 }
 
 /// What is wrong with a result, apart from what the modern era asks of every one.
@@ -290,19 +240,15 @@ pub(super) fn shape_faults(exchange: &Exchange) -> Vec<String> {
 
 fn batch(case: &Case) -> Judgement {
     let probed = case.answer(Probe::Batch)?;
-    let is_sent = |id: &Value| {
-        let mut sent = probed.events.iter().filter_map(|timed| match &timed.event {
-            Event::Sent(batch) => batch.json().as_array(),
-            _ => None,
-        });
-        sent.any(|batch| batch.iter().any(|request| request["id"] == *id))
-    };
+
     // Whether `ping` itself works is another check's matter.
     let answered = probed
         .conversation
         .run
         .received()
-        .filter(|it| it.is_response() && it.id().is_some_and(is_sent))
+        .filter(|message| message.is_response())
+        .filter_map(Message::id)
+        .filter(|id| is_in_batch(probed, id))
         .count();
     let seen = if answered == 0 {
         probed.line()
@@ -312,11 +258,18 @@ fn batch(case: &Case) -> Judgement {
     verdict(answered == 2 && !probed.did_harm, seen)
 }
 
+fn is_in_batch(probed: &Probed, id: &Value) -> bool {
+    let batches = probed.events.iter().filter_map(|timed| match &timed.event {
+        Event::Sent(batch) => batch.json().as_array(),
+        _ => None,
+    });
+    batches.flatten().any(|request| request["id"] == *id)
+}
+
 fn meta_keys(case: &Case) -> Judgement {
-    let of_messages = case.exchanges()?.flat_map(|it| {
-        it.result()
-            .into_iter()
-            .chain(it.received().map(Message::params))
+    let of_messages = case.exchanges()?.flat_map(|exchange| {
+        let params = exchange.received().map(Message::params);
+        exchange.result().into_iter().chain(params)
     });
     let holders = of_messages.chain(case.listed_with("_meta")?);
     let keys = holders
@@ -332,19 +285,27 @@ fn meta_keys(case: &Case) -> Judgement {
 }
 
 pub(super) fn is_meta_key(key: &str) -> bool {
-    let is_word = |word: &str, inside: &str| {
-        let is_edge = |c: char| c.is_ascii_alphanumeric();
-        word.starts_with(is_edge)
-            && word.ends_with(is_edge)
-            && word.chars().all(|c| is_edge(c) || inside.contains(c))
-    };
-    let is_label =
-        |label: &str| label.starts_with(|c: char| c.is_ascii_alphabetic()) && is_word(label, "-");
-    let (prefix, name) = key
-        .split_once('/')
-        .map_or((None, key), |(prefix, name)| (Some(prefix), name));
-    prefix.is_none_or(|prefix| prefix.split('.').all(is_label))
-        && (name.is_empty() || is_word(name, "-_."))
+    match key.split_once('/') {
+        Some((prefix, name)) => prefix.split('.').all(is_meta_label) && is_meta_name(name),
+        None => is_meta_name(key),
+    }
+}
+
+fn is_meta_label(label: &str) -> bool {
+    label.starts_with(|c: char| c.is_ascii_alphabetic()) && is_word(label, "-")
+}
+
+fn is_meta_name(name: &str) -> bool {
+    name.is_empty() || is_word(name, "-_.")
+}
+
+/// Letters and digits, with the characters of `inside` allowed anywhere but at the ends.
+fn is_word(word: &str, inside: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && word.ends_with(|c: char| c.is_ascii_alphanumeric())
+        && word
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || inside.contains(c))
 }
 
 fn stdout_clean(case: &Case) -> Judgement {

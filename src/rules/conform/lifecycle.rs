@@ -28,50 +28,21 @@ checks! {
     /// specification shows one as an example.
     INIT_VERSION = "spec-init-version", Protocol, "A version is either agreed or met with another",
         Must, LEGACY, LIFECYCLE, init_version,
-        "Answer \
-    `initialize` \
-    with \
-    the \
-    client's \
-    version \
-    if \
-    the \
-    server \
-    speaks \
-    it, \
-    and \
-    else \
-    with \
-    the \
-    newest \
-    that \
-    it \
-    does.",
+        "Answer `initialize` with the client's version if the server speaks it, and else with the \
+         newest that it does.",
         owner: Server;
 
     /// A client that offers roots, sampling and elicitation waits a moment before
     /// `notifications/initialized`.
-    INIT_QUIET = "spec-init-quiet", Protocol, "No \
-    request \
-    but \
-    `ping` \
-    comes \
-    before \
-    `notifications/initialized`",
+    INIT_QUIET = "spec-init-quiet", Protocol,
+        "No request but `ping` comes before `notifications/initialized`",
         Should, LEGACY, LIFECYCLE, init_quiet,
         "Send requests such as `roots/list` only once `notifications/initialized` has arrived.",
         owner: Server;
 
     /// A client that declares no capabilities is asked for no roots, sampling or elicitation.
-    NEGOTIATED_ONLY = "spec-negotiated-only", Protocol, "Only \
-    the \
-    capabilities \
-    that \
-    the \
-    client \
-    declared \
-    are \
-    used",
+    NEGOTIATED_ONLY = "spec-negotiated-only", Protocol,
+        "Only the capabilities that the client declared are used",
         MustSince(JUN_2025), LEGACY, LIFECYCLE, negotiated_only,
         "Look at the `capabilities` of `initialize` before asking the client for anything.",
         owner: Server;
@@ -110,48 +81,60 @@ fn init_version(case: &Case) -> Judgement {
     let probes: Vec<Probed> = records
         .filter_map(|record| Probed::new(record, case.view))
         .collect();
-    let first_handshake = |revision| {
-        probes
-            .iter()
-            .find(|it| it.probe == Probe::Open && it.record.revision == revision)
-    };
-    let invented = probes
+    let mut judgements: Vec<Judgement> = Revision::ALL
+        .into_iter()
+        .filter_map(|revision| first_handshake(&probes, revision))
+        .map(|probed| judge_offer(case, &probes, probed))
+        .collect();
+    match probes
         .iter()
         .find(|probed| probed.probe == Probe::InventedVersion)
-        .ok_or_else(|| case.unsent());
-    let asked = Revision::ALL.into_iter().filter_map(first_handshake);
-    let is_echoed =
-        |revision| first_handshake(revision).map(|it| offer(it) == Some(revision.as_str()));
-    let newest = case.view.revision_in(Era::Legacy);
-    let judge = |probed: &Probed| {
-        let asked = probed
-            .exchange
-            .and_then(|it| it.request.params()["protocolVersion"].as_str())
-            .unwrap_or_default();
-        let Some(offered) = offer(probed.reached()?.admitted()?) else {
-            let seen = format!("asked for {asked}, {}", probed.line());
-            return Err(if probed.code().is_some() {
-                Unmet::Doubtful(seen)
-            } else {
-                Unmet::Broken(seen)
-            });
+    {
+        Some(invented) => judgements.push(judge_offer(case, &probes, invented)),
+        None => judgements.push(Err(case.unsent())),
+    }
+    all_of(judgements)
+}
+
+fn first_handshake<'p, 'a>(probes: &'p [Probed<'a>], revision: Revision) -> Option<&'p Probed<'a>> {
+    probes
+        .iter()
+        .find(|probed| probed.probe == Probe::Open && probed.record.revision == revision)
+}
+
+/// Judges the version with which the server answered one `initialize` among `probes`.
+fn judge_offer(case: &Case, probes: &[Probed], probed: &Probed) -> Judgement {
+    let asked = probed
+        .exchange
+        .and_then(|exchange| exchange.request.params()["protocolVersion"].as_str())
+        .unwrap_or_default();
+    let Some(offered) = offer(probed.reached()?.admitted()?) else {
+        let seen = format!("asked for {asked}, {}", probed.line());
+        return match probed.code() {
+            Some(_) => Err(Unmet::Doubtful(seen)),
+            None => Err(Unmet::Broken(seen)),
         };
-        let seen = format!("asked for {asked}, it answered {offered}");
-        match offered.parse::<Revision>() {
-            Ok(_) if offered == asked => Ok(seen),
-            Err(_) if offered == asked => Err(Unmet::Broken(format!(
-                "{seen}, which is no revision of MCP"
-            ))),
-            Ok(other) if is_echoed(other) == Some(false) => {
-                Err(Unmet::Broken(format!("{seen}, which it refuses")))
-            }
-            Ok(other) if Some(other) < newest => {
-                Err(Unmet::Doubtful(format!("{seen}, which is not its newest")))
-            }
-            _ => Ok(seen),
-        }
     };
-    all_of(asked.map(judge).chain([invented.and_then(judge)]))
+    let seen = format!("asked for {asked}, it answered {offered}");
+    let newest = case.view.revision_in(Era::Legacy);
+    match offered.parse::<Revision>() {
+        Ok(_) if offered == asked => Ok(seen),
+        Err(_) if offered == asked => Err(Unmet::Broken(format!(
+            "{seen}, which is no revision of MCP"
+        ))),
+        Ok(other) if is_refused(probes, other) => {
+            Err(Unmet::Broken(format!("{seen}, which it refuses")))
+        }
+        Ok(other) if Some(other) < newest => {
+            Err(Unmet::Doubtful(format!("{seen}, which is not its newest")))
+        }
+        _ => Ok(seen),
+    }
+}
+
+/// Whether `revision` was asked for, and did not come back.
+fn is_refused(probes: &[Probed], revision: Revision) -> bool {
+    first_handshake(probes, revision).is_some_and(|probed| offer(probed) != Some(revision.as_str()))
 }
 
 fn offer<'a>(probed: &Probed<'a>) -> Option<&'a str> {
@@ -174,18 +157,18 @@ fn init_quiet(case: &Case) -> Judgement {
 }
 
 fn negotiated_only(case: &Case) -> Judgement {
+    const NEED_CAPABILITY: [&str; 3] =
+        ["roots/list", "sampling/createMessage", "elicitation/create"];
     let handshake = probe_handshakes(case)
         .find(declares_nothing)
         .ok_or_else(|| case.unsent())?;
-    let needs_capability = |method: &&str| {
-        ["roots/list", "sampling/createMessage", "elicitation/create"].contains(method)
-    };
+
     let asked = handshake
         .exchange
         .run
         .received()
         .filter_map(Message::method)
-        .filter(needs_capability);
+        .filter(|method| NEED_CAPABILITY.contains(method));
     none_of(
         asked.map(|method| format!("it sent {method} to a client that declared nothing")),
         "it asked for nothing",

@@ -27,7 +27,8 @@ checks! {
     CAPABILITY_SERVED = "spec-capability-served", Protocol, "What is declared can be listed",
         Must, MODERN, TOOLS, capability_served,
         "Answer the list, even if it is empty, or stop declaring the capability.",
-        owner: Server, supersedes: [tools::listing::TOOLS_LIST_FAILED, tools::listing::DECLARED_LIST_FAILED];
+        owner: Server,
+        supersedes: [tools::listing::TOOLS_LIST_FAILED, tools::listing::DECLARED_LIST_FAILED];
 
     /// Each list is read on two processes or connections, with the same credential, and the names
     /// are compared.
@@ -57,39 +58,48 @@ checks! {
 
 fn capability_declared(case: &Case) -> Judgement {
     case.capabilities()?;
-    let of_probe = |probe, capability: &str| {
-        applies_if(!case.declares(capability), "the server declares them all")?;
-        let probed = case.answer(probe)?;
-        let is_served = probed.result().is_some();
-        let declared = if is_served {
-            format!(", although `{capability}` is not declared")
-        } else {
-            String::new()
-        };
-        verdict(!is_served, probed.line() + &declared)
-    };
-    let lists = [
+    let mut judgements = Vec::new();
+    for list in [
         ProbedList::Tools,
         ProbedList::Resources,
         ProbedList::Prompts,
-    ]
-    .map(|it| of_probe(Probe::Undeclared(it), it.capability()));
-    let completions =
-        (case.revision >= MAR_2025).then(|| of_probe(Probe::UnknownCompletion, "completions"));
-    all_of(lists.into_iter().chain(completions))
+    ] {
+        judgements.push(unserved_if_undeclared(
+            case,
+            Probe::Undeclared(list),
+            list.capability(),
+        ));
+    }
+    if case.revision >= MAR_2025 {
+        judgements.push(unserved_if_undeclared(
+            case,
+            Probe::UnknownCompletion,
+            "completions",
+        ));
+    }
+    all_of(judgements)
+}
+
+fn unserved_if_undeclared(case: &Case, probe: Probe, capability: &str) -> Judgement {
+    applies_if(!case.declares(capability), "the server declares them all")?;
+    let probed = case.answer(probe)?;
+    let seen = probed.line();
+    if probed.result().is_none() {
+        return Ok(seen);
+    }
+    Err(Unmet::Broken(format!(
+        "{seen}, although `{capability}` is not declared"
+    )))
 }
 
 fn capability_served(case: &Case) -> Judgement {
+    let mut lists = case.lists()?;
     // Nothing obliges a server with resources to have templates.
-    all_of(
-        case.lists()?
-            .into_iter()
-            .filter(|list| *list != ProbedList::Templates)
-            .map(|list| {
-                let probed = case.answer(Probe::List(list))?;
-                probed.verdict(probed.result().is_some())
-            }),
-    )
+    lists.retain(|list| *list != ProbedList::Templates);
+    all_of(lists.into_iter().map(|list| {
+        let probed = case.answer(Probe::List(list))?;
+        probed.verdict(probed.result().is_some())
+    }))
 }
 
 /// The names in a list, on the first connection and on the second.
@@ -101,77 +111,71 @@ fn twice<'a>(case: &Case<'a>, list: ProbedList) -> Result<[Vec<&'a str>; 2], Unm
 }
 
 fn list_invariant(case: &Case) -> Judgement {
-    let is_served = |list: &ProbedList| {
-        *list != ProbedList::Templates || case.entries(Probe::List(*list)).is_ok()
-    };
-    all_of(case.lists()?.into_iter().filter(is_served).map(|list| {
-        let [first, second] = twice(case, list)?.map(BTreeSet::from_iter);
-        match first.symmetric_difference(&second).next() {
-            Some(name) => verdict(
-                false,
-                format!(
-                    "{}: `{name}` is listed on one connection only",
-                    list.method()
-                ),
-            ),
-            None => Ok(format!(
-                "{}: the same {}",
-                list.method(),
-                count(first.len(), "name")
-            )),
-        }
-    }))
+    let mut lists = case.lists()?;
+    lists.retain(|list| *list != ProbedList::Templates || case.entries(Probe::List(*list)).is_ok());
+    all_of(lists.into_iter().map(|list| has_same_names(case, list)))
+}
+
+fn has_same_names(case: &Case, list: ProbedList) -> Judgement {
+    let [first, second] = twice(case, list)?.map(BTreeSet::from_iter);
+    let method = list.method();
+    match first.symmetric_difference(&second).next() {
+        Some(name) => Err(Unmet::Broken(format!(
+            "{method}: `{name}` is listed on one connection only"
+        ))),
+        None => Ok(format!("{method}: the same {}", count(first.len(), "name"))),
+    }
 }
 
 fn tool_order(case: &Case) -> Judgement {
     case.needs("tools")?;
     let [first, second] = twice(case, ProbedList::Tools)?;
-    let common = |these: &[&str], others: &[&str]| {
-        let others: BTreeSet<&str> = others.iter().copied().collect();
-        these
-            .iter()
-            .filter(|name| others.contains(*name))
-            .map(|name| (*name).to_owned())
-            .collect::<Vec<_>>()
-    };
-    match common(&first, &second)
+    let mut pairs = common(&first, &second)
         .into_iter()
-        .zip(common(&second, &first))
-        .find(|(one, other)| one != other)
-    {
+        .zip(common(&second, &first));
+    match pairs.find(|(one, other)| one != other) {
         Some((one, other)) => verdict(false, format!("`{other}` took the place of `{one}`")),
         None => Ok("the order was the same".to_owned()),
     }
 }
 
+/// Those of `names` that are also in `others`, in the order of `names`.
+fn common<'a>(names: &[&'a str], others: &[&str]) -> Vec<&'a str> {
+    let others: BTreeSet<&str> = others.iter().copied().collect();
+    names
+        .iter()
+        .copied()
+        .filter(|name| others.contains(name))
+        .collect()
+}
+
 fn cursor_stable(case: &Case) -> Judgement {
-    all_of(case.lists()?.into_iter().map(|list| {
-        case.answer(Probe::List(list))?;
-        let second = case.all(Probe::List(list)).nth(1);
-        let second =
-            second.ok_or_else(|| Unmet::Inapplicable("no list has a second page".into()))?;
-        let mut again = case
-            .all(Probe::CursorAgain)
-            .filter(|it| it.exchange.is_some_and(|it| it.method() == list.method()));
-        let again = again
-            .next()
-            .ok_or_else(|| Unmet::Untested(second.line()))?
-            .reached()?;
-        again.verdict(again.result().is_some())?;
-        let is_same = second.names() == again.names();
-        verdict(
-            is_same,
-            format!(
-                "{}: {} page",
-                list.method(),
-                if is_same {
-                    "the same"
-                } else {
-                    "a cursor gave another"
-                }
-            ),
-        )
-    }))
+    all_of(
+        case.lists()?
+            .into_iter()
+            .map(|list| repeats_second_page(case, list)),
+    )
+}
+
+fn repeats_second_page(case: &Case, list: ProbedList) -> Judgement {
+    case.answer(Probe::List(list))?;
+    let Some(second) = case.all(Probe::List(list)).nth(1) else {
+        return Err(Unmet::Inapplicable("no list has a second page".into()));
+    };
+    let method = list.method();
+    let again = case
+        .all(Probe::CursorAgain)
+        .find(|probed| probed.exchange.map(|exchange| exchange.method()) == Some(method))
+        .ok_or_else(|| Unmet::Untested(second.line()))?
+        .reached()?;
+    again.verdict(again.result().is_some())?;
+    if second.names() == again.names() {
+        Ok(format!("{method}: the same page"))
+    } else {
+        Err(Unmet::Broken(format!(
+            "{method}: a cursor gave another page"
+        )))
+    }
 }
 
 fn cursor_invalid(case: &Case) -> Judgement {

@@ -20,13 +20,15 @@ macro_rules! checks {
             $name = $code, $layer, $title, $source,
                 owner: $owner, rank: Aside $(, supersedes: [$($superseded),+])?;
         )+}
-        pub(crate) static CHECKS: &[$crate::rules::conform::Check] = &[$($crate::rules::conform::Check {
-            rule: &$name,
-            level: $level,
-            revisions: $revisions,
-            judge: $judge,
-            fix: $fix,
-        }),+];
+        pub(crate) static CHECKS: &[$crate::rules::conform::Check] = &[$(
+            $crate::rules::conform::Check {
+                rule: &$name,
+                level: $level,
+                revisions: $revisions,
+                judge: $judge,
+                fix: $fix,
+            }
+        ),+];
     };
 }
 
@@ -75,7 +77,10 @@ pub(crate) use check::{Check, CheckOutcome};
 
 use self::case::Case;
 use super::{RuleGroup, View};
-use crate::{evidence::oauth::Refusal, mcp::Revision};
+use crate::{
+    evidence::oauth::{Chain, Refusal},
+    mcp::Revision,
+};
 
 /// What came of one check in one revision.
 #[derive(Debug)]
@@ -94,30 +99,29 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Check> {
 /// Every check in every revision that it belongs to and the server speaks. Empty until the probes
 /// are over.
 pub(crate) fn judge(view: &View) -> Vec<JudgedCheck> {
-    let revisions = if view.conform.is_over {
-        revisions(view)
-    } else {
-        Vec::new()
-    };
-    let cases: Vec<Case> = revisions
+    if !view.conform.is_over {
+        return Vec::new();
+    }
+    let cases: Vec<Case> = revisions(view)
         .into_iter()
         .map(|revision| Case::new(view, revision))
         .collect();
-    let of_check = |check: &'static Check| {
-        cases
-            .iter()
-            .filter(move |case| check.revisions.contains(&case.revision))
-            .map(move |case| {
-                let (outcome, evidence) = check.apply(case);
-                JudgedCheck {
-                    check,
-                    revision: case.revision,
-                    outcome,
-                    evidence,
-                }
-            })
-    };
-    all().flat_map(of_check).collect()
+    let mut judged = Vec::new();
+    for check in all() {
+        for case in &cases {
+            if !check.revisions.contains(&case.revision) {
+                continue;
+            }
+            let (outcome, evidence) = check.apply(case);
+            judged.push(JudgedCheck {
+                check,
+                revision: case.revision,
+                outcome,
+                evidence,
+            });
+        }
+    }
+    judged
 }
 
 /// Whether the probes are over, and there was a revision to judge them by.
@@ -127,36 +131,35 @@ pub(crate) fn has_results(view: &View) -> bool {
 
 /// The revisions to judge by, oldest first.
 fn revisions(view: &View) -> Vec<Revision> {
-    let wanted = &view.options.protocols;
-    let is_wanted = |revision: &Revision| wanted.is_empty() || wanted.contains(revision);
-    let is_spoken = |revision: &Revision| {
-        let mut handshakes = view
-            .conversations
-            .iter()
-            .flat_map(|conversation| conversation.handshakes());
-        handshakes.any(|handshake| handshake.agreed() == Some(*revision))
-    };
+    let named = &view.options.protocols;
+    let wanted = Revision::ALL
+        .into_iter()
+        .filter(|revision| named.is_empty() || named.contains(revision));
     // A server that lets nobody in has not said what it speaks, and its way of refusing can be
     // judged all the same.
     let is_closed = view.revision().is_none()
         && Refusal::find(view).is_some_and(|refusal| refusal.invites_login());
-    let Some(chain) = view.oauth.chain.as_ref().filter(|_| is_closed) else {
-        return Revision::ALL
-            .into_iter()
-            .filter(is_wanted)
-            .filter(is_spoken)
-            .collect();
-    };
-    let is_early =
-        chain.pointer.is_none() && chain.resource_metadata().is_none() && !chain.is_absent();
-    let likeliest = if is_early {
+    match &view.oauth.chain {
+        Some(chain) if is_closed && named.is_empty() => vec![likeliest_revision(chain)],
+        Some(_) if is_closed => wanted.collect(),
+        _ => wanted
+            .filter(|revision| is_spoken(view, *revision))
+            .collect(),
+    }
+}
+
+fn is_spoken(view: &View, revision: Revision) -> bool {
+    view.conversations
+        .iter()
+        .flat_map(|conversation| conversation.handshakes())
+        .any(|handshake| handshake.agreed() == Some(revision))
+}
+
+/// Only 2025-03-26 has OAuth without resource metadata.
+fn likeliest_revision(chain: &Chain) -> Revision {
+    if chain.pointer.is_none() && chain.resource_metadata().is_none() && !chain.is_absent() {
         Revision::V2025_03_26
     } else {
         Revision::MODERN
-    };
-    if wanted.is_empty() {
-        vec![likeliest]
-    } else {
-        Revision::ALL.into_iter().filter(is_wanted).collect()
     }
 }

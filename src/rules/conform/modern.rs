@@ -2,7 +2,7 @@
 
 use super::{
     case::Case,
-    check::{Judgement, Level::*, MODERN, all_of, applies_if, none_of, verdict},
+    check::{Judgement, Level::*, MODERN, Unmet, all_of, applies_if, none_of},
     json_rpc::is_meta_key,
     lifecycle::handshake_result,
 };
@@ -25,23 +25,16 @@ checks! {
 
     /// The first request on a fresh process or connection names an invented version. The error says
     /// in `data` what is `supported` and what was `requested`, and its HTTP status is 400.
-    VERSION_UNSUPPORTED = "spec-version-unsupported", Protocol, "An unknown version gets error -32022",
+    VERSION_UNSUPPORTED = "spec-version-unsupported", Protocol,
+        "An unknown version gets error -32022",
         Must, MODERN, spec!("basic/versioning"), version_unsupported,
         "Answer with error -32022 and `data: {supported, requested}`, over HTTP with status 400.",
         owner: Server;
 
     /// A server that speaks no earlier revision is sent `initialize`. Its error is all that a
     /// legacy client can show.
-    INIT_REFUSAL = "spec-init-refusal", Protocol, "The \
-    refusal \
-    of \
-    `initialize` \
-    names \
-    the \
-    versions \
-    that \
-    are \
-    spoken",
+    INIT_REFUSAL = "spec-init-refusal", Protocol,
+        "The refusal of `initialize` names the versions that are spoken",
         Should, MODERN, spec!("basic/versioning"), init_refusal,
         "Name the supported versions in the error that `initialize` gets.",
         owner: Server;
@@ -49,15 +42,8 @@ checks! {
     /// One request lacks the client's capabilities in `_meta`, and another the version. The HTTP
     /// status is 400. Error -32020 will do for the version, since its header then matches nothing.
     /// On stdio, any error will from a server that also speaks earlier revisions.
-    META_REQUIRED = "spec-meta-required", Protocol, "A \
-    request \
-    without \
-    the \
-    required \
-    `_meta` \
-    gets \
-    error \
-    -32602",
+    META_REQUIRED = "spec-meta-required", Protocol,
+        "A request without the required `_meta` gets error -32602",
         Must, MODERN, spec!("basic"), meta_required,
         "Refuse such a request with error -32602, over HTTP with status 400.",
         owner: Server;
@@ -66,74 +52,37 @@ checks! {
     /// `clientInfo`.
     STATELESS = "spec-stateless", Protocol, "A request is served without a handshake",
         Must, MODERN, spec!("basic"), stateless,
-        "Take \
-    the \
-    version \
-    and \
-    the \
-    capabilities \
-    from \
-    each \
-    request's \
-    own \
-    `_meta`, \
-    and \
-    do \
-    not \
-    require \
-    `clientInfo`.",
+        "Take the version and the capabilities from each request's own `_meta`, and do not require \
+         `clientInfo`.",
         owner: Server;
 
     /// Every result is looked at.
     RESULT_TYPE = "spec-result-type", Protocol, "Every result has a known `resultType`",
-        Must, MODERN, spec!("basic"), |case| case.observe(|exchange| faults_in(exchange, &["`resultType`"])),
+        Must, MODERN, spec!("basic"),
+        |case| case.observe(|exchange| faults_in(exchange, &["`resultType`"])),
         "Add `\"resultType\": \"complete\"` to every result.",
         owner: Server, supersedes: [protocol::shape::RESULT_SHAPE];
 
     /// Every result is looked at for `io.modelcontextprotocol/serverInfo` in its `_meta`.
     SERVER_INFO = "spec-server-info", Protocol, "Every result says which server it is from",
         Should, MODERN, spec!("basic"), |case| case.observe(lacks_identity),
-        "Put \
-    the \
-    server's \
-    name \
-    and \
-    version \
-    under \
-    `io.modelcontextprotocol/serverInfo` \
-    in \
-    each \
-    result's \
-    `_meta`.",
+        "Put the server's name and version under `io.modelcontextprotocol/serverInfo` in each \
+         result's `_meta`.",
         owner: Server;
 
     /// No error has the retired codes -32002 and -32042, or one from -32023 to -32099, which are
     /// not yet defined.
     CODES_RESERVED = "spec-codes-reserved", Protocol, "No error has a reserved code",
-        Must, MODERN, spec!("basic"), |case| codes(case, |code| matches!(code, -32002 | -32099..=-32023)),
-        "Use \
-    -32602 \
-    for \
-    a \
-    missing \
-    resource, \
-    and \
-    a \
-    code \
-    outside \
-    -32768 \
-    to \
-    -32000 \
-    for \
-    the \
-    server's \
-    own \
-    errors.",
+        Must, MODERN, spec!("basic"),
+        |case| codes(case, |code| matches!(code, -32002 | -32099..=-32023)),
+        "Use -32602 for a missing resource, and a code outside -32768 to -32000 for the server's \
+         own errors.",
         owner: Server;
 
     /// No error has a code from -32000 to -32019, whose meaning differs between implementations.
     CODES_LEGACY = "spec-codes-legacy", Protocol, "No error has a code of the legacy range",
-        Should, MODERN, spec!("basic"), |case| codes(case, |code| code != -32002 && (-32019..=-32000).contains(&code)),
+        Should, MODERN, spec!("basic"),
+        |case| codes(case, |code| code != -32002 && (-32019..=-32000).contains(&code)),
         "Use a standard code, or one outside -32768 to -32000.",
         owner: Server;
 
@@ -160,19 +109,8 @@ checks! {
     /// which is the same on all pages of a list.
     CACHE_HINTS = "spec-cache-hints", Protocol, "Discovery and the lists have valid cache hints",
         Must, MODERN, spec!("server/utilities/caching"), cache_hints,
-        "Add \
-    `\"ttlMs\": \
-    0` \
-    and \
-    `\"cacheScope\": \
-    \"private\"`, \
-    or \
-    values \
-    that \
-    suit \
-    the \
-    list \
-    better.",
+        "Add `\"ttlMs\": 0` and `\"cacheScope\": \"private\"`, or values that suit the list \
+         better.",
         owner: Server, supersedes: [protocol::shape::RESULT_SHAPE];
 }
 
@@ -182,35 +120,27 @@ fn version_unsupported(case: &Case) -> Judgement {
     let requested = probed
         .exchange
         .map(|exchange| &exchange.request.params()["_meta"][mcp::META_VERSION]);
-    probed.verdict(
-        probed
-            .reply()
-            .and_then(Message::error)
-            .is_some_and(|error| {
-                let data = &error["data"];
-                data["supported"]
-                    .as_array()
-                    .is_some_and(|all| !all.is_empty())
-                    && data.get("requested") == requested
-            }),
-    )
+    let Some(error) = probed.reply().and_then(Message::error) else {
+        return probed.verdict(false);
+    };
+    let data = &error["data"];
+    let lists_supported = data["supported"]
+        .as_array()
+        .is_some_and(|versions| !versions.is_empty());
+    probed.verdict(lists_supported && data.get("requested") == requested)
 }
 
 fn init_refusal(case: &Case) -> Judgement {
     case.needs_modern_only()?;
     let probed = case.answer(Probe::InitializeOnModern)?;
-    probed.verdict(
-        probed
-            .reply()
-            .and_then(Message::error_text)
-            .is_some_and(|it| it.contains(case.revision.as_str())),
-    )
+    let error = probed.reply().and_then(Message::error_text);
+    probed.verdict(error.is_some_and(|text| text.contains(case.revision.as_str())))
 }
 
 fn meta_required(case: &Case) -> Judgement {
     let capabilities = case
         .answer(Probe::NoMetaCapabilities)
-        .and_then(|it| it.is_error(mcp::INVALID_PARAMS, Some(400)));
+        .and_then(|probed| probed.is_error(mcp::INVALID_PARAMS, Some(400)));
     let version = case
         .answer(Probe::NoMetaVersion)
         .and_then(|probed| match probed.code() {
@@ -244,26 +174,29 @@ fn faults_in(exchange: &Exchange, members: &[&str]) -> Vec<String> {
 
 fn lacks_identity(exchange: &Exchange) -> Option<String> {
     let info = &exchange.result()?["_meta"][mcp::META_SERVER];
-    let is_there = info["name"].is_string() && info["version"].is_string();
-    (!is_there).then(|| "the result's `_meta` has no server name and version".to_owned())
+    if info["name"].is_string() && info["version"].is_string() {
+        return None;
+    }
+    Some("the result's `_meta` has no server name and version".to_owned())
 }
 
 fn codes(case: &Case, is_wrong: fn(i64) -> bool) -> Judgement {
-    let fault = |exchange: &Exchange| {
-        let reply = exchange
-            .reply
-            .filter(|reply| reply.error_code().is_some_and(is_wrong))?;
+    let seen = case.observe(|exchange| {
+        let reply = exchange.reply?;
+        if !is_wrong(reply.error_code()?) {
+            return None;
+        }
         Some(format!("error {}", reply.error_text()?))
-    };
-    let seen = case.observe(fault)?;
-    case.answer(Probe::UnknownMethod).map(|_| seen)
+    })?;
+    case.answer(Probe::UnknownMethod)?;
+    Ok(seen)
 }
 
 fn extension_ids(case: &Case) -> Judgement {
     let names: Vec<&String> = case.capabilities()?["extensions"]
         .as_object()
         .into_iter()
-        .flat_map(|it| it.keys())
+        .flat_map(|extensions| extensions.keys())
         .collect();
     applies_if(!names.is_empty(), "the server declares no extensions")?;
     let wrong = names
@@ -276,44 +209,53 @@ fn extension_ids(case: &Case) -> Judgement {
 }
 
 fn as_request(message: &Message) -> Option<String> {
-    message
-        .method()
-        .filter(|_| message.is_request())
-        .map(|method| format!("it sent {method}"))
+    if !message.is_request() {
+        return None;
+    }
+    Some(format!("it sent {}", message.method()?))
 }
 
 fn asks_for_input(exchange: &Exchange) -> Option<String> {
     let may_ask = [mcp::TOOLS_CALL, "prompts/get", "resources/read"].contains(&exchange.method());
-    (!may_ask && exchange.result()?["resultType"] == "input_required")
-        .then(|| "the result is `input_required`".into())
+    if may_ask || exchange.result()?["resultType"] != "input_required" {
+        return None;
+    }
+    Some("the result is `input_required`".into())
 }
 
 fn cache_hints(case: &Case) -> Judgement {
-    let of_result = |exchange: &Exchange| {
-        let is_negative = exchange
-            .result()
-            .and_then(|result| result["ttlMs"].as_f64())
-            .is_some_and(|ttl| ttl < 0.0);
-        let faults = faults_in(exchange, &["`ttlMs`", "`cacheScope`"]).into_iter();
-        let is_final = asks_for_input(exchange).is_none();
-        faults
-            .chain(is_negative.then(|| "`ttlMs` is negative".to_owned()))
-            .filter(move |_| is_final)
+    let seen = case.observe(cache_hint_faults)?;
+    for list in ProbedList::ALL {
+        if has_mixed_scopes(case, list) {
+            let method = list.method();
+            return Err(Unmet::Broken(format!(
+                "{method}: its pages differ in `cacheScope`"
+            )));
+        }
+    }
+    Ok(seen)
+}
+
+fn cache_hint_faults(exchange: &Exchange) -> Vec<String> {
+    if asks_for_input(exchange).is_some() {
+        return Vec::new();
+    }
+    let mut faults = faults_in(exchange, &["`ttlMs`", "`cacheScope`"]);
+    let ttl = exchange
+        .result()
+        .and_then(|result| result["ttlMs"].as_f64());
+    if ttl.is_some_and(|ttl| ttl < 0.0) {
+        faults.push("`ttlMs` is negative".to_owned());
+    }
+    faults
+}
+
+fn has_mixed_scopes(case: &Case, list: ProbedList) -> bool {
+    let mut scopes = case
+        .all(Probe::List(list))
+        .filter_map(|page| page.result()?["cacheScope"].as_str());
+    let Some(first) = scopes.next() else {
+        return false;
     };
-    let seen = case.observe(of_result)?;
-    let is_mixed = |list: &ProbedList| {
-        let mut scopes = case
-            .all(Probe::List(*list))
-            .filter_map(|page| page.result()?["cacheScope"].as_str());
-        scopes
-            .next()
-            .is_some_and(|first| scopes.any(|scope| scope != first))
-    };
-    let mixed = ProbedList::ALL.into_iter().find(is_mixed);
-    mixed.map_or(Ok(seen), |list| {
-        verdict(
-            false,
-            format!("{}: its pages differ in `cacheScope`", list.method()),
-        )
-    })
+    scopes.any(|scope| scope != first)
 }

@@ -37,7 +37,7 @@ impl<'a> Probed<'a> {
             }) => conversation
                 .exchanges
                 .iter()
-                .find(|it| ptr::eq(it.request, sent)),
+                .find(|exchange| ptr::eq(exchange.request, sent)),
             _ => None,
         };
         Some(Self {
@@ -127,25 +127,34 @@ impl<'a> Probed<'a> {
         let status = self
             .trace
             .status
-            .filter(|status| is_streamable && self.reply().is_none() || *status >= 300);
-        let is_due = self
+            .filter(|status| (is_streamable && self.reply().is_none()) || *status >= 300);
+        let is_reply_due = self
             .exchange
-            .is_some_and(|it| it.request.is_request() && !self.trace.is_stream);
-        let silence =
-            (status.is_none() || is_due && self.trace.is_success()).then(|| "no reply".to_owned());
-        let said = self.said().or(silence);
-        let harm = self.did_harm.then(|| match self.conversation.run.death() {
-            Some(exit) => format!("and then the process ended with {exit}"),
-            None => "and then the server answered nothing more".to_owned(),
-        });
-        let parts: Vec<String> = [status.map(|status| format!("HTTP {status}")), said, harm]
-            .into_iter()
-            .flatten()
-            .collect();
+            .is_some_and(|exchange| exchange.request.is_request() && !self.trace.is_stream);
+
+        let mut parts = Vec::new();
+        if let Some(status) = status {
+            parts.push(format!("HTTP {status}"));
+        }
+        if let Some(answer) = self.describe_answer() {
+            parts.push(answer);
+        } else if status.is_none() || (is_reply_due && self.trace.is_success()) {
+            parts.push("no reply".to_owned());
+        }
+        if self.did_harm {
+            parts.push(self.describe_harm());
+        }
         format!("{}: {}", self.probe.label(), parts.join(", "))
     }
 
-    fn said(&self) -> Option<String> {
+    fn describe_harm(&self) -> String {
+        match self.conversation.run.death() {
+            Some(exit) => format!("and then the process ended with {exit}"),
+            None => "and then the server answered nothing more".to_owned(),
+        }
+    }
+
+    fn describe_answer(&self) -> Option<String> {
         let error = self
             .reply()
             .into_iter()
@@ -160,11 +169,8 @@ impl<'a> Probed<'a> {
                 Some("a result with `isError`".to_owned())
             }
             (None, Some(_)) => Some("a result".to_owned()),
-            (None, None) => self
-                .trace
-                .body
-                .filter(|_| !self.trace.is_success())
-                .and_then(gist),
+            (None, None) if self.trace.is_success() => None,
+            (None, None) => self.trace.body.and_then(gist),
         }
     }
 

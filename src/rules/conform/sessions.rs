@@ -24,23 +24,8 @@ checks! {
     /// response may come on that stream.
     GET_STREAM = "spec-get-stream", Transport, "A GET opens an event stream or gets HTTP 405",
         Must, WITH_SESSIONS, OLD_TRANSPORT, get_stream,
-        "Answer \
-    GET \
-    with \
-    405, \
-    or \
-    with \
-    a \
-    stream \
-    that \
-    carries \
-    only \
-    the \
-    server's \
-    own \
-    requests \
-    and \
-    notifications.",
+        "Answer GET with 405, or with a stream that carries only the server's own requests and \
+         notifications.",
         owner: Server;
 
     /// Each `Mcp-Session-Id` is looked at.
@@ -57,16 +42,8 @@ checks! {
         owner: Server;
 
     /// A server that issues session ids is sent a request without one. It may also serve that.
-    SESSION_REQUIRED = "spec-session-required", Transport, "A \
-    request \
-    that \
-    lacks \
-    its \
-    session \
-    id \
-    gets \
-    HTTP \
-    400",
+    SESSION_REQUIRED = "spec-session-required", Transport,
+        "A request that lacks its session id gets HTTP 400",
         Should, WITH_SESSIONS, OLD_TRANSPORT, session_required,
         "Answer 400 when `Mcp-Session-Id` is missing.",
         owner: Server;
@@ -111,7 +88,8 @@ fn session_ids<'a>(case: &Case<'a>) -> Result<Vec<&'a [u8]>, Unmet> {
     let ids =
         handshakes.filter_map(|exchange| Trace::new(exchange.http()).headers?.get(SESSION_HEADER));
     let ids: Vec<&[u8]> = ids.map(|id| id.as_bytes()).collect();
-    applies_if(!ids.is_empty(), "the server issues no session ids").map(|()| ids)
+    applies_if(!ids.is_empty(), "the server issues no session ids")?;
+    Ok(ids)
 }
 
 fn session_chars(case: &Case) -> Judgement {
@@ -129,21 +107,23 @@ fn session_chars(case: &Case) -> Judgement {
 
 fn session_random(case: &Case) -> Judgement {
     const ENOUGH: usize = 8;
-    let difference = |[one, next]: &[&[u8]; 2]| {
-        one.iter()
-            .zip(*next)
-            .filter(|(one, next)| one != next)
-            .count()
-    };
+
     let least = session_ids(case)?
         .array_windows()
-        .map(difference)
+        .map(|[one, next]| differing_bytes(one, next))
         .min()
         .ok_or_else(|| case.unsent())?;
     verdict(
         least >= ENOUGH,
         format!("two ids differ in {}", count(least, "character")),
     )
+}
+
+fn differing_bytes(one: &[u8], other: &[u8]) -> usize {
+    one.iter()
+        .zip(other)
+        .filter(|(one, other)| one != other)
+        .count()
 }
 
 fn session_required(case: &Case) -> Judgement {
@@ -175,7 +155,7 @@ fn event_unique(case: &Case) -> Judgement {
     let streams = case
         .all(Probe::Stream)
         .chain(case.all(Probe::Get))
-        .filter(|it| it.trace.has_type(EVENT_STREAM));
+        .filter(|probed| probed.trace.has_type(EVENT_STREAM));
     let lines = streams.flat_map(|probed| probed.record.raw_body.split(['\n', '\r']));
     let ids: Vec<&str> = lines
         .filter_map(|line| line.strip_prefix("id:"))

@@ -13,7 +13,8 @@ rules! {
     /// nothing is sent without consent.
     ///
     /// Run it against a test instance, with `--yes`. `check` sends only what ordinary clients send.
-    PROBES_NOT_APPROVED = "probes-not-approved", Transport, "Probes that can take a server down need consent",
+    PROBES_NOT_APPROVED = "probes-not-approved", Transport,
+        "Probes that can take a server down need consent",
         spec!("basic/transports/streamable-http"),
         owner: Server;
 
@@ -22,7 +23,8 @@ rules! {
     /// users.
     ///
     /// Restart it. Then upgrade its SDK, or make it answer that request with an error.
-    SERVER_TAKEN_DOWN = "server-taken-down", Protocol, "A probe left the server broken", spec!("basic"),
+    SERVER_TAKEN_DOWN = "server-taken-down", Protocol, "A probe left the server broken",
+        spec!("basic"),
         owner: Server, rank: Aside;
 
     /// Some requirements could not be tested, so nothing is known about them: they have not passed.
@@ -30,15 +32,18 @@ rules! {
     /// in the way.
     ///
     /// Remove the obstacle that the evidence names, and run `conform` again.
-    CHECKS_UNTESTED = "checks-untested", Protocol, "Some requirements could not be tested", spec!("basic"),
+    CHECKS_UNTESTED = "checks-untested", Protocol, "Some requirements could not be tested",
+        spec!("basic"),
         owner: Server, rank: Aside;
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
     if view.options.mode != Mode::Conform {
         return;
-    } else if probes::need_approval(view) {
-        return found.push(not_approved());
+    }
+    if probes::need_approval(view) {
+        found.push(not_approved());
+        return;
     }
     let results = judge(view);
     if results.is_empty() {
@@ -48,10 +53,11 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     for of_check in results.chunk_by(|one, next| one.check.rule == next.check.rule) {
         found.extend(unmet(of_check));
     }
-    found.extend(
-        taken_down(view)
-            .or_else(|| untested(&results).filter(|_| !view.conform.records.is_empty())),
-    );
+    if let Some(finding) = taken_down(view) {
+        found.push(finding);
+    } else if !view.conform.records.is_empty() {
+        found.extend(untested(&results));
+    }
 }
 
 fn not_approved() -> Finding {
@@ -67,19 +73,14 @@ fn not_approved() -> Finding {
 /// One finding for all the revisions in which a check is not met.
 fn unmet(results: &[JudgedCheck]) -> Option<Finding> {
     let worst = results.iter().rev().min_by_key(|result| result.outcome)?;
-    let (check, level) = (worst.check, worst.check.level_in(worst.revision).name());
+    let check = worst.check;
+    let level = check.level_in(worst.revision).name();
     let severity = match worst.outcome {
         CheckOutcome::Failed => Severity::Error,
         CheckOutcome::Warned => Severity::Warning,
         _ => return None,
     };
-    let mut title = check.rule.title.chars();
-    let title: String = title
-        .next()
-        .into_iter()
-        .flat_map(char::to_lowercase)
-        .chain(title)
-        .collect();
+    let title = lowercase_first(check.rule.title);
     let unmet: Vec<&JudgedCheck> = results
         .iter()
         .filter(|result| result.outcome <= CheckOutcome::Warned)
@@ -90,7 +91,7 @@ fn unmet(results: &[JudgedCheck]) -> Option<Finding> {
             let revisions = wording::list(same.iter().map(|result| result.revision.as_str()));
             Some(format!("in {revisions}, {}", same.first()?.evidence))
         });
-    let how = if (severity, level) == (Severity::Warning, "MUST") {
+    let how = if severity == Severity::Warning && level == "MUST" {
         "met only in part"
     } else {
         "not met"
@@ -100,6 +101,14 @@ fn unmet(results: &[JudgedCheck]) -> Option<Finding> {
         .finding(severity, format!("{how} ({level}): {title}"))
         .evidence_lines(lines);
     Some(finding.fix(check.fix.trim().trim_end_matches('.')))
+}
+
+fn lowercase_first(text: &str) -> String {
+    let mut chars = text.chars();
+    match chars.next() {
+        Some(first) => first.to_lowercase().chain(chars).collect(),
+        None => String::new(),
+    }
 }
 
 fn taken_down(view: &View) -> Option<Finding> {
@@ -119,6 +128,9 @@ fn untested(results: &[JudgedCheck]) -> Option<Finding> {
         .iter()
         .filter(|result| result.outcome == CheckOutcome::Untested)
         .collect();
+    if untested.is_empty() {
+        return None;
+    }
     untested.dedup_by_key(|result| result.check.rule.code);
     let lines = untested
         .iter()
@@ -128,6 +140,5 @@ fn untested(results: &[JudgedCheck]) -> Option<Finding> {
         wording::count(untested.len(), "requirement")
     );
     let finding = CHECKS_UNTESTED.warning(message).evidence_lines(lines);
-    (!untested.is_empty())
-        .then(|| finding.fix("Remove what is in the way, or verify these by other means"))
+    Some(finding.fix("Remove what is in the way, or verify these by other means"))
 }

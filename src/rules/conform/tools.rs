@@ -30,21 +30,13 @@ checks! {
     /// Every tool has an `inputSchema`, with `"type": "object"` at its top.
     INPUT_ROOT = "spec-input-root", Tools, "An `inputSchema` describes an object",
         Must, EVERY, spec!("schema"), input_root,
-        "Put \
-    `\"type\": \
-    \"object\"` \
-    at \
-    the \
-    top \
-    of \
-    the \
-    schema, \
-    with \
-    the \
-    parameters \
-    under \
-    `properties`.",
-        owner: Server, supersedes: [tools::definitions::SCHEMA_ROOT_TYPE, tools::definitions::INPUT_SCHEMA_MISSING];
+        "Put `\"type\": \"object\"` at the top of the schema, with the parameters under \
+         `properties`.",
+        owner: Server,
+        supersedes: [
+            tools::definitions::SCHEMA_ROOT_TYPE,
+            tools::definitions::INPUT_SCHEMA_MISSING
+        ];
 
     /// Before 2026-07-28 an `outputSchema` has `"type": "object"` at its top.
     OUTPUT_ROOT = "spec-output-root", Tools, "An `outputSchema` describes an object",
@@ -74,16 +66,8 @@ checks! {
 
     /// Proxies log headers. This goes by the names of the parameter and of its header, so it is a
     /// guess.
-    HEADER_SECRET = "spec-header-secret", Tools, "No \
-    secret \
-    or \
-    personal \
-    parameter \
-    is \
-    copied \
-    into \
-    a \
-    header",
+    HEADER_SECRET = "spec-header-secret", Tools,
+        "No secret or personal parameter is copied into a header",
         Should, MODERN, TOOLS, header_secret,
         "Remove `x-mcp-header` from that parameter.",
         owner: Server;
@@ -101,62 +85,65 @@ const ANNOTATION: &str = "x-mcp-header";
 /// Looks for faults in each tool.
 fn each_tool<'a, F: IntoIterator<Item = String>>(
     case: &Case<'a>,
-    mut faults: impl FnMut(&'a Tool) -> F,
+    mut faults_in: impl FnMut(&'a Tool) -> F,
 ) -> Judgement {
     let tools = case.tools()?;
-    let named = |tool: &&'a Tool| {
-        let name = tool.name();
-        faults(tool)
-            .into_iter()
-            .map(move |fault| format!("`{name}`: {fault}"))
-    };
+    let mut faults = Vec::new();
+    for tool in &tools {
+        for fault in faults_in(tool) {
+            faults.push(format!("`{}`: {fault}", tool.name()));
+        }
+    }
     none_of(
-        tools.iter().flat_map(named),
+        faults,
         format!("nothing wrong in {}", count(tools.len(), "tool")),
     )
 }
 
-fn lints(case: &Case, is_it: fn(&SchemaIssue) -> bool) -> Judgement {
+fn lints(case: &Case, is_relevant: fn(&SchemaIssue) -> bool) -> Judgement {
     each_tool(case, |tool| {
         tool.lint()
             .issues
             .iter()
-            .filter(|issue| is_it(issue))
+            .filter(|issue| is_relevant(issue))
             .map(|issue| issue.what.clone())
     })
 }
 
 fn tool_name(case: &Case) -> Judgement {
     let mut seen = HashSet::new();
-    each_tool(case, |tool| {
-        let name = tool.name();
-        match name
-            .chars()
-            .find(|c| !c.is_ascii_alphanumeric() && !"_-.".contains(*c))
-        {
-            Some(odd) => Some(format!("the name contains `{odd}`")),
-            None if !(1..=128).contains(&name.len()) => {
-                Some(format!("the name has {}", count(name.len(), "character")))
-            }
-            None => (!seen.insert(name)).then(|| "two tools have this name".to_owned()),
-        }
-    })
+    each_tool(case, |tool| name_fault(tool.name(), &mut seen))
+}
+
+/// `seen` collects the well-formed names.
+fn name_fault<'a>(name: &'a str, seen: &mut HashSet<&'a str>) -> Option<String> {
+    let odd = name
+        .chars()
+        .find(|c| !c.is_ascii_alphanumeric() && !"_-.".contains(*c));
+    if let Some(odd) = odd {
+        return Some(format!("the name contains `{odd}`"));
+    }
+    if !(1..=128).contains(&name.len()) {
+        return Some(format!("the name has {}", count(name.len(), "character")));
+    }
+    if !seen.insert(name) {
+        return Some("two tools have this name".to_owned());
+    }
+    None
 }
 
 fn input_root(case: &Case) -> Judgement {
     lints(case, |issue| {
         issue.kind == IssueKind::SchemaMissing
-            || (issue.kind, issue.side) == (IssueKind::RootType, SchemaSide::Input)
+            || (issue.kind == IssueKind::RootType && issue.side == SchemaSide::Input)
     })
 }
 
 fn output_root(case: &Case) -> Judgement {
-    applies_if(
-        case.tools()?.iter().any(|tool| {
-            tool.text().contains("outputSchema") && !tool.parsed()["outputSchema"].is_null()
-        }),
-        "no tool has an `outputSchema`",
-    )?;
+    let has_output_schema = case.tools()?.iter().any(|tool| {
+        tool.text().contains("outputSchema") && !tool.parsed()["outputSchema"].is_null()
+    });
+    applies_if(has_output_schema, "no tool has an `outputSchema`")?;
     lints(case, |issue| {
         issue.side == SchemaSide::Output
             && matches!(issue.kind, IssueKind::RootType | IssueKind::OutputNotObject)
@@ -173,17 +160,22 @@ fn schema_valid(case: &Case) -> Judgement {
 }
 
 fn schema_dialect(case: &Case) -> Judgement {
-    each_tool(case, |tool| {
-        let json = tool.text().contains("$schema").then(|| tool.parsed())?;
-        ["inputSchema", "outputSchema"]
-            .into_iter()
-            .find_map(|member| {
-                let dialect = json[member]["$schema"]
-                    .as_str()
-                    .filter(|it| !it.contains("/draft/2020-12/"))?;
-                Some(format!("`{member}` names {dialect}"))
-            })
-    })
+    each_tool(case, other_dialect)
+}
+
+fn other_dialect(tool: &Tool) -> Option<String> {
+    if !tool.text().contains("$schema") {
+        return None;
+    }
+    let json = tool.parsed();
+    for member in ["inputSchema", "outputSchema"] {
+        if let Some(dialect) = json[member]["$schema"].as_str()
+            && !dialect.contains("/draft/2020-12/")
+        {
+            return Some(format!("`{member}` names {dialect}"));
+        }
+    }
+    None
 }
 
 fn needs_annotations(case: &Case) -> Result<(), Unmet> {
@@ -208,6 +200,19 @@ fn header_secret(case: &Case) -> Judgement {
 }
 
 fn sensitive_parameters(schema: &Value) -> Vec<String> {
+    let mut found = Vec::new();
+    for (name, property) in schema["properties"].as_object().into_iter().flatten() {
+        if let Some(header) = property[ANNOTATION].as_str()
+            && (is_sensitive(name) || is_sensitive(header))
+        {
+            found.push(format!("`{name}` is copied into `Mcp-Param-{header}`"));
+        }
+        found.extend(sensitive_parameters(property));
+    }
+    found
+}
+
+fn is_sensitive(name: &str) -> bool {
     const PERSONAL: &[&str] = &[
         "email",
         "e mail",
@@ -218,17 +223,7 @@ fn sensitive_parameters(schema: &Value) -> Vec<String> {
         "iban",
         "card number",
     ];
-    let is_sensitive =
-        |name: &str| is_surely_secret(name, "a sample value") || mentions(name, PERSONAL);
-    let mut found = Vec::new();
-    for (name, property) in schema["properties"].as_object().into_iter().flatten() {
-        let header = property[ANNOTATION]
-            .as_str()
-            .filter(|header| is_sensitive(name) || is_sensitive(header));
-        found.extend(header.map(|header| format!("`{name}` is copied into `Mcp-Param-{header}`")));
-        found.extend(sensitive_parameters(property));
-    }
-    found
+    is_surely_secret(name, "a sample value") || mentions(name, PERSONAL)
 }
 
 fn tool_unknown(case: &Case) -> Judgement {

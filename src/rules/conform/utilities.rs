@@ -21,7 +21,7 @@ const SUBSCRIPTIONS: &str = spec!("basic/patterns/subscriptions");
 checks! {
     /// A server that sends `notifications/message` at any time declares `logging`.
     LOG_CAPABILITY = "spec-log-capability", Protocol, "Logs are sent only if `logging` is declared",
-        Must, EVERY, LOGGING, |case| case.observe_unasked(|it| as_log(it).filter(|_| !case.declares("logging"))),
+        Must, EVERY, LOGGING, log_capability,
         "Add `\"logging\": {}` to the capabilities, or write logs to stderr.",
         owner: Server;
 
@@ -41,36 +41,14 @@ checks! {
     /// at.
     PROGRESS = "spec-progress", Protocol, "Progress is reported for an active token, and increases",
         Must, EVERY, spec!("basic/patterns/progress"), progress,
-        "Report \
-    progress \
-    only \
-    with \
-    the \
-    token \
-    of \
-    a \
-    request \
-    in \
-    flight, \
-    and \
-    with \
-    a \
-    larger \
-    value \
-    each \
-    time.",
+        "Report progress only with the token of a request in flight, and with a larger value each \
+         time.",
         owner: Server;
 
     /// `notifications/cancelled` names a request that was never sent. The server says nothing, and
     /// goes on working.
-    CANCEL_UNKNOWN = "spec-cancel-unknown", Protocol, "The \
-    cancellation \
-    of \
-    an \
-    unknown \
-    request \
-    is \
-    ignored",
+    CANCEL_UNKNOWN = "spec-cancel-unknown", Protocol,
+        "The cancellation of an unknown request is ignored",
         Should, EVERY, spec!("basic/patterns/cancellation"), cancel_unknown,
         "Do nothing when `requestId` is not that of a request in flight.",
         owner: Server;
@@ -79,62 +57,49 @@ checks! {
     /// the method.
     LISTEN_ACK = "spec-listen-ack", Protocol, "A subscription begins with its acknowledgment",
         Must, MODERN, SUBSCRIPTIONS, listen_ack,
-        "Answer \
-    `subscriptions/listen` \
-    with \
-    `notifications/subscriptions/acknowledged` \
-    before \
-    anything \
-    else.",
+        "Answer `subscriptions/listen` with `notifications/subscriptions/acknowledged` before \
+         anything else.",
         owner: Server;
 
     /// What is acknowledged and sent on the subscription is of the one kind that was asked for, and
     /// carries the request's id in `_meta`.
-    LISTEN_FILTER = "spec-listen-filter", Protocol, "A \
-    subscription \
-    carries \
-    only \
-    what \
-    was \
-    asked \
-    for, \
-    under \
-    its \
-    id",
+    LISTEN_FILTER = "spec-listen-filter", Protocol,
+        "A subscription carries only what was asked for, under its id",
         Must, MODERN, SUBSCRIPTIONS, listen_filter,
-        "Send \
-    only \
-    the \
-    requested \
-    kinds, \
-    each \
-    with \
-    `io.modelcontextprotocol/subscriptionId` \
-    in \
-    its \
-    `_meta`.",
+        "Send only the requested kinds, each with `io.modelcontextprotocol/subscriptionId` in its \
+         `_meta`.",
         owner: Server;
 }
 
 pub(super) const LOG: &str = "notifications/message";
 pub(super) const PROGRESS_REPORT: &str = "notifications/progress";
 
+fn log_capability(case: &Case) -> Judgement {
+    case.observe_unasked(|message| {
+        if case.declares("logging") {
+            return None;
+        }
+        as_log(message)
+    })
+}
+
 fn as_log(message: &Message) -> Option<String> {
-    (message.method() == Some(LOG)).then(|| format!("it sent {LOG}"))
+    if message.method() != Some(LOG) {
+        return None;
+    }
+    Some(format!("it sent {LOG}"))
 }
 
 fn log_opt_in(case: &Case) -> Judgement {
-    let has_asked = |exchange: &Exchange| {
-        exchange.request.params()["_meta"]
-            .get("io.modelcontextprotocol/logLevel")
-            .is_some()
-    };
-    case.observe(|exchange| {
-        exchange
-            .received()
-            .filter(move |_| !has_asked(exchange))
-            .filter_map(as_log)
-    })
+    case.observe(unrequested_logs)
+}
+
+fn unrequested_logs(exchange: &Exchange) -> Vec<String> {
+    let meta = &exchange.request.params()["_meta"];
+    if meta.get("io.modelcontextprotocol/logLevel").is_some() {
+        return Vec::new();
+    }
+    exchange.received().filter_map(as_log).collect()
 }
 
 fn log_level(case: &Case) -> Judgement {
@@ -144,36 +109,37 @@ fn log_level(case: &Case) -> Judgement {
 }
 
 fn progress(case: &Case) -> Judgement {
-    fn reports<'a>(exchange: &Exchange<'a>) -> Vec<&'a Value> {
-        exchange
-            .received()
-            .filter(|message| message.method() == Some(PROGRESS_REPORT))
-            .map(Message::params)
-            .collect()
-    }
-    let fault = |exchange: &Exchange| {
-        let (token, reports) = (
-            exchange.request.params()["_meta"].get("progressToken"),
-            reports(exchange),
-        );
-        if reports
-            .iter()
-            .any(|report| token.is_none() || report.get("progressToken") != token)
-        {
-            return Some("it reported progress with a token that is not this request's".to_owned());
-        }
-        let values = reports.iter().map(|report| report["progress"].as_f64());
-        (!values.is_sorted_by(|one, next| one < next))
-            .then(|| "the value of `progress` did not increase".to_owned())
-    };
-    let seen = case.observe(fault)?;
+    let seen = case.observe(progress_fault)?;
     case.answer(Probe::Progress)?;
-    applies_if(
-        case.exchanges()?
-            .any(|exchange| !reports(exchange).is_empty()),
-        "the server reported no progress",
-    )?;
+    let has_reported = case
+        .exchanges()?
+        .any(|exchange| !progress_reports(exchange).is_empty());
+    applies_if(has_reported, "the server reported no progress")?;
     Ok(seen)
+}
+
+fn progress_fault(exchange: &Exchange) -> Option<String> {
+    let token = exchange.request.params()["_meta"].get("progressToken");
+    let reports = progress_reports(exchange);
+    if reports
+        .iter()
+        .any(|report| token.is_none() || report.get("progressToken") != token)
+    {
+        return Some("it reported progress with a token that is not this request's".to_owned());
+    }
+    let values = reports.iter().map(|report| report["progress"].as_f64());
+    if !values.is_sorted_by(|one, next| one < next) {
+        return Some("the value of `progress` did not increase".to_owned());
+    }
+    None
+}
+
+fn progress_reports<'a>(exchange: &Exchange<'a>) -> Vec<&'a Value> {
+    exchange
+        .received()
+        .filter(|message| message.method() == Some(PROGRESS_REPORT))
+        .map(Message::params)
+        .collect()
 }
 
 fn cancel_unknown(case: &Case) -> Judgement {
@@ -192,24 +158,25 @@ fn subscription<'c, 'a>(case: &'c Case<'a>) -> Result<&'c Probed<'a>, Unmet> {
         .as_object()
         .into_iter()
         .flat_map(|all| all.values());
-    let announces = capabilities.any(|it| it["listChanged"] == true || it["subscribe"] == true);
+    let announces = capabilities
+        .any(|capability| capability["listChanged"] == true || capability["subscribe"] == true);
     let is_refused = probed.received().any(|message| message.error().is_some());
     applies_if(
         announces || !is_refused,
         "the server declares no changes to subscribe to",
-    )
-    .map(|()| probed)
+    )?;
+    Ok(probed)
 }
 
 /// The notifications of the subscription. On stdio they share the channel with all others.
 fn delivered<'a>(probed: &Probed<'a>) -> impl Iterator<Item = &'a Message> {
     let is_shared = probed.conversation.run.transport == Transport::Stdio;
-    let is_other = move |message: &Message| {
-        is_shared && matches!(message.method(), Some(LOG | PROGRESS_REPORT))
-    };
     probed
         .received()
-        .filter(move |message| message.is_notification() && !is_other(message))
+        .filter(|message| message.is_notification())
+        .filter(move |message| {
+            !is_shared || !matches!(message.method(), Some(LOG | PROGRESS_REPORT))
+        })
 }
 
 fn listen_ack(case: &Case) -> Judgement {
@@ -225,35 +192,45 @@ fn listen_ack(case: &Case) -> Judgement {
 
 fn listen_filter(case: &Case) -> Judgement {
     let probed = subscription(case)?;
-    let request = probed
-        .exchange
-        .filter(|_| delivered(probed).next().is_some())
-        .map(|exchange| exchange.request);
-    let request = request.ok_or_else(|| Unmet::Untested(probed.line()))?;
-    let is_asked = |kind: &str| request.params()["notifications"][kind] == true;
-    let fault = |message: &Message| {
-        let (method, params) = (message.method()?, message.params());
-        let changed = method
-            .strip_prefix("notifications/")
-            .and_then(|rest| rest.strip_suffix("/list_changed"));
-        let granted = params["notifications"].as_object().into_iter().flatten();
-        let mut granted = granted
-            .filter(|(_, it)| **it == true || it.as_array().is_some_and(|uris| !uris.is_empty()));
-        match method {
-            // That is one of the two ways in which a server ends a subscription.
-            "notifications/cancelled" => None,
-            _ if params["_meta"].get(META_SUBSCRIPTION) != request.id() => {
-                Some(format!("{method} lacks the subscription's id"))
-            }
-            ACKNOWLEDGED => granted
-                .find(|(kind, _)| !is_asked(kind))
-                .map(|(kind, _)| format!("it acknowledged `{kind}` unasked")),
-            _ if changed.is_some_and(|list| is_asked(&format!("{list}ListChanged"))) => None,
-            _ => Some(format!("it sent {method} unasked")),
-        }
+    let request = match probed.exchange {
+        Some(exchange) if delivered(probed).next().is_some() => exchange.request,
+        _ => return Err(Unmet::Untested(probed.line())),
     };
-    none_of(
-        delivered(probed).filter_map(fault),
-        "nothing came that was not asked for",
-    )
+    let faults = delivered(probed).filter_map(|message| delivery_fault(request, message));
+    none_of(faults, "nothing came that was not asked for")
+}
+
+/// What is wrong with a notification on the subscription that `request` opened.
+fn delivery_fault(request: &Message, message: &Message) -> Option<String> {
+    let method = message.method()?;
+    let params = message.params();
+    // That is one of the two ways in which a server ends a subscription.
+    if method == "notifications/cancelled" {
+        return None;
+    }
+    if params["_meta"].get(META_SUBSCRIPTION) != request.id() {
+        return Some(format!("{method} lacks the subscription's id"));
+    }
+    if method == ACKNOWLEDGED {
+        let (kind, _) = params["notifications"]
+            .as_object()?
+            .iter()
+            .find(|(kind, grant)| is_granted(grant) && !asks_for(request, kind))?;
+        return Some(format!("it acknowledged `{kind}` unasked"));
+    }
+    let changed = method
+        .strip_prefix("notifications/")
+        .and_then(|rest| rest.strip_suffix("/list_changed"));
+    if changed.is_some_and(|list| asks_for(request, &format!("{list}ListChanged"))) {
+        return None;
+    }
+    Some(format!("it sent {method} unasked"))
+}
+
+fn is_granted(grant: &Value) -> bool {
+    *grant == true || grant.as_array().is_some_and(|uris| !uris.is_empty())
+}
+
+fn asks_for(request: &Message, kind: &str) -> bool {
+    request.params()["notifications"][kind] == true
 }
