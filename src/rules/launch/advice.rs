@@ -6,13 +6,13 @@ use super::{
     busy,
     crash::{CRASHED_AT_START, ENTRYPOINT_MISSING, RUNTIME_TOO_OLD},
     failure::LaunchFailure,
-    remedy::{Remedy, text, with_remedies},
+    remedy::{Remedy, shell_word, text, with_remedies},
     signatures::{Recognised, Topic},
     variables,
 };
 use crate::{
     base::{Layer, programs::Language},
-    evidence::launch::{Installed, Runtime, version_numbers},
+    evidence::launch::{Installed, Runtime, Setup, version_numbers},
     rules::{Attempt, Finding, View},
     target::{Command, Launch},
 };
@@ -26,23 +26,17 @@ pub(crate) fn sharpen(view: &View, failure: &LaunchFailure, recognised: &Recogni
         finding.evidence.extend(more);
     }
     // A recording has the command, but not the values of its environment.
-    let launch = view
-        .target
-        .launch()
-        .filter(|_| view.launch.resolved().is_some());
-    let (Some(launch), subject) = (launch, recognised.subject.as_str()) else {
+    if view.launch.resolved().is_none() {
+        return finding;
+    }
+    let Some(launch) = view.target.launch() else {
         return finding;
     };
+    let subject = recognised.subject.as_str();
     match recognised.topic() {
         Topic::Program => wanted_program(view, finding),
-        Topic::Variable => variables::sharpen(view, launch, recognised).unwrap_or_else(|| {
-            let finding = CRASHED_AT_START.error(format!(
-                "the server complains about `{subject}`, although it is set"
-            ));
-            finding.evidence_lines(failure.output.telling()).fix(
-                "Correct its value. A wrapper such as `wsl` or `ssh` must be told to pass it on",
-            )
-        }),
+        Topic::Variable => variables::sharpen(view, launch, recognised)
+            .unwrap_or_else(|| rejected_variable(failure, subject)),
         Topic::NodePackage => node_package(view, subject, finding),
         Topic::PythonModule => python_module(view, launch, subject, finding),
         Topic::PythonSdk => python_sdk(view, launch, finding),
@@ -50,6 +44,15 @@ pub(crate) fn sharpen(view: &View, failure: &LaunchFailure, recognised: &Recogni
         Topic::Busy => busy::sharpen(view, failure, finding),
         Topic::Unavailable | Topic::Other => finding,
     }
+}
+
+fn rejected_variable(failure: &LaunchFailure, name: &str) -> Finding {
+    CRASHED_AT_START
+        .error(format!(
+            "the server complains about `{name}`, although it is set"
+        ))
+        .evidence_lines(failure.output.telling())
+        .fix("Correct its value. A wrapper such as `wsl` or `ssh` must be told to pass it on")
 }
 
 /// Tries the machine's other runtimes. A vague crash becomes `runtime-too-old` if a manifest or a
@@ -65,18 +68,21 @@ pub(crate) fn suspect_runtime(
     let Some(runtime) = &setup.runtime else {
         return finding;
     };
-    let (is_vague, current) = (
-        *finding.rule == CRASHED_AT_START,
-        version_numbers(&runtime.installed.version),
-    );
-    let is_worth_trying = |other: &&Runtime| match version_numbers(&other.installed.version) {
-        version if is_vague || *finding.rule == RUNTIME_TOO_OLD => version > current,
-        version => version != current,
-    };
-    let others = setup.other_runtimes.iter().filter(is_worth_trying);
-    let remedies: Vec<Remedy> = others
-        .filter_map(|other| switch_runtime(view, launch, other))
-        .collect();
+    let is_vague = *finding.rule == CRASHED_AT_START;
+    let wants_newer = is_vague || *finding.rule == RUNTIME_TOO_OLD;
+    let current = version_numbers(&runtime.installed.version);
+    let mut remedies = Vec::new();
+    for other in &setup.other_runtimes {
+        let version = version_numbers(&other.installed.version);
+        let is_worth_trying = if wants_newer {
+            version > current
+        } else {
+            version != current
+        };
+        if is_worth_trying {
+            remedies.extend(switch_runtime(view, launch, other));
+        }
+    }
     let attempt = view.attempt(
         remedies.iter().map(|remedy| remedy.change.clone()),
         Layer::Launch,
@@ -105,39 +111,35 @@ pub(crate) fn suspect_runtime(
              Node.js 22.18",
         );
     }
-    with_remedies(
-        finding
-            .evidence(describe(runtime))
-            .evidence_lines(requirement),
-        view,
-        remedies,
-    )
+    let finding = finding
+        .evidence(describe(runtime))
+        .evidence_lines(requirement);
+    with_remedies(finding, view, remedies)
 }
 
 /// A line of evidence, if the server asks for a newer runtime than it has.
 pub(crate) fn unmet_requirement(view: &View, failure: &LaunchFailure) -> Option<String> {
-    let from_manifest = || {
-        let (runtime, (name, range)) = (
-            view.launch.runtime()?,
-            view.launch.project()?.requires.as_ref()?,
-        );
-        let lowest = range
-            .split("||")
-            .map(|choice| choice.split('<').next().map(version_numbers))
-            .min()??;
-        let is_unmet = runtime.name == *name && version_numbers(&runtime.version) < lowest;
-        is_unmet.then(|| format!("the server's manifest asks for {name} {range}"))
-    };
-    let is_from_npm = |text: &str| text.contains("EBADENGINE") && text.contains("required:");
-    from_manifest().or_else(|| {
-        Some(
-            failure
-                .output
-                .all()
-                .find(|line| is_from_npm(&line.text))?
-                .evidence(),
-        )
-    })
+    if let Some(requirement) = unmet_in_manifest(view) {
+        return Some(requirement);
+    }
+    let npm_warning = failure
+        .output
+        .all()
+        .find(|line| line.text.contains("EBADENGINE") && line.text.contains("required:"))?;
+    Some(npm_warning.evidence())
+}
+
+fn unmet_in_manifest(view: &View) -> Option<String> {
+    let runtime = view.launch.runtime()?;
+    let (name, range) = view.launch.project()?.requires.as_ref()?;
+    let lowest = range
+        .split("||")
+        .map(|choice| choice.split('<').next().map(version_numbers))
+        .min()??;
+    if runtime.name != *name || version_numbers(&runtime.version) >= lowest {
+        return None;
+    }
+    Some(format!("the server's manifest asks for {name} {range}"))
 }
 
 fn describe(Runtime { installed, path }: &Runtime) -> String {
@@ -150,20 +152,20 @@ fn describe(Runtime { installed, path }: &Runtime) -> String {
 }
 
 fn switch_runtime(view: &View, launch: &Launch, other: &Runtime) -> Option<Remedy> {
-    let (Installed { name, version }, path) = (&other.installed, &other.path);
+    let Installed { name, version } = &other.installed;
     let remedy = match Language::of(&Command::main(launch).name()) {
-        Some(Language::Shell) | None => Remedy::put_on_path(view, path)?,
-        Some(_) => Remedy::replace(
-            format!("Start the server with `{}`", path.display()),
-            launch,
-            0,
-            path,
-        ),
+        Some(Language::Shell) | None => Remedy::put_on_path(view, &other.path)?,
+        Some(_) => start_with_runtime(launch, &other.path),
     };
     Some(Remedy {
         summary: format!("{}, for {name} {version}", remedy.summary),
         ..remedy
     })
+}
+
+fn start_with_runtime(launch: &Launch, runtime: &Path) -> Remedy {
+    let summary = format!("Start the server with `{}`", runtime.display());
+    Remedy::replace(summary, launch, 0, runtime)
 }
 
 fn wanted_program(view: &View, finding: Finding) -> Finding {
@@ -188,13 +190,13 @@ fn node_package(view: &View, module: &str, finding: Finding) -> Finding {
     let Some(project) = view.launch.project() else {
         return finding;
     };
-    let (folder, install) = (
-        project.folder.display(),
-        project.install_command.as_deref().unwrap_or("npm install"),
-    );
+    let folder = project.folder.display();
+    let install = project.install_command.as_deref().unwrap_or("npm install");
+    // A scoped name, such as `@scope/name`, has two segments.
+    let segments = if module.starts_with('@') { 2 } else { 1 };
     let package = module
         .split_inclusive('/')
-        .take(1 + usize::from(module.starts_with('@')))
+        .take(segments)
         .collect::<String>();
     let package = package.trim_end_matches('/');
     let is_declared = project
@@ -227,19 +229,44 @@ fn python_module(view: &View, launch: &Launch, module: &str, finding: Finding) -
     let Some(setup) = &view.launch.setup else {
         return finding;
     };
-    let (command, project) = (Command::main(launch), setup.project.as_ref());
+    let command = Command::main(launch);
+    let is_main = command
+        .values(&["-m"], 1..usize::MAX)
+        .first()
+        .is_some_and(|(_, main)| *main == module);
+    let finding = if is_main && module.contains('.') {
+        ENTRYPOINT_MISSING
+            .error(finding.message)
+            .evidence_lines(finding.evidence)
+    } else {
+        finding
+    };
+    let finding = finding
+        .evidence_lines(setup.runtime.as_ref().map(describe))
+        .fix(python_install_advice(view, &command, setup, module));
+    with_remedies(
+        finding,
+        view,
+        python_remedies(view, launch, &command, setup),
+    )
+}
+
+fn python_install_advice(view: &View, command: &Command, setup: &Setup, module: &str) -> String {
+    let project = setup.project.as_ref();
     let top = module.split('.').next().unwrap_or(module);
     let python = setup
         .runtime
         .as_ref()
-        .map_or("python".to_owned(), |runtime| quoted(view, &runtime.path));
+        .map_or("python".to_owned(), |runtime| {
+            shell_word(view, &runtime.path)
+        });
     let install = project.and_then(|project| {
         Some((
             project.install_command.as_deref()?,
             project.folder.display(),
         ))
     });
-    let fix = match install {
+    match install {
         _ if command.name().starts_with("uv") => format!(
             "Add `--with PACKAGE` for the package that provides `{top}`. For a project of your \
              own, use `uv --directory FOLDER run`, and list the package in its `pyproject.toml`"
@@ -256,48 +283,25 @@ fn python_module(view: &View, launch: &Launch, module: &str, finding: Finding) -
             "Install the package that provides `{top}` for this Python: `{python} -m pip install \
              PACKAGE`"
         ),
-    };
-    let is_main = command
-        .values(&["-m"], 1..usize::MAX)
-        .first()
-        .is_some_and(|(_, main)| *main == module);
-    let finding = if is_main && module.contains('.') {
-        ENTRYPOINT_MISSING
-            .error(finding.message)
-            .evidence_lines(finding.evidence)
-    } else {
-        finding
-    };
-    let finding = finding
-        .evidence_lines(setup.runtime.as_ref().map(describe))
-        .fix(fix);
+    }
+}
 
+/// Ways to start the server with a Python that may have the module.
+fn python_remedies(view: &View, launch: &Launch, command: &Command, setup: &Setup) -> Vec<Remedy> {
+    let project = setup.project.as_ref();
     let venv = project.and_then(|project| project.venv_python.as_ref());
-    let remedies = match Language::of(&command.name()) {
-        Some(Language::Python) => {
-            let pythons = venv
-                .into_iter()
-                .chain(setup.other_runtimes.first().map(|other| &other.path));
-            let start = |path: &Path| {
-                Remedy::replace(
-                    format!("Start the server with `{}`", path.display()),
-                    launch,
-                    0,
-                    path,
-                )
-            };
-            pythons.map(|path| start(path)).collect()
+    let mut remedies = Vec::new();
+    if Language::of(&command.name()) == Some(Language::Python) {
+        let other = setup.other_runtimes.first().map(|other| &other.path);
+        for python in venv.into_iter().chain(other) {
+            remedies.push(start_with_runtime(launch, python));
         }
-        _ if command.name() == "uv" => project
-            .and_then(|project| uv_project(view, launch, &project.folder))
-            .into_iter()
-            .collect(),
-        _ => venv
-            .and_then(|python| Remedy::put_on_path(view, python))
-            .into_iter()
-            .collect(),
-    };
-    with_remedies(finding, view, remedies)
+    } else if command.name() == "uv" {
+        remedies.extend(project.and_then(|project| uv_project(view, launch, &project.folder)));
+    } else if let Some(python) = venv {
+        remedies.extend(Remedy::put_on_path(view, python));
+    }
+    remedies
 }
 
 /// `uv run` takes its project from the working directory, not from the script's.
@@ -310,12 +314,20 @@ fn uv_project(view: &View, launch: &Launch, folder: &Path) -> Option<Remedy> {
         .command
         .values(&["--project", "--directory"], 1..download.operand)
         .is_empty();
+    if has_one || launch.cwd.starts_with(folder) {
+        return None;
+    }
     let edit = download
         .command
         .insertion(download.verb, &["--project", &text(folder)]);
-    let summary = format!("Add `--project {}` after `uv run`", quoted(view, folder));
-    (!has_one && !launch.cwd.starts_with(folder))
-        .then(|| Remedy::new(summary, download.command.change(launch, vec![edit])))
+    let summary = format!(
+        "Add `--project {}` after `uv run`",
+        shell_word(view, folder)
+    );
+    Some(Remedy::new(
+        summary,
+        download.command.change(launch, vec![edit]),
+    ))
 }
 
 fn python_sdk(view: &View, launch: &Launch, finding: Finding) -> Finding {
@@ -323,14 +335,10 @@ fn python_sdk(view: &View, launch: &Launch, finding: Finding) -> Finding {
     let finding =
         finding.evidence_lines(sdk.map(|sdk| format!("{} {} is installed", sdk.name, sdk.version)));
     if let Some(download) = view.launch.download().filter(|download| download.is_uv()) {
-        let change = download.command.change(
-            launch,
-            vec![
-                download
-                    .command
-                    .insertion(download.verb, &["--with", "mcp<2"]),
-            ],
-        );
+        let edit = download
+            .command
+            .insertion(download.verb, &["--with", "mcp<2"]);
+        let change = download.command.change(launch, vec![edit]);
         let summary = format!("Add `--with \"mcp<2\"` after `{}`", download.runner);
         return with_remedies(
             finding.fix(&summary),
@@ -346,7 +354,7 @@ fn python_sdk(view: &View, launch: &Launch, finding: Finding) -> Finding {
     else {
         return finding;
     };
-    let python = quoted(view, &runtime.path);
+    let python = shell_word(view, &runtime.path);
     if sdk.is_some_and(|sdk| sdk.name == "mcp" && version_numbers(&sdk.version) < vec![1, 2]) {
         let message =
             "the installed Python SDK `mcp` is older than the one that the server was written for"
@@ -358,11 +366,4 @@ fn python_sdk(view: &View, launch: &Launch, finding: Finding) -> Finding {
         "Pin `mcp<2`: run `{python} -m pip install \"mcp<2\"`, or `uv pip install --python \
          {python} \"mcp<2\"`"
     ))
-}
-
-fn quoted(view: &View, path: &Path) -> String {
-    view.target
-        .host
-        .platform
-        .command_line([text(path).as_str()])
 }

@@ -32,7 +32,8 @@ pub(crate) fn sharpen(view: &View, failure: &LaunchFailure, finding: Finding) ->
 /// A server that does not die over a lock, but waits for it and so never answers.
 pub(crate) fn waits_for_lock(view: &View) -> Option<Finding> {
     let (run, lock) = live_copy::awaited_lock(view)?;
-    let (path, holder) = (lock.path.display(), &lock.holder);
+    let path = lock.path.display();
+    let holder = &lock.holder;
     let seen = if lock.is_queued {
         "it was waiting for the lock on"
     } else {
@@ -49,10 +50,10 @@ pub(crate) fn waits_for_lock(view: &View) -> Option<Finding> {
             "Stop process {}, or give the server a file of its own",
             holder.pid
         ));
-    Some(match live_copy::holder_of(lock) {
-        Some(copy) => blame(&copy, finding),
-        None => finding,
-    })
+    match live_copy::holder_of(lock) {
+        Some(copy) => Some(blame(&copy, finding)),
+        None => Some(finding),
+    }
 }
 
 /// Adds what a running copy means for a server that did not answer, where no lock could be seen.
@@ -73,18 +74,18 @@ pub(crate) fn mentions_contention(run: &Run) -> bool {
     let log = run.stderr.text();
     let last = log.trim_end().lines().next_back().unwrap_or_default();
     let lower = last.to_lowercase();
-    let has_word = |wanted: &[&str]| {
-        lower
-            .split(|c: char| !c.is_alphanumeric())
-            .any(|word| wanted.contains(&word))
-    };
-    let is_taken = has_word(&["busy", "held", "taken"]) || lower.contains("in use");
-    let is_about_lock = has_word(&["lock", "locked", "lockfile"])
-        && (is_taken || has_word(&["waiting", "retrying"]));
-    let is_about_port = has_word(&["port", "address"]) && is_taken;
+    let is_taken = has_word(&lower, &["busy", "held", "taken"]) || lower.contains("in use");
+    let is_about_lock = has_word(&lower, &["lock", "locked", "lockfile"])
+        && (is_taken || has_word(&lower, &["waiting", "retrying"]));
+    let is_about_port = has_word(&lower, &["port", "address"]) && is_taken;
     is_about_lock
         || is_about_port
         || recognise(last).is_some_and(|recognised| recognised.topic() == Topic::Busy)
+}
+
+fn has_word(line: &str, wanted: &[&str]) -> bool {
+    line.split(|c: char| !c.is_alphanumeric())
+        .any(|word| wanted.contains(&word))
 }
 
 fn live_copy<'a>(view: &View<'a>) -> Option<&'a LiveCopy> {

@@ -18,7 +18,8 @@ rules! {
     /// Often the project has not been built yet.
     ///
     /// Build it, and give the file's absolute path.
-    ENTRYPOINT_MISSING = "entrypoint-missing", Launch, "The server's file does not exist", DEBUGGING,
+    ENTRYPOINT_MISSING = "entrypoint-missing", Launch, "The server's file does not exist",
+        DEBUGGING,
         owner: User, rank: Symptom;
 
     /// The server loads a package or a library that is not installed where it looks. With Python,
@@ -36,7 +37,8 @@ rules! {
     ///
     /// Pin the dependency, as in `uvx --with "mcp<2" PACKAGE`. Rebuild a native module for the
     /// runtime in use.
-    DEPENDENCY_INCOMPATIBLE = "dependency-incompatible", Launch, "A dependency has the wrong version",
+    DEPENDENCY_INCOMPATIBLE = "dependency-incompatible", Launch,
+        "A dependency has the wrong version",
         "https://py.sdk.modelcontextprotocol.io/v2/migration/",
         owner: Server, rank: Symptom;
 
@@ -59,15 +61,9 @@ rules! {
     /// The check finds the variables that matter by starting the server with fewer and fewer of
     /// them. It leaves out those that hold secrets, unless you pass `--share-env`. Name the
     /// variable in the entry.
-    ENV_NOT_INHERITED = "env-not-inherited", Launch, "The \
-    client \
-    withholds \
-    a \
-    variable \
-    that \
-    the \
-    server \
-    needs", DEBUGGING,
+    ENV_NOT_INHERITED = "env-not-inherited", Launch,
+        "The client withholds a variable that the server needs",
+        DEBUGGING,
         owner: User, rank: Symptom;
 
     /// The command or the server uses a relative path, and the client starts it in another folder
@@ -89,7 +85,8 @@ rules! {
     /// written. The runner does not notice, so every start fails in the same way.
     ///
     /// Delete that folder of the cache.
-    PACKAGE_CACHE_CORRUPT = "package-cache-corrupt", Launch, "The package runner's cache is damaged",
+    PACKAGE_CACHE_CORRUPT = "package-cache-corrupt", Launch,
+        "The package runner's cache is damaged",
         "https://docs.npmjs.com/cli/commands/npm-cache",
         owner: User, rank: Symptom;
 
@@ -120,7 +117,8 @@ rules! {
     /// because the file was reached through a symbolic link.
     ///
     /// Start the real entry point, by its real path.
-    SILENT_EXIT = "silent-exit", Launch, "The server exits without a word", spec!("basic/transports/stdio"),
+    SILENT_EXIT = "silent-exit", Launch, "The server exits without a word",
+        spec!("basic/transports/stdio"),
         owner: Server, rank: CatchAll;
 
     /// The process ended before it answered, for a reason of its own. The evidence has the lines of
@@ -131,16 +129,20 @@ rules! {
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
     if let Some(finding) = command::noted_by_tap(view) {
-        return found.push(finding);
+        found.push(finding);
+        return;
     }
     let Some(failure) = LaunchFailure::of(view) else {
-        return found.extend(busy::waits_for_lock(view));
+        found.extend(busy::waits_for_lock(view));
+        return;
     };
     if let Some(stop) = gates::not_cached(view, &failure) {
-        return found.push(stop.ranked(Rank::Symptom));
+        found.push(stop.ranked(Rank::Symptom));
+        return;
     }
     if let Some(finding) = command::refused(view, &failure) {
-        return found.push(finding);
+        found.push(finding);
+        return;
     }
     let mut finding = explain(view, &failure).evidence_lines(failure.ending());
     let has_remedy = finding.fix.as_ref().is_some_and(|fix| fix.change.is_some());

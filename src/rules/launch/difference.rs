@@ -7,7 +7,7 @@ use super::{
     crash::{ALREADY_RUNNING, ENTRYPOINT_MISSING, ENV_NOT_INHERITED, PORT_IN_USE, WRONG_CWD},
     failure::LaunchFailure,
     narrow::{Narrowed, narrow},
-    remedy::{Remedy, client_honours, path_starting_with, text},
+    remedy::{Remedy, client_honours, inherit, path_starting_with, quoted_list, text},
     signatures::Topic,
 };
 use crate::{
@@ -31,11 +31,10 @@ pub(crate) fn explain(
 ) -> Finding {
     let is_elsewhere =
         [&PORT_IN_USE, &ALREADY_RUNNING].contains(&finding.rule) || !finding.is_cause();
-    let Some(launch) = view
-        .target
-        .launch()
-        .filter(|_| view.options.mode == Mode::Check && !is_elsewhere)
-    else {
+    if is_elsewhere || view.options.mode != Mode::Check {
+        return finding;
+    }
+    let Some(launch) = view.target.launch() else {
         return finding;
     };
     let mut trials = Experiments {
@@ -45,8 +44,7 @@ pub(crate) fn explain(
         is_waiting: false,
     };
     let (names, likely) = trials.candidates(failure);
-    let inherit =
-        |names: &[&str]| Change::InheritEnv(names.iter().map(|name| (*name).to_owned()).collect());
+
     let specific = match narrow(&names, likely, |names| trials.works(inherit(names))) {
         Narrowed::Needs(names) => trials
             .path_entry(&names)
@@ -55,7 +53,7 @@ pub(crate) fn explain(
             return finding.evidence("started again with nothing changed, it worked");
         }
         Narrowed::Nothing if trials.is_waiting => return finding,
-        Narrowed::Nothing => match trials.folder(failure, &finding) {
+        Narrowed::Nothing => match trials.working_directory(failure, &finding) {
             Some(specific) if trials.works(inherit(&[])) != Some(true) => specific,
             _ => return trials.mention_secrets(failure, finding),
         },
@@ -68,12 +66,13 @@ pub(crate) fn explain(
 
 /// Makes the server start in `folder`, in a way that its client's config can express.
 pub(crate) fn start_in(view: &View, folder: &Path) -> Option<Remedy> {
-    let (launch, shown) = (view.target.launch()?, folder.display());
-    let summary = match view
+    let launch = view.target.launch()?;
+    let shown = folder.display();
+    let cwd_field = view
         .target
         .client
-        .map(|client| client.dialect.name_of(Field::Cwd))
-    {
+        .map(|client| client.dialect.name_of(Field::Cwd));
+    let summary = match cwd_field {
         Some(Some(field)) => format!("Set the entry's `{field}` to `{shown}`"),
         // A script cannot spell a path that is not UTF-8, and its trial would fail for that alone.
         Some(None) if folder.to_str().is_some() => {
@@ -95,10 +94,7 @@ pub(crate) fn passing_on(view: &View, names: &[&str]) -> String {
             "To pass it on, {}",
             list(names.iter().map(|name| pass_on(client, name)))
         ),
-        None => format!(
-            "Give the server your shell's {}",
-            list(names.iter().map(|name| format!("`{name}`")))
-        ),
+        None => format!("Give the server your shell's {}", quoted_list(names)),
     }
 }
 
@@ -126,31 +122,30 @@ impl<'a> Experiments<'a> {
 
     /// The shell's variables that the server does not get. What its entry sets is meant, though a
     /// PATH may fall short.
-    fn differing(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        let (view, launch) = (self.view, self.launch);
-        let differs = move |(name, value): &(&String, &String)| {
-            let is_open = !launch.declared.contains(*name) || name.eq_ignore_ascii_case("PATH");
-            launch.env.get(*name) != Some(value) && is_open && !SHELL_STATE.contains(&name.as_str())
-        };
-        let names = view
-            .evidence
-            .target
-            .host
-            .env
-            .iter()
-            .filter(differs)
-            .map(|(name, _)| name.as_str());
-        names.filter(move |name| client_honours(view, name))
+    fn differing(&self) -> Vec<&'a str> {
+        let mut names = Vec::new();
+        for (name, value) in &self.view.evidence.target.host.env {
+            let is_open = !self.launch.declared.contains(name) || name.eq_ignore_ascii_case("PATH");
+            if is_open
+                && self.launch.env.get(name) != Some(value)
+                && !SHELL_STATE.contains(&name.as_str())
+                && client_honours(self.view, name)
+            {
+                names.push(name.as_str());
+            }
+        }
+        names
     }
 
     /// The variables to try, and how many at the front are likely.
     fn candidates(&self, failure: &LaunchFailure) -> (Vec<&'a str>, usize) {
-        let is_likely =
-            |name: &&str| name.eq_ignore_ascii_case("PATH") || self.is_mentioned(failure, name);
-        let allowed = self
+        let (likely, rest): (Vec<_>, Vec<_>) = self
             .differing()
-            .filter(|name| !share::withholds_variable(self.view, name));
-        let (likely, rest): (Vec<_>, Vec<_>) = allowed.partition(is_likely);
+            .into_iter()
+            .filter(|name| !share::withholds_variable(self.view, name))
+            .partition(|name| {
+                name.eq_ignore_ascii_case("PATH") || self.is_mentioned(failure, name)
+            });
         ([likely.as_slice(), &rest].concat(), likely.len())
     }
 
@@ -159,7 +154,7 @@ impl<'a> Experiments<'a> {
     }
 
     fn not_inherited(&self, names: &[&str]) -> Finding {
-        let quoted = list(names.iter().map(|name| format!("`{name}`")));
+        let quoted = quoted_list(names);
         let client = self
             .view
             .target
@@ -177,23 +172,24 @@ impl<'a> Experiments<'a> {
 
     /// When PATH is the difference: which of its folders.
     fn path_entry(&mut self, names: &[&str]) -> Option<Finding> {
-        let (view, [name]) = (self.view, names) else {
+        let view = self.view;
+        let [name] = names else {
             return None;
         };
-        let shell_path = view
-            .target
-            .host
-            .env
-            .get(*name)
-            .filter(|_| name.eq_ignore_ascii_case("PATH"))?;
+        if !name.eq_ignore_ascii_case("PATH") {
+            return None;
+        }
+        let shell_path = view.target.host.env.get(*name)?;
         let folders: Vec<&str> = shell_path
             .split(view.target.host.platform.path_separator())
             .collect();
-        let works = |folders: &[&str]| self.works(path_starting_with(view, folders)?);
-        let Narrowed::Needs(folders) = narrow(&folders, 0, works) else {
+        let narrowed = narrow(&folders, 0, |folders| {
+            self.works(path_starting_with(view, folders)?)
+        });
+        let Narrowed::Needs(folders) = narrowed else {
             return None;
         };
-        let quoted = list(folders.iter().map(|folder| format!("`{folder}`")));
+        let quoted = quoted_list(&folders);
         let finding = ENV_NOT_INHERITED
             .error(format!(
                 "the server needs a program in {quoted}, which comes earlier on your shell's PATH \
@@ -206,79 +202,69 @@ impl<'a> Experiments<'a> {
         Some(finding.change(path_starting_with(view, &folders)))
     }
 
-    fn folder(&mut self, failure: &LaunchFailure, finding: &Finding) -> Option<Finding> {
-        let (view, launch) = (self.view, self.launch);
+    fn working_directory(&mut self, failure: &LaunchFailure, finding: &Finding) -> Option<Finding> {
         let topic = failure
             .recognised
             .as_ref()
             .map(|recognised| recognised.topic());
-        if matches!(
+        let is_unrelated = matches!(
             topic,
             Some(Topic::Unavailable | Topic::PythonSdk | Topic::Runtime)
-        ) || *finding.rule == ENTRYPOINT_MISSING && view.launch.entry().is_some()
-        {
+        );
+        let lacks_entry = *finding.rule == ENTRYPOINT_MISSING && self.view.launch.entry().is_some();
+        if is_unrelated || lacks_entry {
             return None;
         }
-        let is_typed = Command::main(launch).entry().is_some();
-        let of_script = view
-            .launch
-            .entry()
-            .filter(|_| is_typed)
-            .and_then(|entry| entry.path.parent());
-        let of_project = view
-            .launch
-            .project()
-            .map(|project| project.folder.as_path());
-        let of_config = view
-            .target
-            .origin
-            .as_ref()
-            .map(|_| view.target.host.cwd.as_path());
-        let is_installed = |folder: &Path| {
-            folder
-                .iter()
-                .any(|part| part == "node_modules" || part == "site-packages")
-        };
-        let folders = [of_project.or(of_script), of_config].into_iter().flatten();
-        let remedies: Vec<Remedy> = folders
-            .filter(|f| *f != launch.cwd && !is_installed(f))
-            .filter_map(|f| start_in(view, f))
-            .collect();
-        match view.attempt(
-            remedies.iter().map(|remedy| remedy.change.clone()),
-            Layer::Launch,
-        ) {
-            Attempt::Untried(change) => self.found.propose(&WRONG_CWD, change),
-            Attempt::NoneWorked => {}
-            Attempt::Worked(change) => {
-                let remedy = remedies
-                    .into_iter()
-                    .find(|remedy| remedy.change == change)?;
-                let finding = WRONG_CWD.error(
-                    "the server depends on its working directory, and is started in another one",
-                );
-                let evidence = format!(
-                    "it fails in {}; with only the folder changed, it starts",
-                    launch.cwd.display()
-                );
-                return Some(
-                    finding
-                        .evidence(evidence)
-                        .fix(remedy.summary)
-                        .change(change),
-                );
+        let remedies = self.other_directories();
+        let changes = remedies.iter().map(|remedy| remedy.change.clone());
+        let change = match self.view.attempt(changes, Layer::Launch) {
+            Attempt::Worked(change) => change,
+            Attempt::Untried(change) => {
+                self.found.propose(&WRONG_CWD, change);
+                return None;
             }
+            Attempt::NoneWorked => return None,
+        };
+        let remedy = remedies
+            .into_iter()
+            .find(|remedy| remedy.change == change)?;
+        let cwd = self.launch.cwd.display();
+        let finding = WRONG_CWD
+            .error("the server depends on its working directory, and is started in another one")
+            .evidence(format!(
+                "it fails in {cwd}; with only the folder changed, it starts"
+            ));
+        Some(finding.fix(remedy.summary).change(change))
+    }
+
+    /// Starts in the directories that the server may have been written to run in.
+    fn other_directories(&self) -> Vec<Remedy> {
+        let view = self.view;
+        let mut directories = Vec::new();
+        if let Some(project) = view.launch.project() {
+            directories.push(project.folder.as_path());
+        } else if Command::main(self.launch).entry().is_some()
+            && let Some(entry) = view.launch.entry()
+        {
+            directories.extend(entry.path.parent());
         }
-        None
+        if view.target.origin.is_some() {
+            directories.push(view.target.host.cwd.as_path());
+        }
+        directories
+            .into_iter()
+            .filter(|directory| {
+                *directory != self.launch.cwd && !is_in_installed_package(directory)
+            })
+            .filter_map(|directory| start_in(view, directory))
+            .collect()
     }
 
     /// A failure with no explanation may be down to a secret, which no experiment was allowed to
     /// pass on.
     fn mention_secrets(&self, failure: &LaunchFailure, finding: Finding) -> Finding {
-        let mut secrets: Vec<&str> = self
-            .differing()
-            .filter(|name| share::withholds_variable(self.view, name))
-            .collect();
+        let mut secrets = self.differing();
+        secrets.retain(|name| share::withholds_variable(self.view, name));
         if secrets.is_empty() || failure.recognised.is_some() {
             return finding;
         }
@@ -291,29 +277,27 @@ impl<'a> Experiments<'a> {
     }
 }
 
+fn is_in_installed_package(directory: &Path) -> bool {
+    directory
+        .iter()
+        .any(|part| part == "node_modules" || part == "site-packages")
+}
+
 fn start_through_shell(launch: &Launch, folder: &Path, platform: Platform) -> Remedy {
     let folder = text(folder);
-    let summary = |how: &str| {
-        format!("Start the server in `{folder}`. The client has no field for that, so {how}")
-    };
+    let lead = format!("Start the server in `{folder}`. The client has no field for that, so");
     if launch.program_name() == "uv" {
-        let summary = summary("put `--directory` and the folder before uv's other arguments");
-        return Remedy::start_with(
-            summary,
-            launch,
-            launch.program.clone(),
-            &["--directory".to_owned(), folder],
-        );
+        let summary =
+            format!("{lead} put `--directory` and the folder before uv's other arguments");
+        let before = ["--directory".to_owned(), folder];
+        return Remedy::start_with(summary, launch, launch.program.clone(), &before);
     }
     if platform == Platform::Windows {
+        let summary = format!("{lead} use `cmd /c cd /d FOLDER && COMMAND`");
         let before = ["/c", "cd", "/d", &folder, "&&", &launch.program].map(str::to_owned);
-        return Remedy::start_with(
-            summary("use `cmd /c cd /d FOLDER && COMMAND`"),
-            launch,
-            "cmd".to_owned(),
-            &before,
-        );
+        return Remedy::start_with(summary, launch, "cmd".to_owned(), &before);
     }
+    let summary = format!("{lead} use `/bin/sh -c 'cd FOLDER && exec COMMAND'`");
     let script = format!(
         "cd {} && exec {}",
         platform.command_line([folder.as_str()]),
@@ -323,8 +307,5 @@ fn start_through_shell(launch: &Launch, folder: &Path, platform: Platform) -> Re
         program: "/bin/sh".to_owned(),
         args: vec!["-c".to_owned(), script],
     };
-    Remedy::new(
-        summary("use `/bin/sh -c 'cd FOLDER && exec COMMAND'`"),
-        change,
-    )
+    Remedy::new(summary, change)
 }

@@ -1,8 +1,7 @@
 //! The options that a container needs to be a stdio server.
 
-use super::remedy::Remedy;
+use super::remedy::{Remedy, quoted_list};
 use crate::{
-    base::wording::list,
     rules::{Finding, Findings, View},
     target::{Container, Launch, StreamFault},
 };
@@ -15,7 +14,8 @@ rules! {
     /// `-d` it lets go of both streams.
     ///
     /// Use `docker run -i --rm`, with neither `-t` nor `-d`.
-    DOCKER_STDIN = "docker-stdin", Launch, "The container is not connected to the client", DOCKER_RUN,
+    DOCKER_STDIN = "docker-stdin", Launch, "The container is not connected to the client",
+        DOCKER_RUN,
         owner: User, rank: Symptom;
 
     /// The variables of a config entry go to the `docker` command, not into the container. Each one
@@ -47,11 +47,10 @@ const ENGINE_VARIABLES: [&str; 8] = [
 ];
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let Some(launch) = view
-        .target
-        .launch()
-        .filter(|_| view.launch.resolved().is_some())
-    else {
+    if view.launch.resolved().is_none() {
+        return;
+    }
+    let Some(launch) = view.target.launch() else {
         return;
     };
     let Some(container) = Container::of(launch) else {
@@ -67,10 +66,8 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 /// Adds `-e NAME` for each of `names`.
 pub(crate) fn pass_in(launch: &Launch, container: &Container, names: &[&str]) -> Remedy {
     let options: Vec<&str> = names.iter().flat_map(|name| ["-e", name]).collect();
-    let change = container.command.change(
-        launch,
-        vec![container.command.insertion(container.verb, &options)],
-    );
+    let edit = container.command.insertion(container.verb, &options);
+    let change = container.command.change(launch, vec![edit]);
     Remedy::new(
         format!("Add `{}` before the image's name", options.join(" ")),
         change,
@@ -102,36 +99,31 @@ fn streams(launch: &Launch, container: &Container) -> Option<Finding> {
         .into_iter()
         .map(|at| (at, without_unwanted(command.get(at).unwrap_or_default())))
         .collect();
-    edits.extend((!has_stdin).then(|| command.insertion(container.verb, &["-i"])));
+    if !has_stdin {
+        edits.push(command.insertion(container.verb, &["-i"]));
+    }
     let switches: Vec<&str> = container
         .options()
         .map(|(_, word)| word)
         .filter(|word| word.starts_with('-'))
         .collect();
-    let evidence = format!(
-        "the options before the image are: {}",
-        if switches.is_empty() {
-            "none".to_owned()
-        } else {
-            switches.join(" ")
-        }
-    );
-    Some(
-        DOCKER_STDIN
-            .error(message)
-            .evidence(evidence)
-            .fix(fix)
-            .change(command.change(launch, edits)),
-    )
+    let switches = if switches.is_empty() {
+        "none".to_owned()
+    } else {
+        switches.join(" ")
+    };
+    let finding = DOCKER_STDIN
+        .error(message)
+        .evidence(format!("the options before the image are: {switches}"));
+    Some(finding.fix(fix).change(command.change(launch, edits)))
 }
 
 /// What is left of an option such as `-itd` without its `t` and `d`.
 fn without_unwanted(option: &str) -> Vec<String> {
-    let (letters, rest) = option.split_at(
-        option
-            .find(|c| !"-itdPq".contains(c))
-            .unwrap_or(option.len()),
-    );
+    let letters_end = option
+        .find(|c| !"-itdPq".contains(c))
+        .unwrap_or(option.len());
+    let (letters, rest) = option.split_at(letters_end);
     let kept = letters.replace(['t', 'd'], "") + rest.trim_start_matches("=true");
     if option.starts_with("--") || kept == "-" {
         Vec::new()
@@ -141,50 +133,61 @@ fn without_unwanted(option: &str) -> Vec<String> {
 }
 
 fn variables(launch: &Launch, container: &Container) -> Option<Finding> {
-    let is_for_engine = |name: &str| {
-        let name = name.to_uppercase();
-        ENGINE_VARIABLES.contains(&name.as_str())
-            || ENGINE_PREFIXES
-                .iter()
-                .any(|prefix| name.starts_with(prefix))
-    };
-    let is_used = |name: &str| {
-        container.may_pass(name)
-            || launch
-                .args
-                .iter()
-                .any(|arg| arg.contains(&format!("${name}")))
-    };
     let stranded: Vec<&str> = launch
         .declared
         .iter()
         .map(String::as_str)
-        .filter(|name| !is_for_engine(name) && !is_used(name))
+        .filter(|name| !is_for_engine(name) && !is_used(launch, container, name))
         .collect();
     // Such a word is likely to be a secret, so it is counted and never shown.
-    let is_value = |given: &&str| {
-        !given.contains(['=', '$'])
-            && !launch.env.contains_key(*given)
-            && given.contains(|c: char| c.is_lowercase())
-    };
-    let has_bare_value = container.variables().iter().any(is_value);
-    let finding = match (stranded.as_slice(), has_bare_value) {
-        ([], false) => return None,
-        ([], true) => DOCKER_ENV
-            .warning("`-e` is given a value where it needs a name")
-            .fix("Write `-e NAME=value`"),
-        (names, _) => DOCKER_ENV
+    let has_bare_value = container
+        .variables()
+        .iter()
+        .any(|given| is_bare_value(launch, given));
+    let mut finding = if !stranded.is_empty() {
+        let remedy = pass_in(launch, container, &stranded);
+        DOCKER_ENV
             .warning(format!(
                 "the container does not get {}",
-                list(names.iter().map(|name| format!("`{name}`")))
+                quoted_list(&stranded)
             ))
             .evidence(
                 "a variable of the entry goes to the engine's command, and no `-e` passes it on",
             )
-            .fix(pass_in(launch, container, names).summary)
-            .change(pass_in(launch, container, names).change),
+            .fix(remedy.summary)
+            .change(remedy.change)
+    } else if has_bare_value {
+        DOCKER_ENV
+            .warning("`-e` is given a value where it needs a name")
+            .fix("Write `-e NAME=value`")
+    } else {
+        return None;
     };
-    Some(finding.evidence_lines(
-        has_bare_value.then(|| "one `-e` is followed by neither NAME nor NAME=value".to_owned()),
-    ))
+    if has_bare_value {
+        finding = finding.evidence("one `-e` is followed by neither NAME nor NAME=value");
+    }
+    Some(finding)
+}
+
+fn is_for_engine(name: &str) -> bool {
+    let name = name.to_uppercase();
+    ENGINE_VARIABLES.contains(&name.as_str())
+        || ENGINE_PREFIXES
+            .iter()
+            .any(|prefix| name.starts_with(prefix))
+}
+
+fn is_used(launch: &Launch, container: &Container, name: &str) -> bool {
+    container.may_pass(name)
+        || launch
+            .args
+            .iter()
+            .any(|arg| arg.contains(&format!("${name}")))
+}
+
+/// Whether what follows a `-e` is a value with no name.
+fn is_bare_value(launch: &Launch, given: &str) -> bool {
+    !given.contains(['=', '$'])
+        && !launch.env.contains_key(given)
+        && given.contains(char::is_lowercase)
 }

@@ -61,13 +61,11 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     found.push(finding.clone());
     if has_failed(view, setting) {
         // Any other cause in the config supersedes this, and leaves the warning.
-        found.push(
-            Finding {
-                severity: Severity::Error,
-                ..finding
-            }
-            .ranked(Rank::CatchAll),
-        );
+        let error = Finding {
+            severity: Severity::Error,
+            ..finding
+        };
+        found.push(error.ranked(Rank::CatchAll));
     }
 }
 

@@ -1,13 +1,12 @@
 //! Faults of the server's entry file: it is not there, or it starts nothing.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{
-    command::with_first,
     crash::{ENTRYPOINT_MISSING, SILENT_EXIT, WRONG_CWD},
     difference::start_in,
     failure::LaunchFailure,
-    remedy::{Remedy, text, with_remedies},
+    remedy::{Remedy, text, with_first, with_remedies},
 };
 use crate::{
     evidence::{
@@ -20,10 +19,12 @@ use crate::{
 
 /// Every runtime words this differently, but all of them name the file.
 pub(crate) fn missing(view: &View, failure: &LaunchFailure) -> Option<Finding> {
-    let (launch, EntryPoint { path, state }) = (view.target.launch()?, view.launch.entry()?);
+    let launch = view.target.launch()?;
+    let EntryPoint { path, state } = view.launch.entry()?;
     let command = Command::main(launch);
     let position = command.entry()?;
-    let (written, name) = (command.get(position)?, path.file_name()?.to_str()?);
+    let written = command.get(position)?;
+    let name = path.file_name()?.to_str()?;
     let complaint = failure
         .output
         .cause()
@@ -33,61 +34,45 @@ pub(crate) fn missing(view: &View, failure: &LaunchFailure) -> Option<Finding> {
     match state {
         EntryState::Present { .. } => None,
         EntryState::RelativeTo(folder) => {
-            let meant: std::path::PathBuf = folder.join(written).components().collect();
+            let meant: PathBuf = folder.join(written).components().collect();
             let finding = WRONG_CWD
                 .error(format!(
                     "`{written}` is a relative path, and the server starts in another folder"
                 ))
                 .evidence(complaint)
                 .evidence(format!("the working directory is {}", launch.cwd.display()));
-            let absolute = Remedy::replace(
-                format!("Change it to `{}`", meant.display()),
-                launch,
-                position,
-                &meant,
-            );
-            Some(with_first(
-                finding,
-                view,
-                [absolute]
-                    .into_iter()
-                    .chain(start_in(view, folder))
-                    .collect(),
-            ))
+            let mut remedies = vec![change_path(launch, position, &meant)];
+            remedies.extend(start_in(view, folder));
+            Some(with_first(finding, view, remedies))
         }
         EntryState::Missing { nearby } => {
-            let build = view
-                .launch
-                .project()
-                .and_then(|project| Some((project.build_command.as_ref()?, &project.folder)));
-            let fix = match (nearby, build) {
-                (Some(nearby), _) => {
-                    format!("Correct the path: did you mean `{}`?", nearby.display())
-                }
-                (None, Some((build, folder))) => format!("Run `{build}` in `{}`", folder.display()),
-                (None, None) => "Correct the path, and make it absolute".to_owned(),
-            };
             let finding = ENTRYPOINT_MISSING
                 .error(format!("`{written}` does not exist"))
                 .evidence(complaint)
-                .fix(fix);
+                .fix(missing_file_advice(view, nearby.as_deref()));
             // A file of another name may be anything, so only one that has moved is run.
             let moved = nearby.iter().filter(|nearby| nearby.ends_with(name));
-            let remedy = |moved: &Path| {
-                Remedy::replace(
-                    format!("Change it to `{}`", moved.display()),
-                    launch,
-                    position,
-                    moved,
-                )
-            };
-            Some(with_remedies(
-                finding,
-                view,
-                moved.map(|moved| remedy(moved)).collect(),
-            ))
+            let remedies = moved.map(|moved| change_path(launch, position, moved));
+            Some(with_remedies(finding, view, remedies.collect()))
         }
     }
+}
+
+fn missing_file_advice(view: &View, nearby: Option<&Path>) -> String {
+    if let Some(nearby) = nearby {
+        return format!("Correct the path: did you mean `{}`?", nearby.display());
+    }
+    if let Some(project) = view.launch.project()
+        && let Some(build) = &project.build_command
+    {
+        return format!("Run `{build}` in `{}`", project.folder.display());
+    }
+    "Correct the path, and make it absolute".to_owned()
+}
+
+fn change_path(launch: &Launch, position: usize, path: &Path) -> Remedy {
+    let summary = format!("Change it to `{}`", path.display());
+    Remedy::replace(summary, launch, position, path)
 }
 
 pub(crate) fn silent_exit(view: &View, exit: Option<Exit>) -> Finding {
@@ -95,7 +80,7 @@ pub(crate) fn silent_exit(view: &View, exit: Option<Exit>) -> Finding {
     let fix = match exit {
         Some(Exit::Code(0)) => {
             "Check that this file is the entry point, and that it starts the server: \
-            `mcp.run()` in Python, `server.connect(transport)` in Node.js"
+             `mcp.run()` in Python, `server.connect(transport)` in Node.js"
         }
         Some(Exit::Code(NO_DLL)) => {
             "Install the DLL that the program needs, most often the Visual C++ runtime"
@@ -152,14 +137,10 @@ fn behind_main_test(view: &View, finding: Finding) -> Finding {
         ..finding
     }
     .fix(&summary);
-    with_remedies(
-        finding,
-        view,
-        start_real_file(view, launch, real)
-            .map(|change| Remedy::new(summary, change))
-            .into_iter()
-            .collect(),
-    )
+    match start_real_file(view, launch, real) {
+        Some(change) => with_remedies(finding, view, vec![Remedy::new(summary, change)]),
+        None => finding,
+    }
 }
 
 fn start_real_file(view: &View, launch: &Launch, real: &Path) -> Option<Change> {

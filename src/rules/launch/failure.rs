@@ -34,17 +34,20 @@ pub(crate) enum FailureMoment {
 impl<'a> LaunchFailure<'a> {
     pub(crate) fn of(view: &View<'a>) -> Option<Self> {
         if view.is_only_from(Source::Log) {
-            return Self::in_log(
-                view.ordinary()
-                    .next_back()
-                    .filter(|_| !view.is_logged_as_connected())?,
-            );
+            let last = view.ordinary().next_back()?;
+            if view.is_logged_as_connected() {
+                return None;
+            }
+            return Self::in_log(last);
         }
-        match view.failed_start() {
-            Some(run) => Some(Self::new(run, FailureMoment::Start, output_of(run)))
-                .filter(|it| !it.may_be_framing(view)),
-            None => Self::later(view),
+        let Some(run) = view.failed_start() else {
+            return Self::later(view);
+        };
+        let failure = Self::new(run, FailureMoment::Start, output_of(run));
+        if failure.may_be_framing(view) {
+            return None;
         }
+        Some(failure)
     }
 
     pub(crate) fn exit(&self) -> Option<Exit> {
@@ -64,12 +67,16 @@ impl<'a> LaunchFailure<'a> {
     }
 
     fn new(run: &'a Run, moment: FailureMoment, output: Output) -> Self {
-        // A warning counts for nothing, unless it is the last thing said before a failure.
-        let last_warning = || variables::demanded(&[output.all().next_back()?]);
         let has_failed =
             moment == FailureMoment::Start && run.death().is_some_and(|exit| exit != Exit::Code(0));
-        let recognised =
-            recognise_output(&output).or_else(|| last_warning().filter(|_| has_failed));
+        let mut recognised = recognise_output(&output);
+        // A warning counts for nothing, unless it is the last thing said before a failure.
+        if recognised.is_none()
+            && has_failed
+            && let Some(last) = output.all().next_back()
+        {
+            recognised = variables::demanded(&[last]);
+        }
         Self {
             run,
             moment,
@@ -82,29 +89,26 @@ impl<'a> LaunchFailure<'a> {
     fn in_log(conversation: &Conversation<'a>) -> Option<Self> {
         let run = conversation.run;
         if run.has_received() {
-            let is_cut_short = run.death().is_some() && !got_going(conversation);
-            return Some(Self::new(
-                run,
-                FailureMoment::AfterHandshake,
-                output_of(run),
-            ))
-            .filter(|it| is_cut_short && it.is_named());
+            if !is_cut_short(conversation) {
+                return None;
+            }
+            return Self::new(run, FailureMoment::AfterHandshake, output_of(run)).if_named();
         }
         let failure = Self::new(run, FailureMoment::Start, output_of(run));
-        (failure.recognised.is_some() || run.death().is_some() || run.spawn_error().is_some())
-            .then_some(failure)
+        if failure.recognised.is_none() && run.death().is_none() && run.spawn_error().is_none() {
+            return None;
+        }
+        Some(failure)
     }
 
     /// A death after the server has spoken belongs to a later layer, unless its output names a
     /// fault of this one.
     fn later(view: &View<'a>) -> Option<Self> {
-        let stdio = || {
-            view.ordinary()
-                .filter(|conversation| conversation.run.transport == Transport::Stdio)
-        };
-        let (earlier, conversation) = stdio().enumerate().find(|(_, conversation)| {
-            conversation.run.death().is_some() && !got_going(conversation)
-        })?;
+        let (earlier, conversation) = view
+            .ordinary()
+            .filter(is_stdio)
+            .enumerate()
+            .find(|(_, conversation)| is_cut_short(conversation))?;
         let run = conversation.run;
         let moment = match earlier {
             _ if run.has_received() => FailureMoment::AfterHandshake,
@@ -112,37 +116,50 @@ impl<'a> LaunchFailure<'a> {
             _ => FailureMoment::Restart,
         };
         // What a process that worked printed too is not why this one died.
-        let healthy = stdio()
-            .filter(|conversation| got_going(conversation))
-            .map(|conversation| output_of(conversation.run));
-        let output = healthy.fold(output_of(run), |output, healthy| output.without(&healthy));
-        Some(Self::new(run, moment, output)).filter(Self::is_named)
+        let mut output = output_of(run);
+        for other in view.ordinary().filter(is_stdio) {
+            if got_going(other) {
+                output = output.without(&output_of(other.run));
+            }
+        }
+        Self::new(run, moment, output).if_named()
     }
 
-    fn is_named(&self) -> bool {
-        self.recognised
-            .as_ref()
-            .is_some_and(|recognised| *recognised.rule() != CRASHED_AT_START)
+    /// The failure, if its output names a fault that is more exact than a crash.
+    fn if_named(self) -> Option<Self> {
+        if *self.recognised.as_ref()?.rule() == CRASHED_AT_START {
+            return None;
+        }
+        Some(self)
     }
 
     /// A server that chokes on a missing `Content-Length` has started well. The transport layer
     /// tries that framing.
     fn may_be_framing(&self, view: &View) -> bool {
+        let was_answered = view
+            .made_for(Purpose::OtherFraming)
+            .flat_map(|conversation| conversation.handshakes())
+            .any(|handshake| handshake.agreed().is_some());
+        if was_answered {
+            return true;
+        }
         let has_failed_too = view
             .made_for(Purpose::OtherFraming)
             .any(|conversation| !conversation.run.has_received());
-        let mentions_header = || {
-            self.run
-                .stderr
-                .text()
-                .to_lowercase()
-                .contains("content-length")
-        };
-        let was_answered = view
-            .made_for(Purpose::OtherFraming)
-            .any(|conversation| conversation.handshakes().any(|it| it.agreed().is_some()));
-        was_answered || view.options.mode == Mode::Check && !has_failed_too && mentions_header()
+        if view.options.mode != Mode::Check || has_failed_too {
+            return false;
+        }
+        let stderr = self.run.stderr.text().to_lowercase();
+        stderr.contains("content-length")
     }
+}
+
+fn is_stdio(conversation: &&Conversation) -> bool {
+    conversation.run.transport == Transport::Stdio
+}
+
+fn is_cut_short(conversation: &Conversation) -> bool {
+    conversation.run.death().is_some() && !got_going(conversation)
 }
 
 fn got_going(conversation: &Conversation) -> bool {

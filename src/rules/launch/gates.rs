@@ -39,10 +39,9 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
             .downloads
             .iter()
             .filter(|download| download.follows_newest());
-        found.extend(
-            floating
-                .find_map(|download| ran(view, download).or_else(|| ran_unread(view, download))),
-        );
+        let finding = floating
+            .find_map(|download| ran(view, download).or_else(|| ran_unread(view, download)));
+        found.extend(finding);
     }
 }
 
@@ -53,19 +52,17 @@ pub(crate) fn not_cached(view: &View, failure: &LaunchFailure) -> Option<Finding
         .as_ref()
         .filter(|recognised| recognised.topic() == Topic::Unavailable)?;
     // Of several, the likeliest is one that the output names.
-    let is_named = |download: &Download| {
-        download.unpinned().any(|package| {
-            failure
-                .output
-                .all()
-                .any(|line| line.text.contains(&package.name))
-        })
-    };
     let download = install::held(&view.launch.downloads, &view.options.allow)
-        .min_by_key(|download| (!is_named(download), !download.follows_newest()))?;
+        .min_by_key(|download| (!is_named_in(failure, download), !download.follows_newest()))?;
     let finding =
         stop(download).evidence("it was kept offline, and found no copy that it could use");
     Some(finding.evidence_lines(recognised.evidence()))
+}
+
+fn is_named_in(failure: &LaunchFailure, download: &Download) -> bool {
+    download
+        .unpinned()
+        .any(|package| failure.output.mentions(&package.name))
 }
 
 fn cannot_be_held(download: &Download, leak: Leak) -> Finding {
@@ -141,13 +138,7 @@ fn ran(view: &View, download: &Download) -> Option<Finding> {
     if floating.is_empty() {
         return None;
     }
-    let version = |package: &Package| {
-        let chosen = &view.launch.setup.as_ref()?.packages;
-        chosen
-            .iter()
-            .find(|chosen| chosen.name == package.name)
-            .map(|chosen| chosen.version.as_str())
-    };
+
     let names = list(floating.iter().map(|package| format!("`{}`", package.name)));
     let message =
         format!("the version of {names} is not pinned, so the client may run another one");
@@ -156,18 +147,27 @@ fn ran(view: &View, download: &Download) -> Option<Finding> {
     } else {
         (UNPINNED_INSTALL.warning(message), "from the cache, offline")
     };
-    let checked = floating.iter().map(|package| match version(package) {
-        Some(version) => format!("checked {} {version}, {source}", package.name),
-        None => format!("checked {}, {source}", package.name),
-    });
-    let pins = floating
+    let checked = floating
         .iter()
-        .filter_map(|package| pin(download, package, version(package).unwrap_or("VERSION")));
+        .map(|package| match chosen_version(view, package) {
+            Some(version) => format!("checked {} {version}, {source}", package.name),
+            None => format!("checked {}, {source}", package.name),
+        });
+    let pins = floating.iter().filter_map(|package| {
+        let version = chosen_version(view, package).unwrap_or("VERSION");
+        pin(download, package, version)
+    });
     Some(
         finding
             .evidence_lines(checked)
             .fix(format!("Pin it: {}", list(pins))),
     )
+}
+
+fn chosen_version<'a>(view: &'a View, package: &Package) -> Option<&'a str> {
+    let packages = &view.launch.setup.as_ref()?.packages;
+    let chosen = packages.iter().find(|chosen| chosen.name == package.name)?;
+    Some(&chosen.version)
 }
 
 /// The warning for a cached copy that worked, when an unknown option hides which package it was.

@@ -11,6 +11,7 @@ mod entry;
 mod failure;
 pub(crate) mod gates;
 mod narrow;
+mod obstacle;
 mod output;
 mod remedy;
 mod signatures;

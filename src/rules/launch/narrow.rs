@@ -25,7 +25,8 @@ pub(crate) fn narrow<T: Clone>(
         return Narrowed::Nothing;
     }
     // Throughout, `pool` and `needed` together work.
-    let (mut pool, mut needed) = (items, Vec::new());
+    let mut pool = items;
+    let mut needed = Vec::new();
     while !pool.is_empty() {
         match works(&needed) {
             Some(true) if needed.is_empty() => return Narrowed::Unneeded,
@@ -68,14 +69,9 @@ mod tests {
                 trials += 1;
                 Some(subset.contains(&first) && subset.contains(&second))
             });
-            assert_eq!(
-                found,
-                Narrowed::Needs(if first == second {
-                    vec![first]
-                } else {
-                    vec![first, second]
-                })
-            );
+            let mut expected = vec![first, second];
+            expected.dedup();
+            assert_eq!(found, Narrowed::Needs(expected));
             assert!(trials <= 18, "{trials} trials for {first} and {second}");
         }
     }

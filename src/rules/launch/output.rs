@@ -82,53 +82,46 @@ impl Output {
 
     /// The same, but few enough that a vague phrase in them can be trusted.
     pub(crate) fn last_words(&self) -> Vec<&OutputLine> {
-        let from_last_complaints = || {
-            let mut lines = self.cause();
-            let complaints = lines
-                .iter()
-                .enumerate()
-                .filter(|(_, line)| line.complains())
-                .map(|(at, _)| at);
-            let last = complaints.clone().next_back().unwrap_or(lines.len());
-            let first = complaints
-                .filter(|at| at + 3 >= last)
-                .min()
-                .unwrap_or(lines.len().saturating_sub(2));
-            lines.split_off(first)
+        if let Some(exception) = self.last_exception() {
+            return exception;
+        }
+        let mut lines = self.cause();
+        let start = match lines.iter().rposition(|line| line.complains()) {
+            // A complaint just before the last one belongs to it.
+            Some(last) => (last.saturating_sub(3)..last)
+                .find(|at| lines[*at].complains())
+                .unwrap_or(last),
+            None => lines.len().saturating_sub(2),
         };
-        self.last_exception().unwrap_or_else(from_last_complaints)
+        lines.split_off(start)
     }
 
     /// A few lines of evidence.
     pub(crate) fn telling(&self) -> Vec<String> {
-        let spoken = || {
-            self.lines
-                .iter()
-                .enumerate()
-                .filter(|(_, line)| !line.is_trace())
-        };
-        let mut chosen = last(spoken().filter(|(_, line)| line.complains()), 3);
-        if let Some((at, line)) = spoken().rfind(|(_, line)| line.kind == LineKind::Exception) {
-            let is_own =
-                |line: &OutputLine| line.kind == LineKind::Place && !line.text.starts_with("node:");
-            chosen.extend(
-                self.lines
-                    .iter()
-                    .enumerate()
-                    .take(at)
-                    .rfind(|(_, line)| is_own(line)),
-            );
-            chosen.push((at, line));
-            chosen.extend(
-                self.lines
-                    .iter()
-                    .enumerate()
-                    .skip(at + 1)
-                    .take(2)
-                    .take_while(|(_, l)| l.is_statement()),
-            );
+        let numbered = self.lines.iter().enumerate();
+        let outside_traces = numbered.clone().filter(|(_, line)| !line.is_trace());
+        let mut chosen = last(
+            outside_traces.clone().filter(|(_, line)| line.complains()),
+            3,
+        );
+        if let Some((at, exception)) = outside_traces
+            .clone()
+            .rfind(|(_, line)| line.kind == LineKind::Exception)
+        {
+            let place = numbered
+                .clone()
+                .take(at)
+                .rfind(|(_, line)| line.is_own_place());
+            let details = numbered
+                .skip(at + 1)
+                .take(2)
+                .take_while(|(_, line)| line.is_statement());
+            chosen.extend(place);
+            chosen.push((at, exception));
+            chosen.extend(details);
         } else {
-            chosen.extend(last(spoken(), if chosen.is_empty() { 3 } else { 2 }));
+            let count = if chosen.is_empty() { 3 } else { 2 };
+            chosen.extend(last(outside_traces, count));
         }
         chosen.sort_by_key(|(at, _)| *at);
         let mut seen = HashSet::new();
@@ -141,8 +134,12 @@ impl Output {
 
     /// The one line that best says what went wrong.
     pub(crate) fn headline(&self) -> Option<&OutputLine> {
-        let of = |kind| self.all().rfind(|line| line.kind == kind);
-        of(LineKind::Exception).or_else(|| of(LineKind::Complaint))
+        self.last_of(LineKind::Exception)
+            .or_else(|| self.last_of(LineKind::Complaint))
+    }
+
+    fn last_of(&self, kind: LineKind) -> Option<&OutputLine> {
+        self.all().rfind(|line| line.kind == kind)
     }
 
     fn last_exception(&self) -> Option<Vec<&OutputLine>> {
@@ -153,43 +150,39 @@ impl Output {
         let before_chain = self.lines[..last]
             .iter()
             .rposition(|line| !line.is_trace() && line.kind != LineKind::Exception);
-        Some(
-            self.lines[before_chain.map_or(0, |at| at + 1)..]
-                .iter()
-                .filter(|line| line.is_statement())
-                .collect(),
-        )
+        let chain = &self.lines[before_chain.map_or(0, |at| at + 1)..];
+        Some(chain.iter().filter(|line| line.is_statement()).collect())
     }
 
     fn push(&mut self, stream: &'static str, raw: &str) {
         // Python draws a margin beside the members of an exception group.
         let raw = raw.trim_start().strip_prefix("| ").unwrap_or(raw);
-        let (text, is_indented) = (raw.trim(), raw.starts_with([' ', '\t']));
+        let text = raw.trim();
+        let is_indented = raw.starts_with([' ', '\t']);
         let follows_trace = self.lines.last().is_some_and(OutputLine::is_trace);
         // Node names the file that asked for a missing module two lines further down.
         if let [.., error, heading] = self.lines.as_mut_slice()
-            && let ("Require stack:", Some(file)) = (heading.text.as_str(), text.strip_prefix("- "))
+            && heading.text == "Require stack:"
+            && let Some(file) = text.strip_prefix("- ")
         {
             error.text += &format!(" (required by {file})");
         }
         let kind = match text {
             _ if text.starts_with('^') && text.chars().all(|c| "^~ ".contains(c)) => {
-                self.relabel(1, LineKind::Frame, |line| line.kind != LineKind::Exception);
+                self.mark_quoted_source();
                 LineKind::Frame
             }
             _ if !text.contains(char::is_alphanumeric) => return,
             _ if is_indented && self.has_usage => LineKind::Frame,
             _ if is_indented && text.starts_with("at ") => {
-                self.relabel(15, LineKind::Exception, |line| {
-                    line.text.contains("Error") || line.text.contains("Exception")
-                });
+                self.mark_exception();
                 LineKind::Frame
             }
             _ if is_place(text) => LineKind::Place,
             _ if follows_trace && text.starts_with("- ") => LineKind::Frame,
             _ if names_exception(text) => LineKind::Exception,
             _ if is_boilerplate(text)
-                || follows_trace && (is_indented || text.starts_with('│')) =>
+                || (follows_trace && (is_indented || text.starts_with('│'))) =>
             {
                 LineKind::Frame
             }
@@ -203,19 +196,26 @@ impl Output {
         });
     }
 
-    /// Changes the kind of the nearest of the last `reach` lines that `is_it`, since the last stack
-    /// frame.
-    fn relabel(&mut self, reach: usize, kind: LineKind, is_it: impl Fn(&OutputLine) -> bool) {
-        let mut recent = self
-            .lines
-            .iter_mut()
-            .rev()
-            .take(reach)
-            .take_while(|line| !line.is_trace());
-        if let Some(line) = recent
-            .find(|line| is_it(line) && (kind == LineKind::Frame || line.kind != LineKind::Aside))
+    /// The line that carets point at is source code, unless it is the exception itself.
+    fn mark_quoted_source(&mut self) {
+        if let Some(line) = self.lines.last_mut()
+            && !line.is_trace()
+            && line.kind != LineKind::Exception
         {
-            line.kind = kind;
+            line.kind = LineKind::Frame;
+        }
+    }
+
+    /// A first stack frame shows that the nearest line above it that names an error is an
+    /// exception.
+    fn mark_exception(&mut self) {
+        let recent = self.lines.iter_mut().rev().take(15);
+        for line in recent.take_while(|line| !line.is_trace()) {
+            let names_error = line.text.contains("Error") || line.text.contains("Exception");
+            if names_error && line.kind != LineKind::Aside {
+                line.kind = LineKind::Exception;
+                return;
+            }
         }
     }
 }
@@ -231,6 +231,11 @@ impl OutputLine {
 
     fn is_trace(&self) -> bool {
         matches!(self.kind, LineKind::Place | LineKind::Frame)
+    }
+
+    /// Whether it is a place outside Node's own code.
+    fn is_own_place(&self) -> bool {
+        self.kind == LineKind::Place && !self.text.starts_with("node:")
     }
 
     fn is_statement(&self) -> bool {
@@ -249,11 +254,11 @@ fn is_place(text: &str) -> bool {
         line.parse::<u32>().is_ok()
             && (file.starts_with("node:") || file.ends_with("js") || file.ends_with(".ts"))
     });
-    text.starts_with("File \"") || is_node_header && !text.contains(": ")
+    text.starts_with("File \"") || (is_node_header && !text.contains(": "))
 }
 
 fn names_exception(text: &str) -> bool {
-    const OPENINGS: [&str; 5] = [
+    const PREFIXES: [&str; 5] = [
         "panic: ",
         "Exception in thread",
         "Unhandled exception",
@@ -261,16 +266,17 @@ fn names_exception(text: &str) -> bool {
         "[cause]: ",
     ];
     let name = text.split([':', ' ']).next().unwrap_or_default();
-    let is_class = ["Error", "Exception"]
-        .iter()
-        .any(|ending| name.strip_suffix(ending).is_some_and(|s| !s.is_empty()));
+    let is_class = ["Error", "Exception"].iter().any(|ending| {
+        name.strip_suffix(ending)
+            .is_some_and(|stem| !stem.is_empty())
+    });
     is_class
-        || OPENINGS.iter().any(|opening| text.starts_with(opening))
+        || PREFIXES.iter().any(|prefix| text.starts_with(prefix))
         || text.contains(" panicked at ")
 }
 
 fn is_boilerplate(text: &str) -> bool {
-    const OPENINGS: [&str; 13] = [
+    const PREFIXES: [&str; 13] = [
         "Node.js v",
         "During handling of",
         "The above exception",
@@ -285,35 +291,39 @@ fn is_boilerplate(text: &str) -> bool {
         "+-",
         "Run 'docker run --help'",
     ];
-    OPENINGS.iter().any(|opening| text.starts_with(opening))
-        || [
-            "Traceback (most recent call last)",
-            "A complete log of this run",
-        ]
-        .iter()
-        .any(|part| text.contains(part))
+    const PHRASES: [&str; 2] = [
+        "Traceback (most recent call last)",
+        "A complete log of this run",
+    ];
+    PREFIXES.iter().any(|prefix| text.starts_with(prefix))
+        || PHRASES.iter().any(|phrase| text.contains(phrase))
 }
 
 /// A log level comes early in its line, before any word of the message.
 fn level(text: &str) -> LineKind {
     let lower = text.to_lowercase();
-    let words = || {
-        lower
-            .split(|c: char| !c.is_alphabetic() && c != '\'')
-            .filter(|word| !word.is_empty())
-    };
-    let is_complaint = |word: &str| COMPLAINTS.split(' ').any(|known| known == word);
-    let is_aside = |word: &str| {
-        ["warn", "info", "debug", "trace", "notice"].contains(&word) || word.ends_with("warning")
-    };
-    match words()
+    let mut words = lower
+        .split(|c: char| !c.is_alphabetic() && c != '\'')
+        .filter(|word| !word.is_empty());
+    let level = words
+        .clone()
         .take(6)
-        .find(|word| is_complaint(word) || is_aside(word))
-    {
-        Some(word) if is_aside(word) => LineKind::Aside,
-        _ if words().any(is_complaint) => LineKind::Complaint,
-        _ => LineKind::Plain,
+        .find(|word| is_complaint(word) || is_aside(word));
+    if level.is_some_and(is_aside) {
+        LineKind::Aside
+    } else if words.any(is_complaint) {
+        LineKind::Complaint
+    } else {
+        LineKind::Plain
     }
+}
+
+fn is_complaint(word: &str) -> bool {
+    COMPLAINTS.split(' ').any(|known| known == word)
+}
+
+fn is_aside(word: &str) -> bool {
+    ["warn", "info", "debug", "trace", "notice"].contains(&word) || word.ends_with("warning")
 }
 
 #[cfg(test)]

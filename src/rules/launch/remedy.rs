@@ -1,4 +1,4 @@
-//! Candidate fixes, tried one after the other until one is proven.
+//! Candidate fixes, tried one after the other until one is proven, and the words for them.
 
 use std::path::Path;
 
@@ -7,7 +7,7 @@ use super::{
     gates::UNPINNED_INSTALL,
 };
 use crate::{
-    base::{Layer, variable},
+    base::{Layer, variable, wording::list},
     rules::{Finding, View},
     target::{Change, Command, Launch},
 };
@@ -38,27 +38,49 @@ pub(crate) fn with_remedies(finding: Finding, view: &View, mut remedies: Vec<Rem
     // part.
     let later = [&ENV_MISSING, &PORT_IN_USE, &ALREADY_RUNNING];
     for Remedy { summary, change } in remedies {
-        match view
+        let Some(next) = view
             .trial(&change)
             .and_then(|trial| trial.root_cause_rule())
-            .filter(|next| *next != finding.rule)
-        {
-            Some(next) if next == &UNPINNED_INSTALL => {
-                let finding = finding
-                    .evidence("the fix could not be tried without a download")
-                    .fix(summary);
-                return finding.change(change).lifted_by(["--allow-install"]);
-            }
-            Some(next) if later.contains(&next) => {
-                return finding
-                    .evidence(format!("with the fix it gets further, to `{}`", next.code))
-                    .fix(summary)
-                    .change(change);
-            }
-            _ => {}
+        else {
+            continue;
+        };
+        if next == finding.rule {
+            continue;
+        }
+        if next == &UNPINNED_INSTALL {
+            return finding
+                .evidence("the fix could not be tried without a download")
+                .fix(summary)
+                .change(change)
+                .lifted_by(["--allow-install"]);
+        }
+        if later.contains(&next) {
+            return finding
+                .evidence(format!("with the fix it gets further, to `{}`", next.code))
+                .fix(summary)
+                .change(change);
         }
     }
     finding
+}
+
+/// Where a fault is certain, the first remedy is good advice even if the server then fails for
+/// another reason.
+pub(crate) fn with_first(finding: Finding, view: &View, remedies: Vec<Remedy>) -> Finding {
+    let Some(first) = remedies.first().cloned() else {
+        return finding;
+    };
+    let finding = with_remedies(finding.fix(first.summary), view, remedies);
+    let next = view
+        .trial(&first.change)
+        .and_then(|trial| trial.root_cause_rule());
+    let is_unfixed = finding.fix.as_ref().is_some_and(|fix| fix.change.is_none());
+    match next {
+        Some(rule) if is_unfixed => {
+            finding.evidence(format!("with the fix, the next fault is `{}`", rule.code))
+        }
+        _ => finding,
+    }
 }
 
 impl Remedy {
@@ -69,7 +91,7 @@ impl Remedy {
         }
     }
 
-    /// Starts `words` in place of the launch's program.
+    /// Starts `program` in place of the launch's own, with `before` ahead of its arguments.
     pub(crate) fn start_with(
         summary: impl Into<String>,
         launch: &Launch,
@@ -137,16 +159,34 @@ pub(crate) fn can_be_made(view: &View, change: &Change) -> bool {
 }
 
 pub(crate) fn client_honours(view: &View, name: &str) -> bool {
+    let Some(client) = view.target.client else {
+        return true;
+    };
+    let launcher = &client.launcher;
+    let is_discarded = launcher
+        .discards
+        .iter()
+        .any(|discarded| discarded.eq_ignore_ascii_case(name));
+    let is_only_appended = launcher.appends_path && name.eq_ignore_ascii_case("PATH");
+    !is_discarded && !is_only_appended
+}
+
+/// Gives the server the shell's values of `names`.
+pub(crate) fn inherit(names: &[&str]) -> Change {
+    Change::InheritEnv(names.iter().map(|name| (*name).to_owned()).collect())
+}
+
+/// `path` as one word of a command line.
+pub(crate) fn shell_word(view: &View, path: &Path) -> String {
     view.target
-        .client
-        .map(|client| &client.launcher)
-        .is_none_or(|launcher| {
-            let is_discarded = launcher
-                .discards
-                .iter()
-                .any(|discarded| discarded.eq_ignore_ascii_case(name));
-            !(is_discarded || launcher.appends_path && name.eq_ignore_ascii_case("PATH"))
-        })
+        .host
+        .platform
+        .command_line([text(path).as_str()])
+}
+
+/// The names as a list in a sentence, each in backticks.
+pub(crate) fn quoted_list(names: &[&str]) -> String {
+    list(names.iter().map(|name| format!("`{name}`")))
 }
 
 pub(crate) fn text(path: &Path) -> String {

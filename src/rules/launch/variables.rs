@@ -6,20 +6,17 @@ use super::{
     difference::passing_on,
     docker,
     output::OutputLine,
-    remedy::{Remedy, with_remedies},
+    remedy::{Remedy, inherit, quoted_list, with_remedies},
     signatures::{Recognised, Signature, Topic},
 };
 use crate::{
-    base::{
-        variable,
-        wording::{closest, list},
-    },
+    base::{variable, wording::closest},
     clients::Field,
     config::advice,
     evidence::entry::is_credential,
     policy::share,
     rules::{Finding, View},
-    target::{Change, Container, Launch},
+    target::{Container, Launch},
 };
 
 static DEMANDED: Signature = Signature {
@@ -51,112 +48,80 @@ const SEPARATOR: &str = "`, `";
 
 /// The variables that `lines` say are missing.
 pub(crate) fn demanded(lines: &[&OutputLine]) -> Option<Recognised> {
-    lines.iter().enumerate().find_map(|(at, line)| {
-        let lower = line.text.to_lowercase();
-        if lower.contains("validation error")
-            && (lower.contains("settings") || lower.contains("config"))
-        {
-            return settings_fields(&lines[at..]);
-        }
-        if !LACKS.split('|').any(|phrase| lower.contains(phrase))
-            || EXCUSES.iter().any(|word| lower.contains(word))
-        {
-            return None;
-        }
-        let is_about_variables = ["env", "variable", "keyerror", "parameter"]
-            .iter()
-            .any(|word| lower.contains(word));
-        // A heading such as "Missing variables:" has its names on the lines below.
-        let is_heading =
-            lower.ends_with(['[', ':']) && names_in(&line.text, false).next().is_none();
-        let said = &lines[at..if is_heading { lines.len() } else { at + 1 }];
-        let naming = said
-            .iter()
-            .copied()
-            .filter(|line| names_in(&line.text, is_about_variables).next().is_some());
-        let naming: Vec<&OutputLine> = naming.take(5).collect();
-        let mut names: Vec<&str> = naming
-            .iter()
-            .flat_map(|line| names_in(&line.text, is_about_variables))
-            .take(9)
-            .collect();
-        names.dedup();
-        (!names.is_empty()).then(|| DEMANDED.recognised(&names.join(SEPARATOR), &naming))
-    })
+    (0..lines.len()).find_map(|at| demanded_by_first(&lines[at..]))
+}
+
+/// The variables that the first of `lines` says are missing. The others may hold their names.
+fn demanded_by_first(lines: &[&OutputLine]) -> Option<Recognised> {
+    let first = &lines.first()?.text;
+    let lower = first.to_lowercase();
+    if lower.contains("validation error")
+        && (lower.contains("settings") || lower.contains("config"))
+    {
+        return settings_fields(lines);
+    }
+    if !LACKS.split('|').any(|phrase| lower.contains(phrase))
+        || EXCUSES.iter().any(|word| lower.contains(word))
+    {
+        return None;
+    }
+    let is_about_variables = ["env", "variable", "keyerror", "parameter"]
+        .iter()
+        .any(|word| lower.contains(word));
+    // A heading such as "Missing variables:" has its names on the lines below.
+    let is_heading = lower.ends_with(['[', ':']) && names_in(first, false).next().is_none();
+    let message = if is_heading { lines } else { &lines[..1] };
+    let naming: Vec<&OutputLine> = message
+        .iter()
+        .copied()
+        .filter(|line| names_in(&line.text, is_about_variables).next().is_some())
+        .take(5)
+        .collect();
+    let mut names: Vec<&str> = naming
+        .iter()
+        .flat_map(|line| names_in(&line.text, is_about_variables))
+        .take(9)
+        .collect();
+    names.dedup();
+    if names.is_empty() {
+        return None;
+    }
+    Some(DEMANDED.recognised(&names.join(SEPARATOR), &naming))
 }
 
 /// Sets what the server asked for beside what it was given. `None` if it has all of that, so the
 /// cause is another.
 pub(crate) fn sharpen(view: &View, launch: &Launch, recognised: &Recognised) -> Option<Finding> {
     let platform = view.target.host.platform;
-    let is_in =
-        |env, name: &str| variable(env, name, platform).is_some_and(|(_, value)| !value.is_empty());
     let container = Container::of(launch);
-    let is_passed = |name: &str| {
-        container
-            .as_ref()
-            .is_none_or(|container| container.may_pass(name))
-    };
-    let (given, unset): (Vec<&str>, Vec<&str>) = recognised
-        .subject
-        .split(SEPARATOR)
-        .partition(|name| is_in(&launch.env, name));
-    let stranded: Vec<&str> = given.into_iter().filter(|name| !is_passed(name)).collect();
-    let in_shell: Vec<&str> = unset
-        .iter()
-        .copied()
-        .filter(|name| is_in(&view.target.host.env, name))
-        .collect();
-    let quoted = |names: &[&str]| list(names.iter().map(|name| format!("`{name}`")));
+    let mut stranded = Vec::new();
+    let mut unset = Vec::new();
+    let mut in_shell = Vec::new();
+    for name in recognised.subject.split(SEPARATOR) {
+        if !has_value(variable(&launch.env, name, platform)) {
+            unset.push(name);
+            if has_value(variable(&view.target.host.env, name, platform)) {
+                in_shell.push(name);
+            }
+        } else if !is_passed(container.as_ref(), name) {
+            stranded.push(name);
+        }
+    }
+    let is_withheld =
+        !in_shell.is_empty() && in_shell.iter().all(|name| !launch.declared.contains(*name));
 
-    let finding = match (&container, view.target.client) {
-        (Some(container), _) if !stranded.is_empty() => {
-            let remedy = docker::pass_in(launch, container, &stranded);
-            let message = format!(
-                "the server needs {}, which is set but never enters the container",
-                quoted(&stranded)
-            );
-            with_remedies(
-                ENV_MISSING.error(message).fix(&remedy.summary),
-                view,
-                vec![remedy],
-            )
-        }
-        _ if unset.is_empty() => return None,
-        (_, Some(client))
-            if !in_shell.is_empty()
-                && in_shell.iter().all(|name| !launch.declared.contains(*name)) =>
-        {
-            let message = format!(
-                "the server needs {}, which your shell has and {} does not pass on",
-                quoted(&in_shell),
-                client.name
-            );
-            not_inherited(view, ENV_NOT_INHERITED.error(message), &in_shell)
-        }
-        _ => {
-            let also = if unset.iter().all(|name| is_passed(name)) {
-                ""
-            } else {
-                ", and pass it into the container with `-e`"
-            };
-            let place = if view.target.origin.is_some() {
-                "in the entry's environment"
-            } else {
-                "in the server's environment"
-            };
-            let credential = unset.iter().find(|name| is_credential(name));
-            let shared = credential
-                .map(|name| advice::if_shared(view.config.as_ref(), Field::Env, name))
-                .unwrap_or_default();
-            ENV_MISSING
-                .error(format!(
-                    "the server needs {} in its environment",
-                    quoted(&unset)
-                ))
-                .evidence_lines(unset.iter().filter_map(|name| near_miss(launch, name)))
-                .fix(format!("Set {} {place}{also}{shared}", quoted(&unset)))
-        }
+    let finding = if let Some(container) = &container
+        && !stranded.is_empty()
+    {
+        not_passed_in(view, launch, container, &stranded)
+    } else if unset.is_empty() {
+        return None;
+    } else if let Some(client) = view.target.client
+        && is_withheld
+    {
+        not_inherited(view, client.name, &in_shell)
+    } else {
+        not_set(view, launch, container.as_ref(), &unset)
     };
     Some(Finding {
         evidence: [recognised.evidence(), finding.evidence].concat(),
@@ -164,7 +129,52 @@ pub(crate) fn sharpen(view: &View, launch: &Launch, recognised: &Recognised) -> 
     })
 }
 
-fn not_inherited(view: &View, finding: Finding, names: &[&str]) -> Finding {
+fn has_value(variable: Option<(&str, &str)>) -> bool {
+    variable.is_some_and(|(_, value)| !value.is_empty())
+}
+
+/// Whether a variable of the command reaches the server, which may be in a container.
+fn is_passed(container: Option<&Container>, name: &str) -> bool {
+    container.is_none_or(|container| container.may_pass(name))
+}
+
+fn not_passed_in(view: &View, launch: &Launch, container: &Container, names: &[&str]) -> Finding {
+    let remedy = docker::pass_in(launch, container, names);
+    let message = format!(
+        "the server needs {}, which is set but never enters the container",
+        quoted_list(names)
+    );
+    let finding = ENV_MISSING.error(message).fix(&remedy.summary);
+    with_remedies(finding, view, vec![remedy])
+}
+
+fn not_set(view: &View, launch: &Launch, container: Option<&Container>, names: &[&str]) -> Finding {
+    let also = if names.iter().all(|name| is_passed(container, name)) {
+        ""
+    } else {
+        ", and pass it into the container with `-e`"
+    };
+    let place = if view.target.origin.is_some() {
+        "in the entry's environment"
+    } else {
+        "in the server's environment"
+    };
+    let credential = names.iter().find(|name| is_credential(name));
+    let shared = credential
+        .map(|name| advice::if_shared(view.config.as_ref(), Field::Env, name))
+        .unwrap_or_default();
+    let quoted = quoted_list(names);
+    ENV_MISSING
+        .error(format!("the server needs {quoted} in its environment"))
+        .evidence_lines(names.iter().filter_map(|name| near_miss(launch, name)))
+        .fix(format!("Set {quoted} {place}{also}{shared}"))
+}
+
+fn not_inherited(view: &View, client: &str, names: &[&str]) -> Finding {
+    let finding = ENV_NOT_INHERITED.error(format!(
+        "the server needs {}, which your shell has and {client} does not pass on",
+        quoted_list(names)
+    ));
     let summary = passing_on(view, names);
     if names
         .iter()
@@ -175,12 +185,8 @@ fn not_inherited(view: &View, finding: Finding, names: &[&str]) -> Finding {
             .fix(summary)
             .lifted_by(["--share-env"]);
     }
-    let change = Change::InheritEnv(names.iter().map(|name| (*name).to_owned()).collect());
-    with_remedies(
-        finding.fix(&summary),
-        view,
-        vec![Remedy::new(summary, change)],
-    )
+    let finding = finding.fix(&summary);
+    with_remedies(finding, view, vec![Remedy::new(summary, inherit(names))])
 }
 
 fn near_miss(launch: &Launch, name: &str) -> Option<String> {
@@ -194,11 +200,9 @@ fn near_miss(launch: &Launch, name: &str) -> Option<String> {
 /// Pydantic gives each missing field of a settings class on a line, with "Field required" on the
 /// next.
 fn settings_fields(lines: &[&OutputLine]) -> Option<Recognised> {
-    let is_required =
-        |pair: &&[&OutputLine]| pair[1].text.to_lowercase().starts_with("field required");
     let fields: Vec<&OutputLine> = lines
         .windows(2)
-        .filter(is_required)
+        .filter(|pair| pair[1].text.to_lowercase().starts_with("field required"))
         .map(|pair| pair[0])
         .take(5)
         .collect();
@@ -206,8 +210,11 @@ fn settings_fields(lines: &[&OutputLine]) -> Option<Recognised> {
         .iter()
         .map(|field| field.text.to_uppercase())
         .collect();
-    (!names.is_empty())
-        .then(|| DEMANDED.recognised(&names.join(SEPARATOR), &[&lines[..1], &fields].concat()))
+    if names.is_empty() {
+        return None;
+    }
+    let evidence = [&lines[..1], &fields].concat();
+    Some(DEMANDED.recognised(&names.join(SEPARATOR), &evidence))
 }
 
 /// The words of `text` that look like variables. One with no underscore counts only if the line is
@@ -219,18 +226,19 @@ fn names_in(text: &str, is_about_variables: bool) -> impl Iterator<Item = &str> 
         word.trim_start_matches("process.env.")
             .trim_end_matches('.')
     });
-    words.filter(move |word| {
-        let is_upper = word.starts_with(|c: char| c.is_ascii_uppercase())
-            && word
-                .chars()
-                .all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
-        let is_code = word.starts_with("ERR_")
-            || ["_ERROR", "_NOT_FOUND", "_FAILED"]
-                .iter()
-                .any(|end| word.ends_with(end));
-        is_upper
-            && !is_code
-            && !NOT_VARIABLES.contains(word)
-            && (word.contains('_') || is_about_variables && word.len() > 2)
-    })
+    words
+        .filter(|word| looks_like_variable(word))
+        .filter(move |word| word.contains('_') || (is_about_variables && word.len() > 2))
+}
+
+fn looks_like_variable(word: &str) -> bool {
+    let is_upper = word.starts_with(|c: char| c.is_ascii_uppercase())
+        && word
+            .chars()
+            .all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+    let is_error_code = word.starts_with("ERR_")
+        || ["_ERROR", "_NOT_FOUND", "_FAILED"]
+            .iter()
+            .any(|end| word.ends_with(end));
+    is_upper && !is_error_code && !NOT_VARIABLES.contains(&word)
 }

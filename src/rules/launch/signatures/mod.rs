@@ -71,30 +71,33 @@ pub(crate) fn recognise(stderr: &str) -> Option<Recognised> {
 }
 
 pub(crate) fn recognise_output(output: &Output) -> Option<Recognised> {
-    let (cause, last_words) = (output.cause(), output.last_words());
+    let cause = output.cause();
     let mut specific = SPECIFIC
         .into_iter()
         .flatten()
         .chain(general::PROGRAMS_AND_PORTS);
-    specific
-        .find_map(|signature| signature.find_in(&cause))
-        .or_else(|| variables::demanded(&last_words))
-        .or_else(|| {
-            general::VAGUE
-                .iter()
-                .find_map(|signature| signature.find_in(&last_words))
-        })
+    if let Some(recognised) = specific.find_map(|signature| signature.find_in(&cause)) {
+        return Some(recognised);
+    }
+    let last_words = output.last_words();
+    if let Some(recognised) = variables::demanded(&last_words) {
+        return Some(recognised);
+    }
+    general::VAGUE
+        .iter()
+        .find_map(|signature| signature.find_in(&last_words))
 }
 
 impl Signature {
     fn find_in(&'static self, lines: &[&OutputLine]) -> Option<Recognised> {
-        let mut pairs = self
-            .patterns
-            .iter()
-            .flat_map(|pattern| lines.iter().map(move |line| (pattern, line)));
-        pairs.find_map(|(pattern, line)| {
-            Some(self.recognised(subject_of(pattern, &line.text)?, &[line]))
-        })
+        for pattern in self.patterns {
+            for line in lines {
+                if let Some(subject) = subject_of(pattern, &line.text) {
+                    return Some(self.recognised(subject, &[line]));
+                }
+            }
+        }
+        None
     }
 
     pub(crate) fn recognised(&'static self, subject: &str, lines: &[&OutputLine]) -> Recognised {
@@ -122,11 +125,10 @@ impl Recognised {
 
     /// The error, with the advice that the text alone allows.
     pub(crate) fn finding(&self) -> Finding {
-        let fill = |template: &str| template.replace("{}", &self.subject);
         self.rule()
-            .error(fill(self.signature.message))
+            .error(self.signature.message.replace("{}", &self.subject))
             .evidence_lines(self.evidence())
-            .fix(fill(self.signature.fix))
+            .fix(self.signature.fix.replace("{}", &self.subject))
     }
 }
 
@@ -151,15 +153,15 @@ fn subject_of<'a>(pattern: &str, line: &'a str) -> Option<&'a str> {
             subject
         }
     };
-    let is_wrapping = |c: char| c.is_whitespace() || "'\"`‘’".contains(c);
     // npm adds `@*` to a name that has no version.
-    Some(
-        subject
-            .trim_end_matches("@*")
-            .trim_end_matches(['.', ',', ':', ';'])
-            .trim_matches(is_wrapping),
-    )
-    .filter(|subject| !subject.is_empty())
+    let subject = subject
+        .trim_end_matches("@*")
+        .trim_end_matches(['.', ',', ':', ';'])
+        .trim_matches(|c: char| c.is_whitespace() || "'\"`‘’".contains(c));
+    if subject.is_empty() {
+        return None;
+    }
+    Some(subject)
 }
 
 /// What is left of `text` after the parts of `pattern`.

@@ -135,15 +135,13 @@ fn samples() -> impl Iterator<Item = (&'static str, &'static str, String)> {
 
 #[test]
 fn each_sample_gives_its_cause() {
-    let is_wrong = |(code, message, output): &(&str, &str, String)| {
-        let finding = recognise(output).map(|recognised| recognised.finding());
-        !finding
-            .is_some_and(|finding| finding.rule.code == *code && finding.message.contains(message))
-    };
-    let got = |(_, _, output): (_, _, String)| {
-        (recognise(&output).map(|it| it.finding().message), output)
-    };
-    let wrong: Vec<_> = samples().filter(is_wrong).map(got).collect();
+    let mut wrong = Vec::new();
+    for (code, message, output) in samples() {
+        match recognise(&output).map(|recognised| recognised.finding()) {
+            Some(finding) if finding.rule.code == code && finding.message.contains(message) => {}
+            other => wrong.push((other.map(|finding| finding.message), output)),
+        }
+    }
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
@@ -159,7 +157,8 @@ fn each_signature_has_a_sample() {
         .chain(general::VAGUE)
     {
         assert!(
-            hit.iter().any(|it| std::ptr::eq(it.signature, signature)),
+            hit.iter()
+                .any(|recognised| std::ptr::eq(recognised.signature, signature)),
             "no sample for: {}",
             signature.message
         );
@@ -186,7 +185,7 @@ fn harmless_and_outdated_lines_are_not_causes() {
         "KeyError: 'name'",
     ] {
         assert_eq!(
-            recognise(output).map(|it| it.finding().message),
+            recognise(output).map(|recognised| recognised.finding().message),
             None,
             "{output}"
         );
