@@ -14,7 +14,9 @@ rules! {
     /// sees the client's request, so the client hangs with no error.
     ///
     /// Read stdin line by line, and write each message as compact JSON followed by `\n`.
-    CONTENT_LENGTH_FRAMING = "content-length-framing", Transport, "Messages are framed with Content-Length", STDIO,
+    CONTENT_LENGTH_FRAMING = "content-length-framing", Transport,
+        "Messages are framed with Content-Length",
+        STDIO,
         owner: Server, supersedes: [transport::noise::STDOUT_NOISE, transport::silence::RULES];
 
     /// A message is spread over several lines, usually by pretty-printing. Clients read one line at
@@ -72,24 +74,18 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 }
 
 fn quote(malformed: &Malformed) -> String {
-    format!(
-        "stdout, line {}: {}",
-        malformed.line,
-        malformed
-            .text
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ")
-    )
+    let words: Vec<&str> = malformed.text.split_whitespace().collect();
+    format!("stdout, line {}: {}", malformed.line, words.join(" "))
 }
 
 fn length_header(view: &View) -> Option<Finding> {
-    let evidence = match (view.answers_framed(), view.length_header()) {
-        (true, _) => vec![
+    let evidence = if view.answers_framed() {
+        vec![
             "a request sent as one line got no answer".to_owned(),
             "a fresh process answered the same request behind a `Content-Length` header".to_owned(),
-        ],
-        (false, header) => vec![quote(header?)],
+        ]
+    } else {
+        vec![quote(view.length_header()?)]
     };
     let finding = CONTENT_LENGTH_FRAMING
         .error("the server frames messages with Content-Length headers, which MCP does not use");
@@ -145,26 +141,23 @@ fn unencodable(view: &View) -> Option<Finding> {
         .evidence(exchange.describe())
         .evidence(format!("stderr: {error}"));
     // A trial makes no call, so it could prove nothing about one.
-    Some(if exchange.method() == mcp::TOOLS_CALL {
-        finding.fix(UTF8_MODE)
-    } else {
-        with_utf8_mode(view, finding)
-    })
+    if exchange.method() == mcp::TOOLS_CALL {
+        return Some(finding.fix(UTF8_MODE));
+    }
+    Some(with_utf8_mode(view, finding))
 }
 
 fn with_utf8_mode(view: &View, finding: Finding) -> Finding {
-    let change = Change::SetEnv(
-        [("PYTHONUTF8", "1"), ("PYTHONIOENCODING", "utf-8")]
-            .map(|(n, v)| (n.into(), v.into()))
-            .into(),
-    );
-    match view
-        .attempt(is_python(view).then_some(change), finding.layer)
-        .change()
+    let utf8_mode = Change::SetEnv(vec![
+        ("PYTHONUTF8".into(), "1".into()),
+        ("PYTHONIOENCODING".into(), "utf-8".into()),
+    ]);
+    if is_python(view)
+        && let Some(change) = view.attempt([utf8_mode], finding.layer).change()
     {
-        Some(change) => finding.fix(UTF8_MODE).change(change),
-        None => finding.fix("Make the server encode what it writes to stdout as UTF-8"),
+        return finding.fix(UTF8_MODE).change(change);
     }
+    finding.fix("Make the server encode what it writes to stdout as UTF-8")
 }
 
 fn multiline(view: &View) -> Option<Finding> {
@@ -185,33 +178,39 @@ fn multiline(view: &View) -> Option<Finding> {
 
 fn invalid_json(view: &View) -> Option<Finding> {
     let (exchange, broken) = view.broken_reply()?;
-    let (error, fix) = match serde_json::from_str::<serde::de::IgnoredAny>(&broken.text) {
-        _ if broken.text.starts_with('"') => (
-            "the whole message is one quoted string".to_owned(),
-            "Serialize each message once, not twice",
-        ),
-        _ if broken.text.starts_with("b'") => (
-            "these are bytes, as Python prints them".to_owned(),
+    let method = exchange.method();
+    let mut finding = INVALID_JSON.error(format!("the reply to {method} is not valid JSON"));
+    // The reply to a call holds the tool's content, which reports never show.
+    if method != mcp::TOOLS_CALL {
+        finding = finding.evidence(quote(broken));
+    }
+    let (error, fix) = json_error_and_fix(&broken.text);
+    Some(
+        finding
+            .evidence(format!("stdout, line {}: {error}", broken.line))
+            .fix(fix),
+    )
+}
+
+fn json_error_and_fix(text: &str) -> (String, &'static str) {
+    if text.starts_with('"') {
+        let error = "the whole message is one quoted string".to_owned();
+        return (error, "Serialize each message once, not twice");
+    }
+    if text.starts_with("b'") {
+        let error = "these are bytes, as Python prints them".to_owned();
+        return (
+            error,
             "Write bytes with `sys.stdout.buffer.write`, not `print`",
-        ),
-        parsed => (
-            parsed.err().map_or_else(
-                || "it cannot be parsed".to_owned(),
-                |error| error.to_string(),
-            ),
-            "Build the message with a JSON serializer: `JSON.stringify`, or `json.dumps` with \
-             `allow_nan=False`",
-        ),
+        );
+    }
+    let error = match serde_json::from_str::<serde::de::IgnoredAny>(text) {
+        Ok(_) => "it cannot be parsed".to_owned(),
+        Err(error) => error.to_string(),
     };
-    let finding = INVALID_JSON
-        .error(format!(
-            "the reply to {} is not valid JSON",
-            exchange.method()
-        ))
-        // The reply to a call holds the tool's content, which reports never show.
-        .evidence_lines((exchange.method() != mcp::TOOLS_CALL).then(|| quote(broken)))
-        .evidence(format!("stdout, line {}: {error}", broken.line));
-    Some(finding.fix(fix))
+    let fix = "Build the message with a JSON serializer: `JSON.stringify`, or `json.dumps` with \
+               `allow_nan=False`";
+    (error, fix)
 }
 
 fn bare_result(view: &View) -> Option<Finding> {

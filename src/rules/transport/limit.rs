@@ -12,7 +12,8 @@ rules! {
     ///
     /// A message that never ends usually lacks its newline, and output that never ends is usually a
     /// loop.
-    LIMIT_EXCEEDED = "limit-exceeded", Transport, "The input is past a limit", spec!("basic/transports"),
+    LIMIT_EXCEEDED = "limit-exceeded", Transport, "The input is past a limit",
+        spec!("basic/transports"),
         owner: Server, supersedes: [transport::silence::RULES];
 }
 
@@ -30,16 +31,13 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
             "End each message with a newline, and return large data in pages or as a resource link"
         }
     };
-    let sample = exchange
-        .run
-        .malformed()
-        .next()
-        .filter(|_| limit == Limit::UnaskedMessages);
-    let finding = LIMIT_EXCEEDED
+    let mut finding = LIMIT_EXCEEDED
         .error(limit.to_string())
-        .evidence(format!("reading stopped during {}", exchange.method()))
-        .evidence_lines(
-            sample.map(|sample| format!("stdout, line {}: {}", sample.line, sample.text)),
-        );
+        .evidence(format!("reading stopped during {}", exchange.method()));
+    if limit == Limit::UnaskedMessages
+        && let Some(sample) = exchange.run.malformed().next()
+    {
+        finding = finding.evidence(format!("stdout, line {}: {}", sample.line, sample.text));
+    }
     found.push(finding.fix(fix).in_layer(limit.layer()));
 }

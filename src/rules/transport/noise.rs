@@ -2,10 +2,9 @@
 
 use std::ptr;
 
-use super::is_python;
+use super::{Candidate, choose, is_python, with_args};
 use crate::{
     base::{
-        Layer,
         programs::{self, Ecosystem, Trait},
         wording,
     },
@@ -21,7 +20,8 @@ rules! {
     /// clients skip such lines, some report a parse error, and some close the connection.
     ///
     /// Send it to stderr, which clients keep as the server's log.
-    STDOUT_NOISE = "stdout-noise", Transport, "Other text on stdout", spec!("basic/transports/stdio"),
+    STDOUT_NOISE = "stdout-noise", Transport, "Other text on stdout",
+        spec!("basic/transports/stdio"),
         owner: Server;
 }
 
@@ -32,6 +32,12 @@ struct NoiseSource {
     /// A variable that silences it.
     setting: Option<(&'static str, &'static str)>,
     fix: &'static str,
+}
+
+impl NoiseSource {
+    fn wrote(&self, line: &str) -> bool {
+        self.signs.iter().any(|sign| line.contains(sign))
+    }
 }
 
 const SOURCES: &[NoiseSource] = &[
@@ -102,120 +108,123 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     } else {
         Rank::CatchAll
     };
-    let noisy = |conversation| {
-        empty_answer(conversation)
-            .or_else(|| printed(view, conversation))
-            .or_else(|| echoed(view, conversation))
-    };
-    found.extend(
-        view.stdio_runs()
-            .find_map(noisy)
-            .map(|finding| finding.ranked(rank)),
-    );
+    if let Some(finding) = view
+        .stdio_runs()
+        .find_map(|conversation| explain(view, conversation))
+    {
+        found.push(finding.ranked(rank));
+    }
+}
+
+fn explain(view: &View, conversation: &Conversation) -> Option<Finding> {
+    empty_answer(conversation)
+        .or_else(|| printed(view, conversation))
+        .or_else(|| echoed(view, conversation))
 }
 
 fn printed(view: &View, conversation: &Conversation) -> Option<Finding> {
-    let lines: Vec<(&Exchange, &Malformed)> = conversation
-        .exchanges
-        .iter()
-        .flat_map(|e| noise(e).map(move |line| (e, line)))
-        .collect();
-    let ((exchange, _), (last, _)) = lines.first().zip(lines.last())?;
+    let mut lines: Vec<(&Exchange, &Malformed)> = Vec::new();
+    for exchange in &conversation.exchanges {
+        lines.extend(noise(exchange).map(|line| (exchange, line)));
+    }
+    let &(first, _) = lines.first()?;
+    let &(last, _) = lines.last()?;
     let text: Vec<&str> = lines
         .iter()
         .map(|(_, line)| line.text.as_str())
         .filter(|text| !text.trim().is_empty())
         .collect();
-    let source = SOURCES.iter().find(|source| {
-        text.iter()
-            .any(|line| source.signs.iter().any(|sign| line.contains(sign)))
-    });
-    let is_first = view
-        .exchanges()
-        .next()
-        .is_some_and(|first| ptr::eq(first, *exchange));
-    let when = match exchange.method() {
-        mcp::INITIALIZE | mcp::DISCOVER if is_first => "at start".to_owned(),
-        mcp::INITIALIZED => "after the handshake".to_owned(),
-        method => format!("during {method}"),
-    };
-    let later = if last.method() == exchange.method() {
-        ""
-    } else {
-        " and later"
-    };
+    let source = SOURCES
+        .iter()
+        .find(|source| text.iter().any(|line| source.wrote(line)));
+
+    let who = source.map_or("the server", |source| source.name);
     let what = if text.is_empty() {
         "an empty line".to_owned()
     } else {
         wording::count(text.len(), "line")
     };
-    let who = source.map_or("the server", |source| source.name);
-    let shown = lines
-        .iter()
-        .filter(|(_, line)| text.is_empty() || !line.text.trim().is_empty());
-    // The lines after the first may be the rest of a printed result.
-    let shown = shown.enumerate().take_while(|(index, (during, _))| {
-        *index == 0 || *index < 3 && during.method() != mcp::TOOLS_CALL
-    });
+    let when = describe_moment(view, first);
+    let later = if last.method() == first.method() {
+        ""
+    } else {
+        " and later"
+    };
+    if !text.is_empty() {
+        lines.retain(|(_, line)| !line.text.trim().is_empty());
+    }
     let finding = STDOUT_NOISE
         .error(format!(
             "{who} printed {what} on stdout {when}{later}, where clients accept only JSON-RPC"
         ))
-        .evidence_lines(shown.map(|(_, (during, line))| quote(during, line)));
+        .evidence_lines(quote_first_lines(&lines));
+
     // A trial makes no call, so it could prove nothing about what a call prints.
-    let launch = view
-        .target
-        .launch()
-        .filter(|_| exchange.method() != mcp::TOOLS_CALL);
-    let cures = launch
-        .map(|launch| cures(launch, source, &text))
-        .unwrap_or_default();
-    let working = view
-        .attempt(
-            cures.iter().map(|(change, _)| change.clone()),
-            Layer::Transport,
-        )
-        .change();
-    Some(
-        match cures
-            .into_iter()
-            .find(|(change, _)| Some(change) == working.as_ref())
-        {
-            Some((change, summary)) => finding.fix(summary).change(change),
-            None if text.is_empty() => finding.fix("Write exactly one newline after each message"),
-            None if text
-                .iter()
-                .all(|line| line.trim() == "data:" || line.starts_with("event:")) =>
-            {
-                finding.fix(
-                    "Write each message as one bare line of JSON: `data:` and `event:` are only \
-                     for HTTP streams",
-                )
-            }
-            None => finding.fix(source.map_or(general_fix(view), |source| source.fix)),
-        },
-    )
+    if first.method() != mcp::TOOLS_CALL
+        && let Some(launch) = view.target.launch()
+        && let Some(chosen) = choose(view, silencing_changes(launch, source, &text))
+    {
+        return Some(finding.fix(chosen.summary).change(chosen.change));
+    }
+    Some(finding.fix(fix_in_code(view, source, &text)))
+}
+
+fn describe_moment(view: &View, exchange: &Exchange) -> String {
+    let is_first = view
+        .exchanges()
+        .next()
+        .is_some_and(|first| ptr::eq(first, exchange));
+    match exchange.method() {
+        mcp::INITIALIZE | mcp::DISCOVER if is_first => "at start".to_owned(),
+        mcp::INITIALIZED => "after the handshake".to_owned(),
+        method => format!("during {method}"),
+    }
+}
+
+fn quote_first_lines(lines: &[(&Exchange, &Malformed)]) -> Vec<String> {
+    let mut quoted = Vec::new();
+    for (during, line) in lines.iter().take(3) {
+        // The lines after the first may be the rest of a printed result.
+        if !quoted.is_empty() && during.method() == mcp::TOOLS_CALL {
+            break;
+        }
+        quoted.push(quote(during, line));
+    }
+    quoted
+}
+
+/// The advice when no setting silences `text`, which is the lines that are not blank.
+fn fix_in_code(view: &View, source: Option<&NoiseSource>, text: &[&str]) -> &'static str {
+    if text.is_empty() {
+        return "Write exactly one newline after each message";
+    }
+    if text
+        .iter()
+        .all(|line| line.trim() == "data:" || line.starts_with("event:"))
+    {
+        return "Write each message as one bare line of JSON: `data:` and `event:` are only for \
+                HTTP streams";
+    }
+    match source {
+        Some(source) => source.fix,
+        None => general_fix(view),
+    }
 }
 
 /// Data that is printed during a call may be the tool's result, which reports never show.
 fn quote(during: &Exchange, line: &Malformed) -> String {
     let is_log_entry = line.text.starts_with("{\"level\":");
-    let data = ["{", "[\"", "['", "[ "]
+    let data_start = ["{", "[\"", "['", "[ "]
         .iter()
         .filter_map(|start| line.text.find(start))
         .min();
-    match data
-        .filter(|_| during.method() == mcp::TOOLS_CALL && !is_log_entry)
-        .map(|at| line.text.split_at(at))
-    {
-        Some((label, data)) => {
-            format!(
-                "stdout, line {}: {label}<{} of data>",
-                line.line,
-                wording::count(data.len(), "byte")
-            )
+    match data_start {
+        Some(at) if during.method() == mcp::TOOLS_CALL && !is_log_entry => {
+            let (label, data) = line.text.split_at(at);
+            let size = wording::count(data.len(), "byte");
+            format!("stdout, line {}: {label}<{size} of data>", line.line)
         }
-        None => format!("stdout, line {}: {}", line.line, line.text),
+        _ => format!("stdout, line {}: {}", line.line, line.text),
     }
 }
 
@@ -226,18 +235,18 @@ fn noise<'a>(exchange: &Exchange<'a>) -> impl Iterator<Item = &'a Malformed> {
         .time_of(|event| matches!(event, Event::Finished | Event::StdinClosed));
     // Beside the real reply, something that only looks like a message is a log of one.
     let lacks_reply = exchange.request.is_request() && exchange.reply.is_none();
-    let is_noise =
-        move |flaw| flaw == FramingError::Noise || flaw == FramingError::BrokenJson && !lacks_reply;
     exchange
         .events
         .iter()
-        .filter_map(move |timed| match &timed.event {
-            Event::Malformed(line)
-                if is_noise(line.flaw) && finished.is_none_or(|at| timed.at < at) =>
-            {
-                Some(line)
-            }
+        .filter(move |timed| finished.is_none_or(|at| timed.at < at))
+        .filter_map(|timed| match &timed.event {
+            Event::Malformed(line) => Some(line),
             _ => None,
+        })
+        .filter(move |line| match line.flaw {
+            FramingError::Noise => true,
+            FramingError::BrokenJson => !lacks_reply,
+            _ => false,
         })
 }
 
@@ -263,16 +272,21 @@ fn empty_answer(conversation: &Conversation) -> Option<Finding> {
     let line = after.iter().take(2).flat_map(noise).next()?;
     let is_empty = ["null", "None", "undefined", "{}", "\"\""].contains(&line.text.trim());
     let method = after.first()?.method();
-    (is_empty && before.iter().flat_map(noise).next().is_none())
-        .then(|| answered_notification(method, &format!("`{}`", line.text.trim())))
+    if !is_empty || before.iter().flat_map(noise).next().is_some() {
+        return None;
+    }
+    Some(answered_notification(
+        method,
+        &format!("`{}`", line.text.trim()),
+    ))
 }
 
 fn general_fix(view: &View) -> &'static str {
-    match view
+    let ecosystem = view
         .target
         .launch()
-        .and_then(|launch| programs::ecosystem(&launch.program_name()))
-    {
+        .and_then(|launch| programs::ecosystem(&launch.program_name()));
+    match ecosystem {
         _ if is_python(view) => {
             "Write it to stderr instead: `print(..., file=sys.stderr)`, or the `logging` module"
         }
@@ -289,39 +303,35 @@ fn general_fix(view: &View) -> &'static str {
     }
 }
 
-/// Changes that may silence the noise without touching the server's code, each with its
-/// description.
-fn cures(launch: &Launch, source: Option<&NoiseSource>, lines: &[&str]) -> Vec<(Change, String)> {
-    let settings = source
-        .and_then(|source| source.setting)
-        .into_iter()
-        .chain(lines.iter().find_map(|line| suggested_setting(line)));
-    let set = |(name, value): (&str, &str)| {
-        (
-            Change::set_env(name, value),
-            format!("Set {name}={value} in the server's env"),
-        )
-    };
-    let mut cures: Vec<_> = settings.map(set).collect();
+/// Changes that may silence the noise without touching the server's code.
+fn silencing_changes(
+    launch: &Launch,
+    source: Option<&NoiseSource>,
+    lines: &[&str],
+) -> Vec<Candidate> {
+    let known = source.and_then(|source| source.setting);
+    let suggested = lines.iter().find_map(|line| suggested_setting(line));
+    let mut candidates = Vec::new();
+    for (name, value) in [known, suggested].into_iter().flatten() {
+        candidates.push(Candidate {
+            change: Change::set_env(name, value),
+            summary: format!("Set {name}={value} in the server's env"),
+        });
+    }
     let program = launch.program_name();
     if programs::has(&program, Trait::RunsPackageScripts)
         && !launch.args.iter().any(|arg| arg == "--silent")
     {
-        let args = ["--silent".to_owned()]
-            .into_iter()
-            .chain(launch.args.iter().cloned())
-            .collect();
+        let mut args = launch.args.clone();
+        args.insert(0, "--silent".to_owned());
         let summary =
             format!("Add `--silent` after `{program}`, which otherwise prints the script's name");
-        cures.push((
-            Change::Command {
-                program: launch.program.clone(),
-                args,
-            },
+        candidates.push(Candidate {
+            change: with_args(launch, args),
             summary,
-        ));
+        });
     }
-    cures
+    candidates
 }
 
 /// A `NAME=value` that the line itself offers as the way to hide it. Only names that can do no more

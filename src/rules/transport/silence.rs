@@ -1,6 +1,6 @@
 //! A server that runs, and does not answer.
 
-use super::is_python;
+use super::{Candidate, choose, is_python, with_args};
 use crate::{
     base::{Layer, wording},
     evidence::{Activity, Event, Run, flush::Flush, oauth::Refusal, silence::Silence},
@@ -17,13 +17,15 @@ rules! {
     /// which keeps stdin open.
     ///
     /// Flush stdout after each message.
-    STDOUT_UNFLUSHED = "stdout-unflushed", Transport, "Replies are never flushed", spec!("basic/transports/stdio"),
+    STDOUT_UNFLUSHED = "stdout-unflushed", Transport, "Replies are never flushed",
+        spec!("basic/transports/stdio"),
         owner: Server, rank: Symptom;
 
     /// The command starts an HTTP server, and the client waits for it on stdio.
     ///
     /// Start it with its option for stdio, or run it yourself and give the client its URL.
-    NOT_STDIO = "not-stdio", Transport, "The server listens on HTTP, not on stdio", spec!("basic/transports"),
+    NOT_STDIO = "not-stdio", Transport, "The server listens on HTTP, not on stdio",
+        spec!("basic/transports"),
         owner: Server, rank: Symptom, supersedes: [transport::noise::STDOUT_NOISE];
 
     /// The server was started or reached, and did not answer in the whole time that it was given.
@@ -71,26 +73,24 @@ fn unflushed(view: &View, silence: &Silence) -> Option<Finding> {
     let finding = STDOUT_UNFLUSHED
         .error("the server does not flush stdout, so its reply arrives only when it exits")
         .evidence_lines(observations);
-    let unbuffered = is_python(view).then(|| Change::set_env("PYTHONUNBUFFERED", "1"));
-    Some(match view.attempt(unbuffered, Layer::Transport).change() {
-        Some(change) => finding
-            .fix("Set PYTHONUNBUFFERED=1 in the server's env, or flush stdout after each message")
-            .change(change),
-        None => finding.fix(
-            "Flush stdout after each message, and answer each line without waiting for the end of \
-             input",
-        ),
-    })
+    let unbuffered = Change::set_env("PYTHONUNBUFFERED", "1");
+    if is_python(view)
+        && let Some(change) = view.attempt([unbuffered], Layer::Transport).change()
+    {
+        let fix = "Set PYTHONUNBUFFERED=1 in the server's env, or flush stdout after each message";
+        return Some(finding.fix(fix).change(change));
+    }
+    Some(finding.fix(
+        "Flush stdout after each message, and answer each line without waiting for the end of \
+         input",
+    ))
 }
 
 fn not_stdio(view: &View) -> Option<Finding> {
     let run = view.stdio_runs().next()?.run;
-    let served = run.iter().find_map(|event| {
-        if let Event::ServesHttp(url) = event {
-            Some(url.clone())
-        } else {
-            None
-        }
+    let served = run.iter().find_map(|event| match event {
+        Event::ServesHttp(url) => Some(url.clone()),
+        _ => None,
     });
     let state = run.observed().cloned().unwrap_or_default();
     let announcement = run.announcement();
@@ -111,48 +111,20 @@ fn not_stdio(view: &View) -> Option<Finding> {
         } else {
             "it did not answer on stdout"
         });
-    let candidates = view
-        .target
-        .launch()
-        .map(|launch| stdio_variants(launch, view))
-        .unwrap_or_default();
-    Some(
-        match view
-            .attempt(
-                candidates.iter().map(|(change, _)| change.clone()),
-                Layer::Transport,
-            )
-            .change()
-        {
-            Some(change) => {
-                let how = candidates
-                    .iter()
-                    .find(|(candidate, _)| *candidate == change)
-                    .map_or("", |(_, how)| how);
-                finding
-                    .fix(format!("Start it in stdio mode: {how}"))
-                    .change(change)
-            }
-            None => finding.fix(format!(
-                "Add the server's option for stdio (often `--stdio`), or run it yourself and give \
-                 the client {url}"
-            )),
-        },
-    )
+    if let Some(launch) = view.target.launch()
+        && let Some(chosen) = choose(view, stdio_variants(launch, view))
+    {
+        let fix = format!("Start it in stdio mode: {}", chosen.summary);
+        return Some(finding.fix(fix).change(chosen.change));
+    }
+    Some(finding.fix(format!(
+        "Add the server's option for stdio (often `--stdio`), or run it yourself and give the \
+         client {url}"
+    )))
 }
 
 /// The command with its transport switched, going by its own arguments, variables and source.
-fn stdio_variants(launch: &Launch, view: &View) -> Vec<(Change, String)> {
-    let is_http = |word: &str| {
-        matches!(
-            word.to_lowercase().replace(['-', '_'], "").as_str(),
-            "http" | "sse" | "streamablehttp" | "httpstream"
-        )
-    };
-    let with_args = |args| Change::Command {
-        program: launch.program.clone(),
-        args,
-    };
+fn stdio_variants(launch: &Launch, view: &View) -> Vec<Candidate> {
     let mut variants = Vec::new();
     for (index, arg) in launch.args.iter().enumerate() {
         let value = arg
@@ -160,40 +132,41 @@ fn stdio_variants(launch: &Launch, view: &View) -> Vec<(Change, String)> {
             .next()
             .unwrap_or_default()
             .trim_start_matches('-');
-        if let Some(option) = arg.strip_suffix(value).filter(|_| is_http(value)) {
+        if names_http(value)
+            && let Some(option) = arg.strip_suffix(value)
+        {
             let mut args = launch.args.clone();
-            args.splice(index..=index, [format!("{option}stdio")]);
-            variants.push((
-                with_args(args),
-                format!("change `{arg}` to `{option}stdio`"),
-            ));
+            args[index] = format!("{option}stdio");
+            variants.push(Candidate {
+                change: with_args(launch, args),
+                summary: format!("change `{arg}` to `{option}stdio`"),
+            });
         }
     }
-    for (name, _) in launch
-        .env
-        .iter()
-        .filter(|(name, value)| name.contains("TRANSPORT") && is_http(value))
-    {
-        variants.push((
-            Change::set_env(name, "stdio"),
-            format!("set {name}=stdio in its env"),
-        ));
+    for (name, value) in &launch.env {
+        if name.contains("TRANSPORT") && names_http(value) {
+            variants.push(Candidate {
+                change: Change::set_env(name, "stdio"),
+                summary: format!("set {name}=stdio in its env"),
+            });
+        }
     }
     for added in [&["--stdio"][..], &["--transport", "stdio"]] {
         if variants.is_empty() && added.iter().all(|word| view.launch.script_mentions(word)) {
-            let args = launch
-                .args
-                .iter()
-                .cloned()
-                .chain(added.iter().map(|word| word.to_string()))
-                .collect();
-            variants.push((
-                with_args(args),
-                format!("add `{}` to its arguments", added.join(" ")),
-            ));
+            let mut args = launch.args.clone();
+            args.extend(added.iter().map(|word| word.to_string()));
+            variants.push(Candidate {
+                change: with_args(launch, args),
+                summary: format!("add `{}` to its arguments", added.join(" ")),
+            });
         }
     }
     variants
+}
+
+fn names_http(word: &str) -> bool {
+    let word = word.to_lowercase().replace(['-', '_'], "");
+    ["http", "sse", "streamablehttp", "httpstream"].contains(&word.as_str())
 }
 
 fn no_response(view: &View) -> Option<Finding> {
@@ -256,6 +229,7 @@ fn prompt(silence: &Silence) -> Option<Finding> {
     Some(finding.fix(WITHOUT_ASKING))
 }
 
+/// A line of evidence, if the process was observed, and the fix that goes with it.
 fn what_it_was_doing(run: &Run) -> (Option<String>, &'static str) {
     let state = run.observed().cloned().unwrap_or_default();
     let prompts = run.question().is_some();
@@ -290,10 +264,11 @@ fn what_it_was_doing(run: &Run) -> (Option<String>, &'static str) {
              time",
         ),
     };
-    let children = (!state.children.is_empty())
-        .then(|| format!("; it had started {}", wording::list(&state.children)));
-    (
-        seen.map(|seen| format!("{seen}{}", children.unwrap_or_default())),
-        fix,
-    )
+    let mut seen = seen.map(str::to_owned);
+    if let Some(seen) = &mut seen
+        && !state.children.is_empty()
+    {
+        *seen += &format!("; it had started {}", wording::list(&state.children));
+    }
+    (seen, fix)
 }

@@ -12,7 +12,8 @@ rules! {
     /// first start fails.
     ///
     /// Install the server beforehand, answer before slow set-up, or raise the client's limit.
-    SLOW_START = "slow-start", Launch, "The server starts too slowly for its client", spec!("2025-11-25", "basic/lifecycle"),
+    SLOW_START = "slow-start", Launch, "The server starts too slowly for its client",
+        spec!("2025-11-25", "basic/lifecycle"),
         owner: User;
 }
 
@@ -27,12 +28,7 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     if policy::halt(view) != Some(Halt::DeadEnd(DeadEnd::SlowStart)) {
         return;
     }
-    let warm = (fastest <= limit).then(|| {
-        format!(
-            "another start took {}, so only a cold start fails",
-            duration(fastest)
-        )
-    });
+
     let enough = (slowest.as_secs() + 1) * 2;
     let fix = match client.behavior.start_limit_setting {
         Some(setting) => {
@@ -42,7 +38,7 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
                  any slow set-up"
             .to_owned(),
     };
-    let finding = SLOW_START
+    let mut finding = SLOW_START
         .error(format!(
             "the server took {} to answer, and {} waits {}",
             duration(slowest),
@@ -52,7 +48,12 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         .evidence(format!(
             "the first answer came {} after the start",
             duration(slowest)
-        ))
-        .evidence_lines(warm);
+        ));
+    if fastest <= limit {
+        let warm = duration(fastest);
+        finding = finding.evidence(format!(
+            "another start took {warm}, so only a cold start fails"
+        ));
+    }
     found.push(finding.fix(fix).at(view.target.origin.clone()));
 }

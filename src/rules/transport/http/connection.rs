@@ -11,8 +11,8 @@ use super::failed::{HttpFailure, address, blame, changed_address, last_trace, us
 use crate::{
     base::Layer,
     evidence::http::{ConnectionFault, Dial, Stage},
-    rules::{Attempt, Finding, Findings, View},
-    target::is_loopback,
+    rules::{Attempt, Finding, Findings, Trial, View},
+    target::{Change, is_loopback},
 };
 
 const TRANSPORT: &str = spec!("basic/transports/streamable-http");
@@ -44,13 +44,16 @@ rules! {
     ///
     /// Its handler crashed. Or a port forwarder such as Docker's has nothing to forward to, as when
     /// the server inside a container listens on 127.0.0.1 and not on 0.0.0.0.
-    CONNECTION_CLOSED = "connection-closed", Transport, "The connection was closed without an answer", TRANSPORT,
+    CONNECTION_CLOSED = "connection-closed", Transport,
+        "The connection was closed without an answer",
+        TRANSPORT,
         owner: Server, rank: Symptom, supersedes: [transport::http::session::SINGLE_USE];
 
     /// The URL says `https://` and the port speaks plain HTTP, or the reverse.
     ///
     /// Clients report a "wrong version number", a reset or an empty reply. Change the scheme.
-    SCHEME_MISMATCH = "scheme-mismatch", Transport, "The URL has the wrong one of http and https", TRANSPORT,
+    SCHEME_MISMATCH = "scheme-mismatch", Transport, "The URL has the wrong one of http and https",
+        TRANSPORT,
         owner: User, rank: Symptom, supersedes: [transport::http::tls::TLS_HANDSHAKE];
 
     /// What answers on the port does not speak HTTP/1.1.
@@ -64,15 +67,8 @@ rules! {
     ///
     /// Most clients go on to it. Those on Node 17 to 19 fail with `ECONNREFUSED ::1`.
     /// The literal address works for all.
-    LOCALHOST_FAMILY = "localhost-family", Transport, "The \
-    server \
-    listens \
-    on \
-    one \
-    of \
-    localhost's \
-    two \
-    addresses",
+    LOCALHOST_FAMILY = "localhost-family", Transport,
+        "The server listens on one of localhost's two addresses",
         "https://nodejs.org/api/dns.html#dnssetdefaultresultorderorder",
         owner: User;
 }
@@ -88,7 +84,9 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         };
         Some(finding.evidence_lines(failed.lines()))
     });
-    found.extend(second_address(view).filter(|_| view.heard()));
+    if view.heard() {
+        found.extend(second_address(view));
+    }
 }
 
 fn no_address(failed: &HttpFailure) -> Finding {
@@ -108,15 +106,12 @@ fn no_address(failed: &HttpFailure) -> Finding {
 }
 
 fn no_connection(failed: &HttpFailure, dials: &[Dial]) -> Finding {
-    let (authority, port) = (
-        failed.authority(),
-        failed.url.port_or_known_default().unwrap_or_default(),
-    );
-    if !is_loopback(failed.url)
-        && !dials
-            .iter()
-            .any(|dial| dial.error == ErrorKind::ConnectionRefused)
-    {
+    let authority = failed.authority();
+    let port = failed.url.port_or_known_default().unwrap_or_default();
+    let was_refused = dials
+        .iter()
+        .any(|dial| dial.error == ErrorKind::ConnectionRefused);
+    if !is_loopback(failed.url) && !was_refused {
         return HOST_UNREACHABLE
             .error(format!("no connection could be made to `{authority}`"))
             .fix(format!(
@@ -133,16 +128,10 @@ fn no_connection(failed: &HttpFailure, dials: &[Dial]) -> Finding {
                 "Read the end of the server's log: it exited or restarted after the first requests",
             );
     }
-    let loopbacks: [IpAddr; 2] = [Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()];
-    let untried = loopbacks
-        .into_iter()
-        .filter(|ip| is_loopback(failed.url) && dials.iter().all(|d| d.address.ip() != *ip));
-    let candidates = untried.filter_map(|ip| {
-        let mut url = failed.given_url().clone();
-        url.set_ip_host(ip).ok().map(|()| use_url(url))
-    });
-    let change = failed.view.attempt(candidates, Layer::Transport);
-    let fix = match &change {
+    let attempt = failed
+        .view
+        .attempt(other_loopbacks(failed, dials), Layer::Transport);
+    let fix = match &attempt {
         Attempt::Worked(change) => {
             format!(
                 "Use `{}`: the server listens on that address only",
@@ -165,44 +154,68 @@ fn no_connection(failed: &HttpFailure, dials: &[Dial]) -> Finding {
     CONNECTION_REFUSED
         .error(format!("nothing is listening at `{authority}`"))
         .fix(fix)
-        .change(change.change())
+        .change(attempt.change())
+}
+
+/// For a URL on this machine, the same with each loopback address that was not dialled.
+fn other_loopbacks(failed: &HttpFailure, dials: &[Dial]) -> Vec<Change> {
+    if !is_loopback(failed.url) {
+        return Vec::new();
+    }
+    let mut changes = Vec::new();
+    for ip in [
+        IpAddr::V4(Ipv4Addr::LOCALHOST),
+        IpAddr::V6(Ipv6Addr::LOCALHOST),
+    ] {
+        let mut url = failed.given_url().clone();
+        if dials.iter().all(|dial| dial.address.ip() != ip) && url.set_ip_host(ip).is_ok() {
+            changes.push(use_url(url));
+        }
+    }
+    changes
 }
 
 fn wrong_scheme(failed: &HttpFailure) -> Option<Finding> {
-    let (is_https, authority) = (failed.url.scheme() == "https", failed.authority());
     let other = with_other_scheme(failed.given_url())?;
-    let change = use_url(other.clone());
-    let is_shown_by_trial = failed.view.trial(&change).is_some_and(|trial| {
-        let has_certificate =
-            |fault: &ConnectionFault| matches!(fault, ConnectionFault::Tls { chain, .. } if !chain.is_empty());
-        trial.passed(Layer::Transport) || last_trace(trial).failure.is_some_and(|f| has_certificate(&f.fault))
-    });
+    let other_address = address(&other);
+    let change = use_url(other);
+    let is_shown_by_trial = failed.view.trial(&change).is_some_and(had_right_scheme);
+    if !failed.has_wrong_scheme() && !is_shown_by_trial {
+        return None;
+    }
+    let is_https = failed.url.scheme() == "https";
     let speaks = if is_https {
         "does not speak TLS, but the URL says `https://`"
     } else {
         "speaks TLS, but the URL says `http://`"
     };
-    let finding = SCHEME_MISMATCH.error(format!("`{authority}` {speaks}"));
-    if !failed.has_wrong_scheme() && !is_shown_by_trial {
-        None
-    } else if is_https && !is_loopback(failed.url) {
+    let finding = SCHEME_MISMATCH.error(format!("`{}` {speaks}", failed.authority()));
+    if is_https && !is_loopback(failed.url) {
         // Dropping encryption on the way to another machine is for the user to decide.
-        Some(finding.fix(format!(
-            "Use the port on which the server offers TLS, or else `{}`",
-            address(&other)
-        )))
-    } else {
-        Some(
-            finding
-                .fix(format!("Use `{}`", address(&other)))
-                .change(change),
-        )
+        let fix = format!("Use the port on which the server offers TLS, or else `{other_address}`");
+        return Some(finding.fix(fix));
+    }
+    Some(finding.fix(format!("Use `{other_address}`")).change(change))
+}
+
+/// Whether the trial got through, or at least as far as a certificate.
+fn had_right_scheme(trial: &Trial) -> bool {
+    if trial.passed(Layer::Transport) {
+        return true;
+    }
+    match last_trace(trial).failure.map(|failure| &failure.fault) {
+        Some(ConnectionFault::Tls { chain, .. }) => !chain.is_empty(),
+        _ => false,
     }
 }
 
 fn no_http(failed: &HttpFailure) -> Option<Finding> {
-    let (authority, method) = (failed.authority(), failed.exchange.method());
-    let finding = match failed.fault().filter(|_| !failed.trace.is_stream)? {
+    if failed.trace.is_stream {
+        return None;
+    }
+    let authority = failed.authority();
+    let method = failed.exchange.method();
+    let finding = match failed.fault()? {
         ConnectionFault::NotHttp(_) => NOT_HTTP
             .error(format!(
                 "what answers at `{authority}` does not speak HTTP/1.1"
@@ -235,36 +248,33 @@ fn no_http(failed: &HttpFailure) -> Option<Finding> {
     // A TLS port does either to a plain request.
     let may_be_tls =
         failed.url.scheme() == "http" && !failed.view.heard() && failed.trace.status.is_none();
-    let candidate = with_other_scheme(failed.given_url())
-        .filter(|_| may_be_tls)
-        .map(use_url);
+    let candidate = if may_be_tls {
+        with_other_scheme(failed.given_url()).map(use_url)
+    } else {
+        None
+    };
     Some(finding.change(failed.view.attempt(candidate, Layer::Transport).change()))
 }
 
 /// The same host and port, with the other of `http` and `https`.
 fn with_other_scheme(url: &Url) -> Option<Url> {
+    let scheme = if url.scheme() == "https" {
+        "http"
+    } else {
+        "https"
+    };
     let mut other = url.clone();
-    other
-        .set_scheme(if url.scheme() == "https" {
-            "http"
-        } else {
-            "https"
-        })
-        .ok()?;
-    other
-        .set_port(url.port_or_known_default())
-        .ok()
-        .map(|()| other)
+    other.set_scheme(scheme).ok()?;
+    other.set_port(url.port_or_known_default()).ok()?;
+    Some(other)
 }
 
 fn second_address(view: &View) -> Option<Finding> {
-    let connection = view
-        .connection()
-        .filter(|connection| connection.proxy.is_none())?;
-    let first = connection
-        .passed_over
-        .first()
-        .filter(|_| view.target.remote().is_some_and(|r| is_loopback(&r.url)))?;
+    let connection = view.connection()?;
+    let first = connection.passed_over.first()?;
+    if connection.proxy.is_some() || !is_loopback(&view.target.remote()?.url) {
+        return None;
+    }
     let message = format!(
         "`localhost` is tried as {} first, where the server does not listen",
         first.address.ip()

@@ -8,7 +8,7 @@ use url::Url;
 use crate::{
     evidence::{
         Event,
-        http::{Connection, FailedExchange, RequestFailure, Trace},
+        http::{Connection, FailedExchange, RequestFailure, Trace, media_type},
         oauth,
     },
     mcp::{self, Message},
@@ -51,37 +51,27 @@ pub(crate) fn blame(
 impl HttpFailure<'_> {
     /// How far the request got, and what came back.
     pub(crate) fn lines(&self) -> Vec<String> {
-        let connection = self
-            .view
-            .connection()
-            .filter(|_| self.trace.connection.is_some() || self.trace.status.is_some());
-        let mut lines: Vec<_> = connection
-            .map(|connection| format!("connected {}", route(connection)))
-            .into_iter()
-            .collect();
-        if self.trace.status.is_some() || self.trace.failure.is_none() {
-            let method = if self.trace.verb == "POST" {
-                format!(" ({})", self.exchange.method())
-            } else {
-                String::new()
-            };
-            lines.push(format!(
-                "{} {}{method}: {}",
-                self.trace.verb,
-                self.url.path(),
-                outcome(&self.trace)
-            ));
+        let trace = &self.trace;
+        let mut lines = Vec::new();
+        let was_connected = trace.connection.is_some() || trace.status.is_some();
+        if was_connected && let Some(connection) = self.view.connection() {
+            lines.push(format!("connected {}", route(connection)));
+        }
+        if trace.status.is_some() || trace.failure.is_none() {
+            let mut request = format!("{} {}", trace.verb, self.url.path());
+            if trace.verb == "POST" {
+                request += &format!(" ({})", self.exchange.method());
+            }
+            lines.push(format!("{request}: {}", outcome(trace)));
         }
         // What a successful call returned is content, which a report never shows.
-        let is_content = self.exchange.method() == mcp::TOOLS_CALL && self.trace.is_success();
-        let body = || self.trace.body.filter(|_| !is_content).and_then(gist);
-        lines.extend(
-            self.error
-                .and_then(Message::error_text)
-                .map(|error| format!("error {error}"))
-                .or_else(body),
-        );
-        lines.extend(self.trace.failure.map(RequestFailure::to_string));
+        let is_content = self.exchange.method() == mcp::TOOLS_CALL && trace.is_success();
+        if let Some(error) = self.error.and_then(Message::error_text) {
+            lines.push(format!("error {error}"));
+        } else if !is_content {
+            lines.extend(trace.body.and_then(gist));
+        }
+        lines.extend(trace.failure.map(RequestFailure::to_string));
         lines
     }
 }
@@ -92,9 +82,10 @@ pub(crate) fn route(connection: &Connection) -> String {
         Some(proxy) => format!("through {proxy}"),
         None => format!("to {}", connection.address),
     };
-    connection.tls.iter().fold(way, |way, tls| {
-        format!("{way}, {}, trusted by {}", tls.version, tls.trust)
-    })
+    match &connection.tls {
+        Some(tls) => format!("{way}, {}, trusted by {}", tls.version, tls.trust),
+        None => way,
+    }
 }
 
 /// `HTTP 502 Bad Gateway, text/html, from nginx`.
@@ -105,55 +96,48 @@ pub(crate) fn outcome(trace: &Trace) -> String {
     let reason = http::StatusCode::from_u16(status)
         .ok()
         .and_then(|status| status.canonical_reason());
-    let parts = [
-        Some(
-            format!("HTTP {status} {}", reason.unwrap_or_default())
-                .trim_end()
-                .to_owned(),
-        ),
-        trace
-            .headers
-            .and_then(crate::evidence::http::media_type)
-            .map(str::to_owned),
-        trace
-            .header("server")
-            .or(trace.header("x-powered-by"))
-            .map(|server| format!("from {server}")),
-    ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    let mut parts = match reason {
+        Some(reason) => vec![format!("HTTP {status} {reason}")],
+        None => vec![format!("HTTP {status}")],
+    };
+    if let Some(media_type) = trace.headers.and_then(media_type) {
+        parts.push(media_type.to_owned());
+    }
+    if let Some(server) = trace.header("server").or(trace.header("x-powered-by")) {
+        parts.push(format!("from {server}"));
+    }
+    parts.join(", ")
 }
 
 /// The line of a body that says most: a page's title, or else the first.
 pub(crate) fn gist(body: &str) -> Option<String> {
-    let lower = body.to_ascii_lowercase();
-    let element = |name: &str| {
-        let tag = lower.find(&format!("<{name}"))?;
-        let start = tag + lower.get(tag..)?.find('>')? + 1;
-        let text = body
-            .get(start..)?
-            .split('<')
-            .next()?
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ");
-        // Express calls every error page "Error", and puts the reason in a `pre`.
-        Some(text).filter(|text| !text.is_empty() && text != "Error")
-    };
-    match body.trim_start().chars().next()? {
-        '<' => ["title", "pre", "h1"]
-            .into_iter()
-            .find_map(element)
-            .map(|text| format!("page: {text}")),
-        '{' | '[' => Some(format!(
-            "body: {}",
-            body.lines().map(str::trim).collect::<Vec<_>>().join(" ")
-        )),
-        _ => body
-            .trim_start()
-            .lines()
-            .next()
-            .map(|line| format!("body: {line}")),
+    let trimmed = body.trim_start();
+    match trimmed.chars().next()? {
+        '<' => {
+            let text = ["title", "pre", "h1"]
+                .into_iter()
+                .find_map(|name| element_text(body, name))?;
+            Some(format!("page: {text}"))
+        }
+        '{' | '[' => {
+            let lines: Vec<&str> = body.lines().map(str::trim).collect();
+            Some(format!("body: {}", lines.join(" ")))
+        }
+        _ => Some(format!("body: {}", trimmed.lines().next()?)),
     }
+}
+
+/// The text with which the first element called `name` begins, if it says anything.
+fn element_text(page: &str, name: &str) -> Option<String> {
+    let tag = page.to_ascii_lowercase().find(&format!("<{name}"))?;
+    let (_, content) = page.get(tag..)?.split_once('>')?;
+    let words: Vec<&str> = content.split('<').next()?.split_whitespace().collect();
+    let text = words.join(" ");
+    // Express calls every error page "Error", and puts the reason in a `pre`.
+    if text.is_empty() || text == "Error" {
+        return None;
+    }
+    Some(text)
 }
 
 /// A URL without its password or query.
@@ -182,12 +166,9 @@ pub(crate) fn last_trace(trial: &Trial) -> Trace<'_> {
         .last()
         .into_iter()
         .flat_map(|run| run.iter());
-    Trace::new(events.filter_map(|event| {
-        if let Event::Http(http) = event {
-            Some(http)
-        } else {
-            None
-        }
+    Trace::new(events.filter_map(|event| match event {
+        Event::Http(http) => Some(http),
+        _ => None,
     }))
 }
 

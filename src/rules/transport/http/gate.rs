@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::failed::{address, blame};
+use super::failed::{HttpFailure, address, blame};
 use crate::{
     evidence::http::ConnectionFault,
     policy::{self, Gate, Halt},
@@ -17,17 +17,8 @@ rules! {
     /// A check sends real requests, with the entry's credentials, so it contacts another machine
     /// only when told to. Until then nothing is sent, not even a DNS query. Add `--allow-host HOST`
     /// if the server is yours to test.
-    REMOTE_NOT_ALLOWED = "remote-not-allowed", Transport, "The \
-    host \
-    is \
-    not \
-    on \
-    this \
-    machine, \
-    and \
-    was \
-    not \
-    allowed",
+    REMOTE_NOT_ALLOWED = "remote-not-allowed", Transport,
+        "The host is not on this machine, and was not allowed",
         "https://modelcontextprotocol.io/docs/tutorials/security/security_best_practices",
         owner: Server;
 
@@ -37,7 +28,8 @@ rules! {
     /// Anyone on the way could read it, so the request is not sent, and no option changes that. A
     /// client with this entry does send it. Use the server's `https://` URL, or a tunnel to a local
     /// port such as `ssh -L`.
-    CLEARTEXT_CREDENTIAL = "cleartext-credential", Transport, "A credential would be sent unencrypted",
+    CLEARTEXT_CREDENTIAL = "cleartext-credential", Transport,
+        "A credential would be sent unencrypted",
         spec!("basic/authorization/security-considerations"),
         owner: Server, rank: Symptom, supersedes: [transport::http::proxy::RULES];
 
@@ -56,36 +48,35 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     {
         found.push(not_allowed(&remote.url));
     }
-    blame(view, found, |failed| {
-        match &failed.trace.failure?.fault {
-            // For a loopback server, the proxy is what is wrong.
-            ConnectionFault::ClearText if !is_loopback(failed.url) => Some(
-                CLEARTEXT_CREDENTIAL
-                    .error(format!(
-                        "the credential would go to `{}` unencrypted, so nothing was sent",
-                        failed.host()
-                    ))
-                    .evidence(format!(
-                        "{} is an http:// URL, and the request carries a credential",
-                        address(failed.url)
-                    ))
-                    .fix(
-                        "Use the server's `https://` URL, or reach it through a tunnel to a local \
-                         port, such as `ssh -L`",
-                    ),
+    blame(view, found, unsent);
+}
+
+fn unsent(failed: &HttpFailure) -> Option<Finding> {
+    let finding = match &failed.trace.failure?.fault {
+        // For a loopback server, the proxy is what is wrong.
+        ConnectionFault::ClearText if !is_loopback(failed.url) => CLEARTEXT_CREDENTIAL
+            .error(format!(
+                "the credential would go to `{}` unencrypted, so nothing was sent",
+                failed.host()
+            ))
+            .evidence(format!(
+                "{} is an http:// URL, and the request carries a credential",
+                address(failed.url)
+            ))
+            .fix(
+                "Use the server's `https://` URL, or reach it through a tunnel to a local port, \
+                 such as `ssh -L`",
             ),
-            ConnectionFault::Unsendable(reason) => Some(
-                REQUEST_INVALID
-                    .error("the request cannot be written as HTTP")
-                    .evidence(reason)
-                    .fix(
-                        "Correct the URL or the header. A name has no space or colon, and a value \
-                         is one line",
-                    ),
+        ConnectionFault::Unsendable(reason) => REQUEST_INVALID
+            .error("the request cannot be written as HTTP")
+            .evidence(reason)
+            .fix(
+                "Correct the URL or the header. A name has no space or colon, and a value is one \
+                 line",
             ),
-            _ => None,
-        }
-    });
+        _ => return None,
+    };
+    Some(finding)
 }
 
 /// The stop for a URL on a host that was not allowed.

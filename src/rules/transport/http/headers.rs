@@ -28,21 +28,26 @@ rules! {
     ///
     /// Clients in a browser or a web view send one, and others do not. Allow the origins that you
     /// use, and requests that have none.
-    ORIGIN_REJECTED = "origin-rejected", Transport, "The server refuses the Origin header", TRANSPORT,
+    ORIGIN_REJECTED = "origin-rejected", Transport, "The server refuses the Origin header",
+        TRANSPORT,
         owner: Server, rank: Symptom;
 
     /// A firewall or a bot filter in front of the server answered in its place.
     ///
     /// An MCP client cannot solve a browser challenge, and a token does not help. Exempt the MCP
     /// path.
-    FIREWALL_BLOCKED = "firewall-blocked", Transport, "A web firewall blocks the request", TRANSPORT,
-        owner: Proxy, rank: Symptom, supersedes: [transport::http::path::RULES, transport::http::reply::UNREADABLE];
+    FIREWALL_BLOCKED = "firewall-blocked", Transport, "A web firewall blocks the request",
+        TRANSPORT,
+        owner: Proxy, rank: Symptom,
+        supersedes: [transport::http::path::RULES, transport::http::reply::UNREADABLE];
 
     /// The server answered 406 or 415: it refuses the request's `Accept` or `Content-Type`.
     ///
     /// A POST has to accept both `application/json` and `text/event-stream`. If it did, a proxy or
     /// a serverless adapter changed the header, or the server compares it too strictly.
-    MEDIA_TYPE_REJECTED = "media-type-rejected", Transport, "The server refuses Accept or Content-Type", TRANSPORT,
+    MEDIA_TYPE_REJECTED = "media-type-rejected", Transport,
+        "The server refuses Accept or Content-Type",
+        TRANSPORT,
         owner: Server, rank: Symptom;
 
     /// A header that MCP needs is lost or changed between the client and the server.
@@ -89,13 +94,13 @@ fn host(failed: &HttpFailure) -> Finding {
                            `:*` after it for any port";
     let name = failed.trace.sent_header("host").unwrap_or(failed.host());
     let gateway = gateway_name(&failed.trace);
-    let others = ["localhost", "127.0.0.1"]
-        .into_iter()
-        .filter(|other| is_loopback(failed.url) && *other != failed.host());
-    let candidates = others.filter_map(|other| {
+    let mut candidates = Vec::new();
+    for other in ["localhost", "127.0.0.1"] {
         let mut url = failed.given_url().clone();
-        url.set_host(Some(other)).ok().map(|()| use_url(url))
-    });
+        if is_loopback(failed.url) && other != failed.host() && url.set_host(Some(other)).is_ok() {
+            candidates.push(use_url(url));
+        }
+    }
     let attempt = failed.view.attempt(candidates, Layer::Transport);
     let fix = match &attempt {
         Attempt::Worked(change) => format!("Use `{}`", changed_address(change).unwrap_or_default()),
@@ -105,9 +110,10 @@ fn host(failed: &HttpFailure) -> Finding {
         ),
         _ => format!("Add `{name}` to the server's allowed hosts ({SETTING})"),
     };
-    let refused = gateway.map_or(format!("`{name}`"), |gateway| {
-        format!("that it gets from {gateway}")
-    });
+    let refused = match gateway {
+        Some(gateway) => format!("that it gets from {gateway}"),
+        None => format!("`{name}`"),
+    };
     let message = format!(
         "the server does not accept the host name {refused}; credentials are not the problem"
     );
@@ -141,22 +147,18 @@ fn media_type(failed: &HttpFailure) -> Option<Finding> {
     let sent = failed.trace.sent_header(name).unwrap_or_default();
     let finding =
         MEDIA_TYPE_REJECTED.error(format!("the server refuses the request's `{name}: {sent}`"));
-    Some(if sent == proper {
-        finding.fix(format!(
+    if sent == proper {
+        return Some(finding.fix(format!(
             "MCP requires that value: check that no proxy or adapter changes `{name}`, and that \
              the server accepts it"
-        ))
-    } else {
-        let change = Change::Remote(RemoteChange::Header {
-            name: name.to_owned(),
-            value: proper.to_owned(),
-        });
-        finding
-            .fix(format!(
-                "Send `{name}: {proper}`, as clients do when the entry does not set it"
-            ))
-            .change(change)
-    })
+        )));
+    }
+    let change = Change::Remote(RemoteChange::Header {
+        name: name.to_owned(),
+        value: proper.to_owned(),
+    });
+    let fix = format!("Send `{name}: {proper}`, as clients do when the entry does not set it");
+    Some(finding.fix(fix).change(change))
 }
 
 fn mirrored(failed: &HttpFailure) -> Option<Finding> {
@@ -175,8 +177,7 @@ fn mirrored(failed: &HttpFailure) -> Option<Finding> {
         .copied()
         .filter(|name| failed.says(&[name]))
         .collect();
-    let list =
-        |names: &[&str]| wording::list(names.iter().map(|name| format!("`{}`", capitalized(name))));
+
     let finding = if named.is_empty() && failed.says(&["mcp-param-"]) {
         HEADER_STRIPPED
             .error(
@@ -191,7 +192,7 @@ fn mirrored(failed: &HttpFailure) -> Option<Finding> {
         let lost = if named.is_empty() {
             "an `Mcp-*` header".to_owned()
         } else {
-            list(&named)
+            header_list(&named)
         };
         HEADER_STRIPPED
             .error(format!(
@@ -202,7 +203,7 @@ fn mirrored(failed: &HttpFailure) -> Option<Finding> {
                  `Mcp-Method`, `Mcp-Name` and `Mcp-Param-*`",
             )
     };
-    Some(finding.evidence(format!("sent, matching the body: {}", list(&sent))))
+    Some(finding.evidence(format!("sent, matching the body: {}", header_list(&sent))))
 }
 
 fn session(failed: &HttpFailure) -> Option<Finding> {
@@ -220,12 +221,15 @@ fn session(failed: &HttpFailure) -> Option<Finding> {
     )
 }
 
+fn header_list(names: &[&str]) -> String {
+    wording::list(names.iter().map(|name| format!("`{}`", capitalized(name))))
+}
+
 /// `Mcp-Method` for `mcp-method`.
 fn capitalized(name: &str) -> String {
-    let word = |word: &str| {
-        word.split_at_checked(1)
-            .map(|(first, rest)| first.to_uppercase() + rest)
-            .unwrap_or_default()
-    };
-    name.split('-').map(word).collect::<Vec<_>>().join("-")
+    let words = name.split('-').map(|word| match word.split_at_checked(1) {
+        Some((first, rest)) => first.to_uppercase() + rest,
+        None => String::new(),
+    });
+    words.collect::<Vec<_>>().join("-")
 }

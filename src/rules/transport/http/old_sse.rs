@@ -9,7 +9,7 @@ use crate::{
     },
     mcp::HttpTransport,
     policy::Mode,
-    rules::{Attempt, Finding, Findings, View},
+    rules::{Finding, Findings, View},
     target::{Change, RemoteChange},
 };
 
@@ -33,14 +33,16 @@ rules! {
     /// silence from a server of the other kind. Change the entry's type.
     WRONG_TRANSPORT = "wrong-transport", Transport, "The entry names the wrong HTTP transport",
         spec!("2025-11-25", "basic/transports#backwards-compatibility"),
-        owner: User, rank: Symptom, supersedes: [transport::http::session::SESSION_LOST, transport::http::path::RULES];
+        owner: User, rank: Symptom,
+        supersedes: [transport::http::session::SESSION_LOST, transport::http::path::RULES];
 
     /// The stream's `endpoint` event names a URL that does not take the client's messages.
     ///
     /// Behind a proxy the server does not know its public host or path prefix, and announces its
     /// inner one. Clients refuse another origin, and get a 404 without the prefix. Configure the
     /// server's public base URL.
-    SSE_ENDPOINT_WRONG = "sse-endpoint-wrong", Transport, "The endpoint event names the wrong URL", OLD_TRANSPORT,
+    SSE_ENDPOINT_WRONG = "sse-endpoint-wrong", Transport, "The endpoint event names the wrong URL",
+        OLD_TRANSPORT,
         owner: Server, rank: Symptom,
         supersedes: [transport::http::session::SESSION_LOST, transport::http::path::RULES];
 
@@ -51,7 +53,8 @@ rules! {
     /// `proxy_buffering off; gzip off;`, or have the server send `X-Accel-Buffering: no`.
     STREAM_BUFFERED = "stream-buffered", Transport, "The event stream is held back",
         spec!("basic/transports/streamable-http"),
-        owner: Proxy, rank: Symptom, supersedes: [transport::http::session::SESSION_LOST, transport::http::path::RULES];
+        owner: Proxy, rank: Symptom,
+        supersedes: [transport::http::session::SESSION_LOST, transport::http::path::RULES];
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
@@ -114,78 +117,78 @@ fn refused_post(failed: &HttpFailure) -> Option<Finding> {
 /// The GET of an HTTP+SSE conversation gave nowhere to post to.
 fn no_endpoint(failed: &HttpFailure) -> Option<Finding> {
     if let Some(endpoint) = failed.trace.endpoint {
-        let named = failed
-            .url
-            .join(endpoint)
-            .map_or("no URL".to_owned(), |url| format!("`{}`", address(&url)));
-        let origin = failed.url.origin().ascii_serialization();
-        return Some(
-            SSE_ENDPOINT_WRONG
-                .error(format!(
-                    "the server tells clients to post to {named}, and they refuse any origin but \
-                     `{origin}`"
-                ))
-                .fix(format!(
-                    "Make the server announce a path alone, or set its public base URL to \
-                     `{origin}`"
-                )),
-        );
+        return Some(foreign_endpoint(failed, endpoint));
     }
     let is_quiet = failed.exchange.gave_up().is_some()
         && failed.trace.status.is_none_or(|status| status == 200);
     let knows_path = matches!(failed.trace.status, Some(400 | 405 | 406));
     let streamable = Change::Remote(RemoteChange::Transport(HttpTransport::Streamable));
-    let could_be = is_quiet
+    let may_be_streamable = is_quiet
         || knows_path
-        || failed.trace.status == Some(404) && failed.view.options.mode != Mode::Trial;
-    match failed.view.attempt(
-        could_be
-            .then_some(streamable)
-            .filter(|_| failed.view.revision().is_none()),
-        Layer::Transport,
-    ) {
-        Attempt::NoneWorked => is_quiet.then(|| held_back(&failed.trace, "its `endpoint` event")),
-        attempt => Some(
-            WRONG_TRANSPORT
-                .error("the entry asks for the old HTTP+SSE, but this URL speaks Streamable HTTP")
-                .fix("Set the entry's type to Streamable HTTP, which most clients call `http`")
-                .change(attempt.change()),
-        ),
+        || (failed.trace.status == Some(404) && failed.view.options.mode != Mode::Trial);
+    if may_be_streamable
+        && failed.view.revision().is_none()
+        && let Some(change) = failed.view.attempt([streamable], Layer::Transport).change()
+    {
+        let finding = WRONG_TRANSPORT
+            .error("the entry asks for the old HTTP+SSE, but this URL speaks Streamable HTTP")
+            .fix("Set the entry's type to Streamable HTTP, which most clients call `http`");
+        return Some(finding.change(change));
     }
+    if !is_quiet {
+        return None;
+    }
+    Some(held_back(&failed.trace, "its `endpoint` event"))
+}
+
+fn foreign_endpoint(failed: &HttpFailure, endpoint: &str) -> Finding {
+    let named = match failed.url.join(endpoint) {
+        Ok(url) => format!("`{}`", address(&url)),
+        Err(_) => "no URL".to_owned(),
+    };
+    let origin = failed.url.origin().ascii_serialization();
+    SSE_ENDPOINT_WRONG
+        .error(format!(
+            "the server tells clients to post to {named}, and they refuse any origin but `{origin}`"
+        ))
+        .fix(format!(
+            "Make the server announce a path alone, or set its public base URL to `{origin}`"
+        ))
 }
 
 /// A message was posted to the endpoint.
 fn posted(failed: &HttpFailure) -> Option<Finding> {
-    let is_lost = matches!(failed.trace.status?, 404 | 405)
-        || failed.trace.has_type("text/html") && failed.trace.status == Some(200);
+    let status = failed.trace.status?;
+    let is_lost =
+        matches!(status, 404 | 405) || (status == 200 && failed.trace.has_type("text/html"));
     if is_lost && !failed.view.heard() && !failed.says(&["session"]) {
-        let (path, stream) = (failed.url.path(), failed.given_url().path());
-        let prefix = stream
-            .trim_end_matches('/')
-            .rsplit_once('/')
-            .map(|(prefix, _)| prefix)
-            .filter(|p| !path.starts_with(p));
-        let fix = match prefix {
-            Some(prefix) => format!(
-                "Tell the server its public path prefix, so that it announces `{prefix}{path}`"
-            ),
-            None => format!(
-                "Route POST `{path}` to the server, or make it announce the path that does take \
-                 messages"
-            ),
-        };
-        return Some(
-            SSE_ENDPOINT_WRONG
-                .error(format!(
-                    "the server tells clients to post to `{path}`, which does not lead to it"
-                ))
-                .fix(fix),
-        );
+        return Some(unrouted_endpoint(failed));
     }
     let is_swallowed =
         failed.trace.is_success() && failed.exchange.gave_up().is_some() && failed.is_handshake();
-    (is_swallowed && gateway_name(&failed.trace).is_some())
-        .then(|| held_back(&failed.trace, "the reply"))
+    if is_swallowed && gateway_name(&failed.trace).is_some() {
+        return Some(held_back(&failed.trace, "the reply"));
+    }
+    None
+}
+
+fn unrouted_endpoint(failed: &HttpFailure) -> Finding {
+    let path = failed.url.path();
+    let stream_path = failed.given_url().path().trim_end_matches('/');
+    let fix = match stream_path.rsplit_once('/') {
+        Some((prefix, _)) if !path.starts_with(prefix) => {
+            format!("Tell the server its public path prefix, so that it announces `{prefix}{path}`")
+        }
+        _ => format!(
+            "Route POST `{path}` to the server, or make it announce the path that does take \
+             messages"
+        ),
+    };
+    SSE_ENDPOINT_WRONG
+        .error(format!(
+            "the server tells clients to post to `{path}`, which does not lead to it"
+        ))
+        .fix(fix)
 }
 
 fn held_back(trace: &Trace, what: &str) -> Finding {

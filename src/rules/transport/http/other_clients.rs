@@ -19,7 +19,8 @@ rules! {
     ///
     /// Through DNS rebinding, a web page that you visit can then call its tools. The specification
     /// requires a 403 for a foreign origin. The SDKs have the check, but older ones leave it off.
-    ORIGIN_NOT_CHECKED = "origin-not-checked", Transport, "The server accepts a foreign Origin", TRANSPORT,
+    ORIGIN_NOT_CHECKED = "origin-not-checked", Transport, "The server accepts a foreign Origin",
+        TRANSPORT,
         owner: Server;
 
     /// The GET that clients send after connecting gets neither an event stream nor a 405.
@@ -35,7 +36,8 @@ rules! {
     /// Rust clients send no `User-Agent`, Node's `fetch` sends `Sec-Fetch-Mode`, and .NET and Java
     /// add a charset to `Content-Type`. So it works with `curl` and one client, and fails with
     /// another.
-    CLIENT_HEADERS_REFUSED = "client-headers-refused", Transport, "Some clients' ordinary headers are refused",
+    CLIENT_HEADERS_REFUSED = "client-headers-refused", Transport,
+        "Some clients' ordinary headers are refused",
         TRANSPORT,
         owner: Server;
 
@@ -50,11 +52,10 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    found.extend(
-        [habits(view), listen(view), cors(view), origin(view)]
-            .into_iter()
-            .flatten(),
-    );
+    found.extend(habits(view));
+    found.extend(listen(view));
+    found.extend(cors(view));
+    found.extend(origin(view));
 }
 
 fn origin(view: &View) -> Option<Finding> {
@@ -79,19 +80,12 @@ fn origin(view: &View) -> Option<Finding> {
 }
 
 fn listen(view: &View) -> Option<Finding> {
-    let get = view
-        .web
-        .probe(HttpProbe::Listen)
-        .filter(|_| view.transport() == Some(Transport::StreamableHttp))?;
+    let get = view.web.probe(HttpProbe::Listen)?;
+    if view.transport() != Some(Transport::StreamableHttp) {
+        return None;
+    }
     // If the session no longer answers at all, the GET says nothing.
-    let is_alive = |probe| {
-        view.web
-            .probe(probe)
-            .is_some_and(|trace| trace.is_success())
-    };
-    if !is_alive(HttpProbe::AllHabits)
-        && !Habit::ALL.map(HttpProbe::Habit).into_iter().any(is_alive)
-    {
+    if !is_session_alive(view) {
         return None;
     }
     let line = format!("GET {}: {}", get.url?.path(), outcome(&get));
@@ -113,13 +107,13 @@ fn listen(view: &View) -> Option<Finding> {
                 "the GET that clients send after connecting gets no prompt response, and some wait \
                  for it",
             );
-            finding.fix(match gateway {
-                Some(name) => format!(
+            match gateway {
+                Some(name) => finding.fix(format!(
                     "Turn off response buffering for this path in {name}, or send \
                      `X-Accel-Buffering: no`"
-                ),
-                None => "Flush the stream's headers at once, or answer 405".to_owned(),
-            })
+                )),
+                None => finding.fix("Flush the stream's headers at once, or answer 405"),
+            }
         }
         _ => GET_STREAM_BROKEN
             .warning(
@@ -135,38 +129,37 @@ fn listen(view: &View) -> Option<Finding> {
     )
 }
 
+fn is_session_alive(view: &View) -> bool {
+    std::iter::once(HttpProbe::AllHabits)
+        .chain(Habit::ALL.map(HttpProbe::Habit))
+        .filter_map(|probe| view.web.probe(probe))
+        .any(|trace| trace.is_success())
+}
+
 fn habits(view: &View) -> Option<Finding> {
     let traces: Vec<_> = Habit::ALL
         .into_iter()
         .filter_map(|habit| Some((habit, view.web.probe(HttpProbe::Habit(habit))?)))
         .collect();
-    let is_refused = |trace: &Trace| matches!(trace.status, Some(400..429));
+
     // If all are refused, it is the request itself that the server does not like.
     let refused: Vec<_> = traces
         .iter()
-        .filter(|(_, trace)| is_refused(trace))
+        .filter(|(_, trace)| matches!(trace.status, Some(400..429)))
         .collect();
     if refused.is_empty() || !traces.iter().any(|(_, trace)| trace.is_success()) {
         return None;
     }
-    let rust_clients = format!(
-        "Rust clients such as {}",
-        wording::list(clients::names_with(Quirk::SendsNoUserAgent))
-    );
-    let words = |habit: &Habit| match habit {
-        Habit::NoUserAgent => ("with no `User-Agent`", rust_clients.as_str()),
-        Habit::SecFetchMode => ("with `Sec-Fetch-Mode: cors`", "clients on Node"),
-        Habit::Charset => ("with a charset in `Content-Type`", ".NET and Java clients"),
-    };
+
     let traits = refused
         .iter()
-        .map(|(habit, _)| words(habit).0)
+        .map(|(habit, _)| describe_habit(habit))
         .collect::<Vec<_>>()
         .join(" or ");
-    let clients = wording::list(refused.iter().map(|(habit, _)| words(habit).1));
+    let clients = wording::list(refused.iter().map(|(habit, _)| clients_with(habit)));
     let lines = refused
         .iter()
-        .map(|(habit, trace)| format!("POST {}: {}", words(habit).0, outcome(trace)));
+        .map(|(habit, trace)| format!("POST {}: {}", describe_habit(habit), outcome(trace)));
     let finding = CLIENT_HEADERS_REFUSED.warning(format!(
         "requests {traits} are refused, which shuts out {clients}"
     ));
@@ -183,34 +176,40 @@ fn habits(view: &View) -> Option<Finding> {
     )))
 }
 
+fn describe_habit(habit: &Habit) -> &'static str {
+    match habit {
+        Habit::NoUserAgent => "with no `User-Agent`",
+        Habit::SecFetchMode => "with `Sec-Fetch-Mode: cors`",
+        Habit::Charset => "with a charset in `Content-Type`",
+    }
+}
+
+fn clients_with(habit: &Habit) -> String {
+    match habit {
+        Habit::NoUserAgent => {
+            let names = wording::list(clients::names_with(Quirk::SendsNoUserAgent));
+            format!("Rust clients such as {names}")
+        }
+        Habit::SecFetchMode => "clients on Node".to_owned(),
+        Habit::Charset => ".NET and Java clients".to_owned(),
+    }
+}
+
 /// Only for a user who gave an `Origin`: most servers are not meant for browsers.
 fn cors(view: &View) -> Option<Finding> {
     let origin = view.target.remote()?.header("origin")?.trim();
-    let trace = Trace::new(
-        view.handshakes
-            .iter()
-            .find(|handshake| handshake.agreed().is_some())?
-            .exchange
-            .http(),
-    );
-    let lists = |header, item: &str| {
-        let values = trace
-            .headers
-            .into_iter()
-            .flat_map(|headers| headers.get_all(header));
-        let mut items = values
-            .filter_map(|value| value.to_str().ok())
-            .flat_map(|value| value.split(','))
-            .map(str::trim);
-        items.any(|listed| listed == "*" || listed.eq_ignore_ascii_case(item))
-    };
-    let (what, header) = if !lists("access-control-allow-origin", origin) {
+    let handshake = view
+        .handshakes
+        .iter()
+        .find(|handshake| handshake.agreed().is_some())?;
+    let trace = Trace::new(handshake.exchange.http());
+    let (what, header) = if !allows(&trace, "access-control-allow-origin", origin) {
         (
             "the responses",
             format!("Access-Control-Allow-Origin: {origin}"),
         )
     } else if trace.header(SESSION_HEADER).is_some()
-        && !lists("access-control-expose-headers", SESSION_HEADER)
+        && !allows(&trace, "access-control-expose-headers", SESSION_HEADER)
     {
         (
             "the session id",
@@ -227,4 +226,18 @@ fn cors(view: &View) -> Option<Finding> {
             .evidence(format!("the response lacks `{header}`"))
             .fix(format!("Send `{header}` with every response")),
     )
+}
+
+/// Whether a CORS header of the response lists `item`, or `*`.
+fn allows(trace: &Trace, header: &str, item: &str) -> bool {
+    let Some(headers) = trace.headers else {
+        return false;
+    };
+    headers
+        .get_all(header)
+        .iter()
+        .filter_map(|value| value.to_str().ok())
+        .flat_map(|value| value.split(','))
+        .map(str::trim)
+        .any(|listed| listed == "*" || listed.eq_ignore_ascii_case(item))
 }

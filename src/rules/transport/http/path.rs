@@ -22,7 +22,8 @@ rules! {
     /// The URL needs the endpoint's whole path, most often `/mcp`, or `/sse` on older servers. An
     /// MCP application that is mounted at `/mcp` ends up at `/mcp/mcp`. On this machine the usual
     /// paths are tried.
-    ENDPOINT_NOT_FOUND = "endpoint-not-found", Transport, "There is no MCP endpoint at this path", TRANSPORT,
+    ENDPOINT_NOT_FOUND = "endpoint-not-found", Transport, "There is no MCP endpoint at this path",
+        TRANSPORT,
         owner: User, rank: Symptom;
 
     /// The URL answers with a web page.
@@ -56,17 +57,9 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 }
 
 fn not_found(failed: &HttpFailure) -> Option<Finding> {
-    let (status, path) = (failed.trace.status?, failed.url.path());
-    let is_absent = |status| matches!(status, Some(404 | 405 | 410 | 501));
-    // A modern server says 404 for a method that it does not know.
-    let is_mcp = |handshake: &Handshake| {
-        let reply = handshake.exchange.reply;
-        reply.is_some_and(|reply| {
-            !is_absent(handshake.exchange.status())
-                || reply.error_code() == Some(mcp::METHOD_NOT_FOUND)
-        })
-    };
-    if !is_absent(Some(status)) || failed.view.handshakes.iter().any(is_mcp) {
+    let status = failed.trace.status?;
+    let path = failed.url.path();
+    if !means_absent(status) || failed.view.handshakes.iter().any(is_answered_by_mcp) {
         return None;
     }
     let fix = match path {
@@ -88,11 +81,24 @@ fn not_found(failed: &HttpFailure) -> Option<Finding> {
     )
 }
 
+fn means_absent(status: u16) -> bool {
+    matches!(status, 404 | 405 | 410 | 501)
+}
+
+fn is_answered_by_mcp(handshake: &Handshake) -> bool {
+    let Some(reply) = handshake.exchange.reply else {
+        return false;
+    };
+    // A modern server says 404 for a method that it does not know.
+    !handshake.exchange.status().is_some_and(means_absent)
+        || reply.error_code() == Some(mcp::METHOD_NOT_FOUND)
+}
+
 fn page(failed: &HttpFailure) -> Option<Finding> {
     if !failed.is_web_page() {
         return None;
     }
-    let finding = if failed.says(&[
+    let is_sign_in = failed.says(&[
         "type=\"password\"",
         "sign in",
         "sign-in",
@@ -100,7 +106,8 @@ fn page(failed: &HttpFailure) -> Option<Finding> {
         "log in",
         "login",
         "saml",
-    ]) {
+    ]);
+    let finding = if is_sign_in {
         HTML_RESPONSE
             .error("a sign-in page answers in place of the MCP server")
             .fix(
@@ -125,27 +132,28 @@ fn other_api(failed: &HttpFailure) -> Option<Finding> {
     let is_foreign = failed.trace.is_success()
         && failed.trace.failure.is_none()
         && failed.exchange.request.is_request();
-    failed.trace.body.filter(|body| {
-        is_foreign && !body.trim().is_empty() && failed.exchange.run.transport != Transport::OldSse
-    })?;
+    let is_empty = failed.trace.body?.trim().is_empty();
+    if !is_foreign || is_empty || failed.exchange.run.transport == Transport::OldSse {
+        return None;
+    }
     let finding = NOT_MCP.error(format!(
         "the answer to `{}` is not a JSON-RPC message",
         failed.exchange.method()
     ));
-    Some(
-        finding.fix(if failed.says(&["jsonrpc"]) || failed.view.heard() {
-            "Send the JSON-RPC reply itself as the body: not inside another object, and not \
-             encoded as a string"
-        } else {
-            "Use the MCP endpoint's own URL, which often ends in `/mcp`: this one belongs to some \
-             other API"
-        }),
-    )
+    let fix = if failed.says(&["jsonrpc"]) || failed.view.heard() {
+        "Send the JSON-RPC reply itself as the body: not inside another object, and not encoded as \
+         a string"
+    } else {
+        "Use the MCP endpoint's own URL, which often ends in `/mcp`: this one belongs to some \
+         other API"
+    };
+    Some(finding.fix(fix))
 }
 
 /// Looks for the endpoint at the usual paths, but only on this machine.
 fn with_other_path(failed: &HttpFailure, finding: Finding) -> Finding {
-    let (view, given) = (failed.view, failed.given_url());
+    let view = failed.view;
+    let given = failed.given_url();
     if !is_loopback(given) || view.revision().is_some() {
         return finding;
     }
@@ -159,15 +167,11 @@ fn with_other_path(failed: &HttpFailure, finding: Finding) -> Finding {
             .change(change),
         Attempt::Untried(change) => finding.change(change),
         Attempt::NoneWorked => {
-            let has_other_transport = |change: &&_| {
-                view.trial(change)
-                    .is_some_and(|t| t.root_cause_rule() == Some(&WRONG_TRANSPORT))
-            };
-            match candidates
-                .iter()
-                .find(has_other_transport)
-                .and_then(changed_address)
-            {
+            let with_other_transport = candidates.iter().find(|change| {
+                view.trial(change).and_then(|trial| trial.root_cause_rule())
+                    == Some(&WRONG_TRANSPORT)
+            });
+            match with_other_transport.and_then(changed_address) {
                 Some(url) => finding.fix(format!(
                     "Use `{url}`, and change the entry's type: that URL speaks the other HTTP \
                      transport"
@@ -195,12 +199,8 @@ fn other_paths(url: &Url) -> Vec<Url> {
         "/mcp", "/mcp/", "/sse", "/mcp/mcp", "/mcp/sse", "/api/mcp", "/",
     ];
     let mut urls = Vec::new();
-    for other in near
-        .iter()
-        .map(String::as_str)
-        .chain(usual)
-        .map(|path| at(url, path))
-    {
+    for path in near.iter().map(String::as_str).chain(usual) {
+        let other = at(url, path);
         if other != *url && !urls.contains(&other) {
             urls.push(other);
         }

@@ -1,9 +1,11 @@
 //! The forward proxy that the user's environment names.
 
+use std::mem::discriminant;
+
 use super::failed::{HttpFailure, blame, last_trace, outcome};
 use crate::{
     base::Layer,
-    evidence::http::{ConnectionFault, Proxy, header},
+    evidence::http::{ConnectionFault, Proxy, Trace, header},
     rules::{Finding, Findings, View},
     target::{Change, RemoteChange},
 };
@@ -17,7 +19,9 @@ rules! {
     /// which that name means the proxy's own machine. The server never sees the request, and the
     /// client reports a 502, a 503 or a 403. Set `NO_PROXY=localhost,127.0.0.1,::1` where the
     /// client is started.
-    LOOPBACK_PROXIED = "loopback-proxied", Transport, "A request for this machine is sent to a proxy", VARIABLES,
+    LOOPBACK_PROXIED = "loopback-proxied", Transport,
+        "A request for this machine is sent to a proxy",
+        VARIABLES,
         owner: User, rank: Symptom, supersedes: [transport::http::BEYOND_PROXY];
 
     /// The proxy answered 407: it wants a login of its own.
@@ -49,14 +53,21 @@ rules! {
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
     blame(view, found, |failed| {
-        let finding = failed
-            .proxy()
-            .and_then(|proxy| loopback(failed, proxy).or_else(|| at_proxy(failed, proxy)));
-        // A proxy that no variable names can still ask for a login.
-        let finding = finding
-            .or_else(|| (failed.trace.status == Some(407)).then(|| wants_login(failed, None)))?;
-        Some(finding.evidence_lines(failed.lines()))
+        Some(explain(failed)?.evidence_lines(failed.lines()))
     });
+}
+
+fn explain(failed: &HttpFailure) -> Option<Finding> {
+    if let Some(proxy) = failed.proxy()
+        && let Some(finding) = loopback(failed, proxy).or_else(|| at_proxy(failed, proxy))
+    {
+        return Some(finding);
+    }
+    // A proxy that no variable names can still ask for a login.
+    if failed.trace.status == Some(407) {
+        return Some(wants_login(failed, None));
+    }
+    None
 }
 
 fn loopback(failed: &HttpFailure, proxy: &Proxy) -> Option<Finding> {
@@ -69,29 +80,22 @@ fn loopback(failed: &HttpFailure, proxy: &Proxy) -> Option<Finding> {
         .trial(&direct)
         .filter(|trial| !trial.passed(Layer::Transport));
     let without = trial.map(last_trace);
-    // The proxy did get through if the server does the very same without it.
-    let stopped_short = failed
-        .trace
-        .failure
-        .is_some_and(|f| f.at_proxy || matches!(f.fault, ConnectionFault::ClearText));
-    let kind = |fault: &ConnectionFault| std::mem::discriminant(fault);
-    if without.as_ref().is_some_and(|without| {
-        without.status == failed.trace.status
-            && without.failure.map(|f| kind(&f.fault)) == failed.fault().map(kind)
-    }) && !stopped_short
+    if without
+        .as_ref()
+        .is_some_and(|without| got_through(failed, without))
     {
         return None;
     }
-    let (host, variable) = (failed.host(), proxy.variable);
+    let host = failed.host();
+    let variable = proxy.variable;
     let exempt = if failed.view.target.host.env.contains_key("no_proxy") {
         "no_proxy"
     } else {
         "NO_PROXY"
     };
-    let still = without.map(|trace| {
-        trace
-            .failure
-            .map_or_else(|| outcome(&trace), ToString::to_string)
+    let still = without.map(|trace| match trace.failure {
+        Some(failure) => failure.to_string(),
+        None => outcome(&trace),
     });
     let finding = LOOPBACK_PROXIED
         .error(format!(
@@ -107,69 +111,79 @@ fn loopback(failed: &HttpFailure, proxy: &Proxy) -> Option<Finding> {
     Some(finding.change(direct))
 }
 
+/// The proxy did get through if the server does the very same without it.
+fn got_through(failed: &HttpFailure, without: &Trace) -> bool {
+    let stopped_short = failed.trace.failure.is_some_and(|failure| {
+        failure.at_proxy || matches!(failure.fault, ConnectionFault::ClearText)
+    });
+    let fault_without = without.failure.map(|failure| discriminant(&failure.fault));
+    !stopped_short
+        && without.status == failed.trace.status
+        && fault_without == failed.fault().map(discriminant)
+}
+
 fn at_proxy(failed: &HttpFailure, proxy: &Proxy) -> Option<Finding> {
-    let (variable, authority, host) = (proxy.variable, failed.authority(), failed.host());
-    let refused = |status: u16| {
-        let (what, fix) = match status {
-            500.. => (
-                "could not reach",
-                "Check that the server is up, and that the proxy can reach it",
-            ),
-            _ => (
-                "refuses to connect to",
-                "Ask the proxy's administrator to allow this host and port",
-            ),
-        };
-        PROXY_REFUSED
-            .error(format!("the proxy {what} `{authority}` (HTTP {status})"))
-            .fix(format!(
-                "{fix}. If `{host}` is on your own network, add it to `NO_PROXY`"
-            ))
-    };
-    match (
-        failed
-            .trace
-            .failure
-            .filter(|failure| failure.at_proxy)
-            .map(|failure| &failure.fault),
-        failed.trace.status,
-    ) {
-        (
-            Some(ConnectionFault::Tunnel {
-                status: 401 | 407, ..
-            }),
-            _,
-        )
-        | (None, Some(407)) => Some(wants_login(failed, Some(proxy))),
-        (Some(ConnectionFault::Tunnel { status, .. }), _) => Some(refused(*status)),
-        (None, Some(status)) if failed.is_proxys_page() => Some(refused(status)),
-        (None, _) => None,
-        (Some(ConnectionFault::UnusableProxy), _) => Some(
-            PROXY_UNREACHABLE
-                .error(format!("`{variable}` does not name an HTTP proxy"))
-                .fix(format!(
-                    "Set `{variable}` to a URL such as `http://proxy:8080`, or add `{host}` to \
-                     `NO_PROXY`"
-                )),
-        ),
-        (Some(ConnectionFault::Tls { .. }), _) => Some(
-            PROXY_UNREACHABLE
-                .error(format!("TLS with the proxy in `{variable}` failed"))
-                .fix(format!(
-                    "Start `{variable}` with `http://`: most proxies take no TLS themselves, even \
-                     for HTTPS sites"
-                )),
-        ),
-        (Some(_), _) => Some(
-            PROXY_UNREACHABLE
-                .error(format!(
-                    "the proxy in `{variable}` does not answer, so the server was never asked"
-                ))
-                .fix(format!(
-                    "Start the proxy or join its network, or unset `{variable}` if it is left over"
-                )),
-        ),
+    if let Some(failure) = failed.trace.failure
+        && failure.at_proxy
+    {
+        return Some(no_tunnel(failed, proxy, &failure.fault));
     }
+    match failed.trace.status? {
+        407 => Some(wants_login(failed, Some(proxy))),
+        status if failed.is_proxys_page() => Some(refused(failed, status)),
+        _ => None,
+    }
+}
+
+/// The connection failed at the proxy itself.
+fn no_tunnel(failed: &HttpFailure, proxy: &Proxy, fault: &ConnectionFault) -> Finding {
+    let variable = proxy.variable;
+    let host = failed.host();
+    match fault {
+        ConnectionFault::Tunnel {
+            status: 401 | 407, ..
+        } => wants_login(failed, Some(proxy)),
+        ConnectionFault::Tunnel { status, .. } => refused(failed, *status),
+        ConnectionFault::UnusableProxy => PROXY_UNREACHABLE
+            .error(format!("`{variable}` does not name an HTTP proxy"))
+            .fix(format!(
+                "Set `{variable}` to a URL such as `http://proxy:8080`, or add `{host}` to \
+                 `NO_PROXY`"
+            )),
+        ConnectionFault::Tls { .. } => PROXY_UNREACHABLE
+            .error(format!("TLS with the proxy in `{variable}` failed"))
+            .fix(format!(
+                "Start `{variable}` with `http://`: most proxies take no TLS themselves, even for \
+                 HTTPS sites"
+            )),
+        _ => PROXY_UNREACHABLE
+            .error(format!(
+                "the proxy in `{variable}` does not answer, so the server was never asked"
+            ))
+            .fix(format!(
+                "Start the proxy or join its network, or unset `{variable}` if it is left over"
+            )),
+    }
+}
+
+fn refused(failed: &HttpFailure, status: u16) -> Finding {
+    let authority = failed.authority();
+    let host = failed.host();
+    let (what, fix) = match status {
+        500.. => (
+            "could not reach",
+            "Check that the server is up, and that the proxy can reach it",
+        ),
+        _ => (
+            "refuses to connect to",
+            "Ask the proxy's administrator to allow this host and port",
+        ),
+    };
+    PROXY_REFUSED
+        .error(format!("the proxy {what} `{authority}` (HTTP {status})"))
+        .fix(format!(
+            "{fix}. If `{host}` is on your own network, add it to `NO_PROXY`"
+        ))
 }
 
 fn wants_login(failed: &HttpFailure, proxy: Option<&Proxy>) -> Finding {

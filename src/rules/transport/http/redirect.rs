@@ -26,13 +26,16 @@ rules! {
     /// Clients drop their credentials on such a redirect, and a check does not follow it. It leads
     /// to a sign-in page, to the server's new address, or, behind a proxy, to the address that the
     /// application wrongly takes for its own.
-    REDIRECT_OTHER_ORIGIN = "redirect-other-origin", Transport, "The URL redirects to another origin", REDIRECTION,
+    REDIRECT_OTHER_ORIGIN = "redirect-other-origin", Transport,
+        "The URL redirects to another origin",
+        REDIRECTION,
         owner: User, rank: Symptom;
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
     blame(view, found, |failed| {
-        let (status, to) = (failed.trace.status?, failed.trace.location()?);
+        let status = failed.trace.status?;
+        let to = failed.trace.location()?;
         let finding = if to.origin() == failed.url.origin() {
             within(failed, status, &to)
         } else {
@@ -49,8 +52,10 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 }
 
 fn within(failed: &HttpFailure, status: u16, to: &Url) -> Finding {
-    let (from, path) = (failed.url.path(), to.path());
-    if to == failed.url || !failed.trace.redirects.is_empty() && matches!(status, 307 | 308) {
+    let from = failed.url.path();
+    let path = to.path();
+    let keeps_message = matches!(status, 307 | 308);
+    if to == failed.url || (keeps_message && !failed.trace.redirects.is_empty()) {
         REDIRECT
             .error(format!(
                 "`{}` redirects in a loop",
@@ -67,7 +72,7 @@ fn within(failed: &HttpFailure, status: u16, to: &Url) -> Finding {
     } else {
         // A 307 or a 308 keeps the message, and is left unfollowed only when following would send a
         // call again.
-        let effect = if matches!(status, 307 | 308) {
+        let effect = if keeps_message {
             "and a call is never sent twice"
         } else {
             "which loses the message"
@@ -80,13 +85,14 @@ fn within(failed: &HttpFailure, status: u16, to: &Url) -> Finding {
 }
 
 fn away(failed: &HttpFailure, status: u16, to: &Url) -> Finding {
-    let (from, origin) = (failed.url, to.origin().ascii_serialization());
+    let from = failed.url;
+    let origin = to.origin().ascii_serialization();
     let finding = REDIRECT_OTHER_ORIGIN.error(format!(
         "the server redirects to `{origin}` (HTTP {status}), which was not followed"
     ));
     let is_slash = from.path() != to.path()
         && from.path().trim_end_matches('/') == to.path().trim_end_matches('/');
-    let is_upgrade = (from.scheme(), to.scheme()) == ("http", "https") && from.host() == to.host();
+    let is_upgrade = from.scheme() == "http" && to.scheme() == "https" && from.host() == to.host();
     if is_sign_in(to) {
         finding.fix(NO_SIGN_IN)
     } else if is_slash && !is_upgrade {
@@ -105,8 +111,7 @@ const NO_SIGN_IN: &str = "Exempt the MCP path from the browser sign-in, and answ
     client cannot fill in a web page";
 
 fn is_sign_in(url: &Url) -> bool {
-    let text = address(url).to_lowercase();
-    [
+    const SIGNS: &[&str] = &[
         "login",
         "signin",
         "sign-in",
@@ -116,17 +121,19 @@ fn is_sign_in(url: &Url) -> bool {
         "/authorize",
         "/oauth",
         "/saml",
-    ]
-    .iter()
-    .any(|word| text.contains(word))
+    ];
+    let text = address(url).to_lowercase();
+    SIGNS.iter().any(|sign| text.contains(sign))
 }
 
 fn on_path(given: &Url, path: &str, finding: Finding, rest: &str) -> Finding {
     let mut url = given.clone();
     url.set_path(path);
-    finding
-        .fix(format!("Use `{}`{rest}", address(&url)))
-        .change(is_loopback(given).then(|| use_url(url)))
+    let finding = finding.fix(format!("Use `{}`{rest}", address(&url)));
+    if !is_loopback(given) {
+        return finding;
+    }
+    finding.change(use_url(url))
 }
 
 fn followed(view: &View) -> Option<Finding> {
@@ -135,10 +142,11 @@ fn followed(view: &View) -> Option<Finding> {
         .iter()
         .find(|handshake| handshake.agreed().is_some())?;
     let trace = Trace::new(handshake.exchange.http());
-    let ((status, from), to) = (
-        trace.redirects.first()?,
-        trace.url.filter(|_| trace.endpoint.is_none())?,
-    );
+    if trace.endpoint.is_some() {
+        return None;
+    }
+    let (status, from) = trace.redirects.first()?;
+    let to = trace.url?;
     let message = format!(
         "`{}` redirects to `{}`, and not every client follows a redirect",
         from.path(),

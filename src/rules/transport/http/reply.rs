@@ -5,11 +5,11 @@ use crate::{
     base::wording::list,
     clients::{self, Quirk},
     evidence::{
-        Event, Exchange, FramingError, Malformed, Sender, Transport,
+        Event, Exchange, FramingError, Sender, Transport,
         http::{EVENT_STREAM, JSON, Trace, media_type},
     },
     mcp::{self, Message},
-    rules::{Finding, Findings, Rank, Rule, View},
+    rules::{Finding, Findings, Rank, Rule, Severity, View},
 };
 
 const TRANSPORT: &str = spec!("basic/transports/streamable-http");
@@ -21,14 +21,16 @@ rules! {
     ///
     /// Clients choose their parser by that header, and give up on anything but `application/json`
     /// for a JSON body and `text/event-stream` for events.
-    WRONG_CONTENT_TYPE = "wrong-content-type", Transport, "The reply has the wrong content type", TRANSPORT,
+    WRONG_CONTENT_TYPE = "wrong-content-type", Transport, "The reply has the wrong content type",
+        TRANSPORT,
         owner: Server, rank: Symptom;
 
     /// The event stream ended, or stalled, before the reply was complete.
     ///
     /// An event counts only once a blank line follows it, so clients discard one that ends in a
     /// single newline. Otherwise the handler crashed or returned early, or a proxy cut the stream.
-    STREAM_ENDED_EARLY = "stream-ended-early", Transport, "The event stream ends without the reply", EVENTS,
+    STREAM_ENDED_EARLY = "stream-ended-early", Transport, "The event stream ends without the reply",
+        EVENTS,
         owner: Server, rank: Symptom;
 
     /// The server accepted a request, and sent no reply with its response.
@@ -57,7 +59,8 @@ rules! {
     ///
     /// Lenient clients go on. Strict ones, Codex among them, try to read a message from the body,
     /// and close the connection. Answer 202 with no body.
-    NOTIFICATION_STATUS = "notification-status", Transport, "A notification is not answered with 202",
+    NOTIFICATION_STATUS = "notification-status", Transport,
+        "A notification is not answered with 202",
         spec!("2025-11-25", "basic/transports#sending-messages-to-the-server"),
         owner: Server;
 }
@@ -79,27 +82,19 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         return;
     }
     blame(view, found, |failed| {
-        let finding = no_reply(failed)
-            .filter(|_| failed.trace.is_success() && failed.exchange.reply.is_none())?;
+        if !failed.trace.is_success() || failed.exchange.reply.is_some() {
+            return None;
+        }
+        let finding = no_reply(failed)?;
         Some(finding.evidence_lines(failed.lines()))
     });
     let mut successes = view
         .exchanges()
         .filter(|exchange| exchange.result().is_some());
-    found
-        .extend(successes.find_map(|exchange| mislabelled(exchange, &Trace::new(exchange.http()))));
-    if let Some((what, line)) = view
-        .exchanges()
-        .filter(|exchange| exchange.reply.is_some())
-        .find_map(flaw)
-    {
-        found.push(
-            INVALID_BODY
-                .warning(what)
-                .evidence(line)
-                .fix(ONE_MESSAGE)
-                .ranked(Rank::Cause),
-        );
+    found.extend(successes.find_map(mislabelled));
+    let mut answered = view.exchanges().filter(|exchange| exchange.reply.is_some());
+    if let Some(finding) = answered.find_map(|exchange| invalid_body(exchange, Severity::Warning)) {
+        found.push(finding.ranked(Rank::Cause));
     }
     found.extend(notification(view));
 }
@@ -108,7 +103,8 @@ const ONE_MESSAGE: &str = "Send only JSON-RPC, in UTF-8 with no byte order mark:
     in a body, or on one `data:` line. A keep-alive is a comment line, which starts with `:`";
 
 fn no_reply(failed: &HttpFailure) -> Option<Finding> {
-    let (trace, method) = (&failed.trace, failed.exchange.method());
+    let trace = &failed.trace;
+    let method = failed.exchange.method();
     if let Some(encoding) = trace.encoding() {
         let finding = COMPRESSION_FORCED.error(format!(
             "the response is compressed with `{encoding}`, which the request ruled out"
@@ -122,8 +118,8 @@ fn no_reply(failed: &HttpFailure) -> Option<Finding> {
             "the reply to `{method}` has no blank line after it, so clients discard it"
         ));
         Some(finding.fix("End every event with two newlines: `data: {...}\\n\\n`"))
-    } else if let Some((what, line)) = flaw(failed.exchange) {
-        Some(INVALID_BODY.error(what).evidence(line).fix(ONE_MESSAGE))
+    } else if let Some(finding) = invalid_body(failed.exchange, Severity::Error) {
+        Some(finding)
     } else if trace.stream_ended {
         let resumed = trace.resumed.map(|status| {
             format!("a GET with `Last-Event-ID`, to resume it: HTTP {status}, and no reply")
@@ -148,17 +144,15 @@ fn no_reply(failed: &HttpFailure) -> Option<Finding> {
     }
 }
 
-/// What is wrong with the first malformed body or event, and a line of evidence.
-fn flaw(exchange: &Exchange) -> Option<(String, String)> {
+/// The finding for the first malformed body or event.
+fn invalid_body(exchange: &Exchange, severity: Severity) -> Option<Finding> {
     let method = exchange.method();
-    let Malformed { flaw, text, .. } = exchange.iter().find_map(|event| {
-        if let Event::Malformed(malformed) = event {
-            Some(malformed)
-        } else {
-            None
-        }
+    let malformed = exchange.iter().find_map(|event| match event {
+        Event::Malformed(malformed) => Some(malformed),
+        _ => None,
     })?;
-    let what = match flaw {
+    let text = &malformed.text;
+    let what = match malformed.flaw {
         FramingError::ByteOrderMark => "starts with a byte order mark",
         FramingError::NotUtf8 => "is not UTF-8",
         FramingError::Noise => "has an event that is not JSON-RPC",
@@ -170,26 +164,25 @@ fn flaw(exchange: &Exchange) -> Option<(String, String)> {
         Err(error) if method == mcp::TOOLS_CALL => error.to_string(),
         Err(error) => format!("{error}: {text}"),
     };
-    Some((format!("the response to `{method}` {what}"), line))
+    let finding = INVALID_BODY.finding(severity, format!("the response to `{method}` {what}"));
+    Some(finding.evidence(line).fix(ONE_MESSAGE))
 }
 
-fn mislabelled(exchange: &Exchange, trace: &Trace) -> Option<Finding> {
+fn describe_request(method: &str, trace: &Trace) -> String {
+    let path = trace.url.map_or("", |url| url.path());
+    format!("{} {path} ({method}): {}", trace.verb, outcome(trace))
+}
+
+fn mislabelled(exchange: &Exchange) -> Option<Finding> {
     let method = exchange.method();
-    let line = || {
-        format!(
-            "{} {} ({method}): {}",
-            trace.verb,
-            trace.url.map_or("", |url| url.path()),
-            outcome(trace)
-        )
-    };
+    let trace = Trace::new(exchange.http());
     if let Some(name) = trace.misnamed_event {
         let finding = INVALID_BODY.error(format!(
             "the reply to `{method}` is in an event named `{name}`, which clients pass over"
         ));
         return Some(
             finding
-                .evidence(line())
+                .evidence(describe_request(method, &trace))
                 .fix("Name the event `message`, or leave its `event:` line out"),
         );
     }
@@ -200,36 +193,32 @@ fn mislabelled(exchange: &Exchange, trace: &Trace) -> Option<Finding> {
     } else {
         (JSON, "JSON")
     };
-    let is_right = trace.has_type(proper) || !is_ours && trace.has_type(EVENT_STREAM);
+    let is_right = trace.has_type(proper) || (!is_ours && trace.has_type(EVENT_STREAM));
     if is_right || !trace.is_success() || exchange.run.transport != Transport::StreamableHttp {
         return None;
     }
-    let label = trace
-        .headers
-        .and_then(media_type)
-        .map_or("has no content type".to_owned(), |t| {
-            format!("is labelled `{t}`")
-        });
+    let label = match trace.headers.and_then(media_type) {
+        Some(name) => format!("is labelled `{name}`"),
+        None => "has no content type".to_owned(),
+    };
     let finding = WRONG_CONTENT_TYPE.error(format!(
         "the reply is {body}, but {label}, so clients do not read it"
     ));
     Some(
         finding
-            .evidence(line())
+            .evidence(describe_request(method, &trace))
             .fix(format!("Send `Content-Type: {proper}` with it")),
     )
 }
 
 fn notification(view: &View) -> Option<Finding> {
-    let mut sent = view
-        .exchanges()
-        .filter(|e| e.request.is_notification() && e.run.transport == Transport::StreamableHttp);
-    let (method, status) = sent.find_map(|e| {
-        Some((
-            e.method(),
-            e.status().filter(|s| matches!(s, 200 | 201 | 203..300))?,
-        ))
+    let exchange = view.exchanges().find(|exchange| {
+        exchange.request.is_notification()
+            && exchange.run.transport == Transport::StreamableHttp
+            && matches!(exchange.status(), Some(200 | 201 | 203..300))
     })?;
+    let method = exchange.method();
+    let status = exchange.status()?;
     let strict = list(clients::names_with(Quirk::NeedsStatus202));
     let message = format!(
         "a notification is answered with HTTP {status}, not 202, on which strict clients such as \

@@ -33,43 +33,34 @@ rules! {
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
     blame(view, found, |failed| {
-        Some(
-            single_use(failed)
-                .or_else(|| lost(failed))?
-                .evidence_lines(failed.lines()),
-        )
+        let finding = single_use(failed).or_else(|| lost(failed))?;
+        Some(finding.evidence_lines(failed.lines()))
     });
 }
 
 fn single_use(failed: &HttpFailure) -> Option<Finding> {
-    let (message, used_by_us) = if failed.refuses_second_client() {
+    const USED_BY_US: &str = "This check used up its one turn, so restart it";
+    const USED_BEFORE: &str = "Until then, restart it for each client";
+    let (message, restart) = if failed.refuses_second_client() {
         (
             "the server accepted one client, and fails for the next",
-            true,
+            USED_BY_US,
         )
     } else if fails_after_first_request(failed) {
         (
             "the server answered one request, and fails on every later one",
-            true,
+            USED_BY_US,
         )
     } else if failed.is_used_up() {
         (
             "the server has had a client already, and accepts no other",
-            false,
+            USED_BEFORE,
         )
     } else {
         return None;
     };
-    let restart = if used_by_us {
-        "This check used up its one turn, so restart it"
-    } else {
-        "Until then, restart it for each client"
-    };
-    Some(
-        SINGLE_USE
-            .error(message)
-            .fix(format!("{NEW_EACH_TIME}. {restart}")),
-    )
+    let fix = format!("{NEW_EACH_TIME}. {restart}");
+    Some(SINGLE_USE.error(message).fix(fix))
 }
 
 fn fails_after_first_request(failed: &HttpFailure) -> bool {
@@ -80,7 +71,7 @@ fn fails_after_first_request(failed: &HttpFailure) -> bool {
     // A handler can fail on a request for many reasons, but hardly on a notification, or without a
     // word.
     let is_telling = failed.exchange.request.is_notification()
-        || failed.error.is_none() && failed.trace.body == Some("");
+        || (failed.error.is_none() && failed.trace.body == Some(""));
     first_worked
         && is_telling
         && !failed.is_first()

@@ -13,7 +13,11 @@ rules! {
     /// and that the gateway has its address and port. A 504 is the gateway's own time limit.
     GATEWAY_ERROR = "gateway-error", Transport, "A gateway cannot reach the server", STATUSES,
         owner: Proxy, rank: CatchAll,
-        supersedes: [HTTP_REJECTED, transport::silence::NO_RESPONSE, transport::http::reply::UNREADABLE];
+        supersedes: [
+            HTTP_REJECTED,
+            transport::silence::NO_RESPONSE,
+            transport::http::reply::UNREADABLE
+        ];
 
     /// The server failed with HTTP 500 while it handled an ordinary request.
     ///
@@ -22,7 +26,11 @@ rules! {
     /// (`Task group is not initialized`), and one transport shared by all requests in TypeScript.
     SERVER_ERROR = "server-error", Transport, "The server fails with an internal error", STATUSES,
         owner: Server, rank: CatchAll,
-        supersedes: [HTTP_REJECTED, transport::silence::NO_RESPONSE, transport::http::reply::UNREADABLE];
+        supersedes: [
+            HTTP_REJECTED,
+            transport::silence::NO_RESPONSE,
+            transport::http::reply::UNREADABLE
+        ];
 
     /// The server answered 429: too many requests. The check stops sending at once.
     ///
@@ -31,13 +39,18 @@ rules! {
     RATE_LIMITED = "rate-limited", Transport, "The server limits the rate of requests",
         "https://www.rfc-editor.org/rfc/rfc6585#section-4",
         owner: Server, rank: CatchAll,
-        supersedes: [HTTP_REJECTED, transport::silence::NO_RESPONSE, transport::http::reply::UNREADABLE];
+        supersedes: [
+            HTTP_REJECTED,
+            transport::silence::NO_RESPONSE,
+            transport::http::reply::UNREADABLE
+        ];
 
     /// An ordinary request was refused with an HTTP status, and no MCP reply.
     ///
     /// Something in front of the MCP handler refused it. The status and the body in the evidence
     /// say why.
-    HTTP_REJECTED = "http-rejected", Transport, "The request is refused before it reaches MCP", STATUSES,
+    HTTP_REJECTED = "http-rejected", Transport, "The request is refused before it reaches MCP",
+        STATUSES,
         owner: Server, rank: CatchAll,
         supersedes: [transport::silence::NO_RESPONSE, transport::http::reply::UNREADABLE];
 }
@@ -79,9 +92,10 @@ fn rate_limited(failed: &HttpFailure) -> Finding {
 }
 
 fn gateway(failed: &HttpFailure, status: u16) -> Finding {
-    let gateway = gateway_name(&failed.trace).map_or("a proxy or gateway".to_owned(), |name| {
-        format!("the gateway ({name})")
-    });
+    let gateway = match gateway_name(&failed.trace) {
+        Some(name) => format!("the gateway ({name})"),
+        None => "a proxy or gateway".to_owned(),
+    };
     let (message, fix) = match status {
         503 => (
             format!(
@@ -113,30 +127,29 @@ fn gateway(failed: &HttpFailure, status: u16) -> Finding {
 fn internal(failed: &HttpFailure, status: u16) -> Finding {
     const LIFESPAN: &str =
         "give the outer app the MCP app's lifespan, which runs its session manager";
-    let is_python = failed
-        .trace
-        .header("server")
-        .is_some_and(|server| ["uvicorn", "hypercorn"].iter().any(|s| server.contains(s)));
-    let fix = match failed.view.heard() {
-        _ if failed.says(&[
-            "task group is not initialized",
-            "task group was not initialized",
-        ]) =>
-        {
-            format!("The MCP app is mounted but never started: {LIFESPAN}")
-        }
-        false if is_python => {
-            format!(
-                "Read the exception in the server's log. If it is `Task group is not initialized`, \
-                 {LIFESPAN}"
-            )
-        }
-        false if failed.trace.body == Some("") => {
-            "Read the exception in the server's log. If it says that a transport \
-            cannot be reused, create a new one for each request"
-                .to_owned()
-        }
-        _ => "Read the exception in the server's log".to_owned(),
+    let is_python = failed.trace.header("server").is_some_and(|server| {
+        ["uvicorn", "hypercorn"]
+            .iter()
+            .any(|name| server.contains(name))
+    });
+    let has_answered = failed.view.heard();
+    let lacks_lifespan = failed.says(&[
+        "task group is not initialized",
+        "task group was not initialized",
+    ]);
+    let fix = if lacks_lifespan {
+        format!("The MCP app is mounted but never started: {LIFESPAN}")
+    } else if !has_answered && is_python {
+        format!(
+            "Read the exception in the server's log. If it is `Task group is not initialized`, \
+             {LIFESPAN}"
+        )
+    } else if !has_answered && failed.trace.body == Some("") {
+        "Read the exception in the server's log. If it says that a transport cannot be reused, \
+         create a new one for each request"
+            .to_owned()
+    } else {
+        "Read the exception in the server's log".to_owned()
     };
     SERVER_ERROR
         .error(format!(
@@ -148,12 +161,12 @@ fn internal(failed: &HttpFailure, status: u16) -> Finding {
 
 fn rejected(failed: &HttpFailure) -> Option<Finding> {
     // If either handshake got a JSON-RPC answer, MCP is there, and the protocol rules know more.
-    let is_protocols =
-        failed.exchange.reply.is_some() || failed.is_handshake() && failed.view.heard();
-    let status = failed
-        .trace
-        .status
-        .filter(|status| *status >= 300 && !is_protocols)?;
+    let reached_mcp =
+        failed.exchange.reply.is_some() || (failed.is_handshake() && failed.view.heard());
+    let status = failed.trace.status?;
+    if status < 300 || reached_mcp {
+        return None;
+    }
     let fix = match status {
         413 => "Raise the limit on a request's size (nginx: `client_max_body_size`)",
         422 => {

@@ -67,7 +67,8 @@ rules! {
     ///
     /// The server is not at fault. Browsers work because the inspector's authority is in their
     /// store. Give it to the client too, or have the host exempted from inspection.
-    TLS_INTERCEPTED = "tls-intercepted", Transport, "Something on the way re-signs the connection", NODE,
+    TLS_INTERCEPTED = "tls-intercepted", Transport, "Something on the way re-signs the connection",
+        NODE,
         owner: Proxy, rank: Symptom;
 
     /// A certificate in the chain has expired or is not valid yet, so every client refuses it.
@@ -96,46 +97,30 @@ rules! {
     /// So `curl` and the browser work, while a client or a bridge that runs on Node says
     /// `fetch failed`. Set `NODE_EXTRA_CA_CERTS`, or `NODE_USE_SYSTEM_CA=1` on a recent Node, where
     /// the client is started.
-    TLS_UNTRUSTED_BY_NODE = "tls-untrusted-by-node", Transport, "The \
-    system \
-    trusts \
-    the \
-    certificate, \
-    and \
-    Node \
-    does \
-    not",
+    TLS_UNTRUSTED_BY_NODE = "tls-untrusted-by-node", Transport,
+        "The system trusts the certificate, and Node does not",
         NODE,
         owner: Server;
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
     blame(view, found, |failed| {
-        let (finding, chain) = match failed.fault() {
-            Some(ConnectionFault::Tls { problem, chain }) => {
-                (explain(failed, problem, chain), chain.as_slice())
+        let (problem, chain): (&TlsProblem, &[Certificate]) = match failed.fault() {
+            Some(ConnectionFault::Tls { problem, chain }) => (problem, chain),
+            Some(ConnectionFault::TimedOut(Stage::Tls)) => (&TlsProblem::Closed, &[]),
+            _ if failed.page_wants_client_certificate() => {
+                (&TlsProblem::WantsClientCertificate, &[])
             }
-            Some(ConnectionFault::TimedOut(Stage::Tls)) => {
-                (explain(failed, &TlsProblem::Closed, &[]), [].as_slice())
-            }
-            _ if failed.page_wants_client_certificate() => (
-                explain(failed, &TlsProblem::WantsClientCertificate, &[]),
-                [].as_slice(),
-            ),
             _ => return None,
         };
-        Some(
-            finding
-                .evidence_lines(failed.lines())
-                .evidence_lines(describe(chain)),
-        )
+        let finding = explain(failed, problem, chain).evidence_lines(failed.lines());
+        Some(finding.evidence_lines(describe(chain)))
     });
     found.extend(trusted_by_system_only(view));
 }
 
 fn explain(failed: &HttpFailure, problem: &TlsProblem, chain: &[Certificate]) -> Finding {
     let host = failed.host();
-    let handshake = |what: &str| TLS_HANDSHAKE.error(format!("`{}` {what}", failed.authority()));
     match (problem, chain.first()) {
         (TlsProblem::Untrusted, Some(own)) => untrusted(failed, own, chain),
         (TlsProblem::WrongName, Some(own)) => wrong_name(failed, own),
@@ -150,41 +135,44 @@ fn explain(failed: &HttpFailure, problem: &TlsProblem, chain: &[Certificate]) ->
         (TlsProblem::NotYetValid, _) => TLS_EXPIRED
             .error(format!("the certificate of `{host}` is not valid yet"))
             .fix("Set the clock of this machine, or of the one that issued the certificate"),
-        (TlsProblem::WantsClientCertificate, _) => {
-            handshake("demands a client certificate (mutual TLS)").fix(
-                "Connect through a local proxy that holds the certificate, or exempt the MCP path: \
-                 few clients can send one",
-            )
-        }
-        (TlsProblem::Other(_), Some(_)) => handshake(
-            "has a certificate that cannot be used for a server",
-        )
-        .fix(
-            "Issue an X.509 v3 certificate with a `subjectAltName`, the `serverAuth` usage, and \
-             `CA:FALSE`",
-        ),
-        (TlsProblem::Other(_), None) => handshake("refused the TLS handshake").fix(format!(
-            "Give the server a certificate for `{host}`, and let it offer TLS 1.2 or 1.3"
-        )),
-        _ => handshake("accepts the connection, and does not finish the TLS handshake").fix(
-            "Check that this port serves TLS (if not, write `http://`), and that no firewall cuts \
-             the connection",
-        ),
+        _ => failed_handshake(failed, problem, chain),
     }
 }
 
-fn untrusted(failed: &HttpFailure, own: &Certificate, chain: &[Certificate]) -> Finding {
-    let (host, authority) = (
-        failed.host(),
-        chain.last().map_or(&own.issuer, |top| &top.issuer),
-    );
-    let issued_by = |words: &[&str]| {
-        chain.iter().any(|c| {
-            words
-                .iter()
-                .any(|word| c.issuer.to_lowercase().contains(word))
-        })
+fn failed_handshake(failed: &HttpFailure, problem: &TlsProblem, chain: &[Certificate]) -> Finding {
+    let host = failed.host();
+    let (what, fix) = match problem {
+        TlsProblem::WantsClientCertificate => (
+            "demands a client certificate (mutual TLS)",
+            "Connect through a local proxy that holds the certificate, or exempt the MCP path: \
+             few clients can send one"
+                .to_owned(),
+        ),
+        TlsProblem::Other(_) if !chain.is_empty() => (
+            "has a certificate that cannot be used for a server",
+            "Issue an X.509 v3 certificate with a `subjectAltName`, the `serverAuth` usage, and \
+             `CA:FALSE`"
+                .to_owned(),
+        ),
+        TlsProblem::Other(_) => (
+            "refused the TLS handshake",
+            format!("Give the server a certificate for `{host}`, and let it offer TLS 1.2 or 1.3"),
+        ),
+        _ => (
+            "accepts the connection, and does not finish the TLS handshake",
+            "Check that this port serves TLS (if not, write `http://`), and that no firewall cuts \
+             the connection"
+                .to_owned(),
+        ),
     };
+    TLS_HANDSHAKE
+        .error(format!("`{}` {what}", failed.authority()))
+        .fix(fix)
+}
+
+fn untrusted(failed: &HttpFailure, own: &Certificate, chain: &[Certificate]) -> Finding {
+    let host = failed.host();
+    let authority = chain.last().map_or(&own.issuer, |top| &top.issuer);
     let is_proxied = failed
         .trace
         .failure
@@ -195,7 +183,7 @@ fn untrusted(failed: &HttpFailure, own: &Certificate, chain: &[Certificate]) -> 
                 "the certificate of `{host}` is self-signed, so no client trusts it"
             ))
             .fix(format!("If it is your own certificate, {TRUST_IT}"))
-    } else if issued_by(INSPECTORS) && (is_proxied || !is_loopback(failed.url)) {
+    } else if is_issued_by(chain, INSPECTORS) && (is_proxied || !is_loopback(failed.url)) {
         TLS_INTERCEPTED
             .error(format!(
                 "the connection to `{host}` is intercepted, and signed again by `{authority}`"
@@ -203,7 +191,7 @@ fn untrusted(failed: &HttpFailure, own: &Certificate, chain: &[Certificate]) -> 
             .fix(format!(
                 "Get that authority's certificate from whoever runs your network, {TRUST_IT}"
             ))
-    } else if chain.len() == 1 && issued_by(PUBLIC_AUTHORITIES) {
+    } else if chain.len() == 1 && is_issued_by(chain, PUBLIC_AUTHORITIES) {
         TLS_UNTRUSTED
             .error(format!(
                 "`{host}` does not send the intermediate certificate that links its own to a \
@@ -214,18 +202,28 @@ fn untrusted(failed: &HttpFailure, own: &Certificate, chain: &[Certificate]) -> 
                  fetch it; clients do not",
             )
     } else {
-        let doubt =
-            "if that is not the server's own authority, the proxy intercepts TLS and signs with it";
-        TLS_UNTRUSTED
-            .error(format!(
-                "the certificate of `{host}` comes from `{authority}`, which this machine does not \
-                 trust"
-            ))
-            .evidence_lines(is_proxied.then(|| doubt.to_owned()))
-            .fix(format!(
-                "If that is your organisation's authority, {TRUST_IT}"
-            ))
+        let mut finding = TLS_UNTRUSTED.error(format!(
+            "the certificate of `{host}` comes from `{authority}`, which this machine does not \
+             trust"
+        ));
+        if is_proxied {
+            finding = finding.evidence(
+                "if that is not the server's own authority, the proxy intercepts TLS and signs \
+                 with it",
+            );
+        }
+        finding.fix(format!(
+            "If that is your organisation's authority, {TRUST_IT}"
+        ))
     }
+}
+
+/// Whether the name of any issuer in `chain` has one of `words` in it.
+fn is_issued_by(chain: &[Certificate], words: &[&str]) -> bool {
+    chain.iter().any(|certificate| {
+        let issuer = certificate.issuer.to_lowercase();
+        words.iter().any(|word| issuer.contains(word))
+    })
 }
 
 fn wrong_name(failed: &HttpFailure, own: &Certificate) -> Finding {
@@ -239,23 +237,17 @@ fn wrong_name(failed: &HttpFailure, own: &Certificate) -> Finding {
     let names = wording::list(own.names.iter().map(|name| format!("`{name}`")));
     let finding =
         TLS_NAME_MISMATCH.error(format!("the certificate is for {names}, not for `{host}`"));
-    let local = own
-        .names
-        .iter()
-        .filter(|_| is_loopback(failed.url))
-        .find_map(|name| {
+    if is_loopback(failed.url) {
+        for name in &own.names {
             let mut url = failed.given_url().clone();
-            url.set_host(Some(name))
-                .ok()
-                .filter(|()| is_loopback(&url))
-                .map(|()| (name, url))
-        });
-    match local {
-        Some((name, url)) => finding
-            .fix(format!("Write `{name}` in the URL"))
-            .change(use_url(url)),
-        None => finding.fix(format!("Put a name that it lists in the URL, or {reissue}")),
+            if url.set_host(Some(name)).is_ok() && is_loopback(&url) {
+                return finding
+                    .fix(format!("Write `{name}` in the URL"))
+                    .change(use_url(url));
+            }
+        }
     }
+    finding.fix(format!("Put a name that it lists in the URL, or {reissue}"))
 }
 
 fn trusted_by_system_only(view: &View) -> Option<Finding> {
