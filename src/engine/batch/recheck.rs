@@ -9,7 +9,7 @@ use std::{
 use super::twins::identity;
 use crate::{
     diagnosis::guidance::{Contention, Guidance},
-    evidence::{Event, HolderKind, ProcessState, Run, Wait},
+    evidence::{Event, HolderKind, ProcessState, Run, Wait, WantedLock},
     rules::{Investigation, View, launch::mentions_contention},
 };
 
@@ -54,7 +54,7 @@ pub(super) fn needed(
             Some(RecheckReason::Strong) => rechecks.alone.push(index),
             None => {}
         }
-        has_other_holder |= has_stayed_long(investigation);
+        has_other_holder |= has_stayed_long(investigation) && !was_freed_late(investigation);
     }
     // The same servers would only wait for each other again.
     let is_everyone = waiters.len() == checked.len();
@@ -75,10 +75,10 @@ fn doubt(
     if view.target.launch().is_none() || view.calls().next().is_some() {
         return None;
     }
-    let wanted_locks = || last_looks(investigation).filter_map(|state| state.wanted_lock.as_ref());
-    let is_kept_by_stranger =
-        wanted_locks().any(|lock| lock.is_queued && lock.holder.kind != HolderKind::Ours);
-    let wants_neighbours_lock = wanted_locks().any(|lock| lock.holder.kind == HolderKind::Ours);
+    let is_kept_by_stranger = wanted_locks(investigation)
+        .any(|lock| lock.is_queued && lock.holder.kind != HolderKind::Ours);
+    let wants_neighbours_lock =
+        wanted_locks(investigation).any(|lock| lock.holder.kind == HolderKind::Ours);
     let may_have_waited = wants_neighbours_lock
         || investigation.runs.iter().any(mentions_contention)
         || has_hung_holder && last_looks(investigation).any(may_be_retrying);
@@ -134,12 +134,20 @@ fn without_holder(
 
 /// Whether the server has let the whole timeout pass without a word.
 pub(super) fn is_hung(investigation: &Investigation) -> bool {
-    let has_timed_out = |run: &Run| {
-        run.iter()
-            .any(|event| matches!(event, Event::GaveUp(Wait::Full)))
-    };
-    investigation.runs.iter().any(has_timed_out)
-        && !investigation.runs.iter().any(Run::has_received)
+    has_timed_out(investigation) && !investigation.runs.iter().any(Run::has_received)
+}
+
+/// Whether the server spoke of a lock, and answered only after its timeout. The holder was being
+/// ended by then, so this one had been waiting for it.
+fn was_freed_late(investigation: &Investigation) -> bool {
+    has_timed_out(investigation)
+        && !is_hung(investigation)
+        && investigation.runs.iter().any(mentions_contention)
+}
+
+fn has_timed_out(investigation: &Investigation) -> bool {
+    let mut events = investigation.runs.iter().flat_map(|run| run.iter());
+    events.any(|event| matches!(event, Event::GaveUp(Wait::Full)))
 }
 
 /// Whether a process of this server ran for long enough to use up much of a neighbour's timeout.
@@ -167,6 +175,10 @@ fn fell_silent_at(investigation: &Investigation) -> Option<SystemTime> {
 
 fn last_looks(investigation: &Investigation) -> impl Iterator<Item = &ProcessState> {
     investigation.runs.iter().filter_map(Run::observed)
+}
+
+fn wanted_locks(investigation: &Investigation) -> impl Iterator<Item = &WantedLock> {
+    last_looks(investigation).filter_map(|state| state.wanted_lock.as_ref())
 }
 
 fn is_holder(state: &ProcessState) -> bool {

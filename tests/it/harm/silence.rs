@@ -350,6 +350,27 @@ mod batches {
     }
 
     #[test]
+    fn a_waiter_that_answers_as_the_holder_is_ended_is_not_taken_for_a_holder() {
+        let take =
+            "echo 'waiting for the lock' >&2; until mkdir held 2> /dev/null; do sleep 0.2; done";
+        let holder = format!(
+            "{take}; trap 'sleep 0.5; rmdir held; exit' TERM; touch taken; sleep 60 & wait"
+        );
+        let victim = format!(
+            "until [ -e taken ]; do sleep 0.1; done; sleep 0.5; {take}; rmdir held; $SERVE"
+        );
+        let lingering_victim = format!("trap '' TERM; {victim}");
+        with_and_without_proc(|sandbox| {
+            let causes = check_scripts(
+                &sandbox,
+                &[&lingering_victim, &holder, &victim],
+                &["--jobs", "3", "--timeout", "4"],
+            );
+            assert_eq!(causes, [Value::Null, json!("no-response"), Value::Null]);
+        });
+    }
+
+    #[test]
     fn hung_http_servers_share_one_timeout() {
         let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
         let address = listener.local_addr().unwrap();
