@@ -57,7 +57,9 @@ impl Worker {
         let outcome = runtime.block_on(async {
             tokio::select! {
                 biased;
-                () = self.cancellation.notified() => Err(Error::System("the check was cancelled".to_owned())),
+                () = self.cancellation.notified() => {
+                    Err(Error::System("the check was cancelled".to_owned()))
+                }
                 outcome = work => Ok(outcome),
             }
         });

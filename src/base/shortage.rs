@@ -18,6 +18,7 @@ pub(crate) enum Shortage {
     FileDescriptors,
     /// Under the limit of the whole system.
     SystemFiles,
+    #[cfg_attr(windows, allow(dead_code))]
     Processes,
     Memory,
 }

@@ -26,7 +26,7 @@ pub(crate) mod save;
 mod shell_syntax;
 pub(crate) mod syntax;
 
-pub(crate) use command_line::{Division, Splitter, WordPurpose, is_assignment};
+pub(crate) use command_line::{Division, Splitter, WordPurpose};
 pub(crate) use entry::{Entry, GivenField, Setting};
 pub(crate) use expand::{Fate, Use, value_of};
 pub(crate) use file::{ConfigFile, FileOrigin, Stray, is_server};

@@ -50,7 +50,7 @@ impl Intake {
                 self.answers_since_request += answer.text().len().div_ceil(4 << 10);
                 return true;
             }
-            Event::Malformed(malformed) if matches!(malformed.flaw, FramingError::Noise) => {
+            Event::Malformed(malformed) if matches!(malformed.error, FramingError::Noise) => {
                 (OutputKind::Noise, malformed.text.len())
             }
             Event::Malformed(malformed) => (OutputKind::Chatter, malformed.text.len()),

@@ -16,7 +16,7 @@ impl<'a> Observations<'a> {
     pub(crate) fn output_with(&self, error: FramingError) -> impl Iterator<Item = &'a Malformed> {
         self.stdio_runs()
             .flat_map(|conversation| conversation.run.malformed())
-            .filter(move |line| line.flaw == error)
+            .filter(move |line| line.error == error)
     }
 
     /// The `Content-Length` header that stands before one of the server's messages.
@@ -57,7 +57,7 @@ impl<'a> Observations<'a> {
         survived.find_map(|exchange| {
             let line = exchange
                 .stray()
-                .rfind(|line| line.flaw == FramingError::BrokenJson)?;
+                .rfind(|line| line.error == FramingError::BrokenJson)?;
             Some((exchange, line))
         })
     }

@@ -13,7 +13,7 @@ pub(crate) enum Note {
         details: Vec<String>,
     },
     /// How the arguments of this exchange's call break the tool's schema.
-    Misfits(Vec<String>),
+    InvalidArguments(Vec<String>),
     /// The client wrote something that is not a message in its proper frame.
     ClientMalformed(Malformed),
     Unstartable(StartFailure),

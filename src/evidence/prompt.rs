@@ -82,7 +82,7 @@ impl Run {
         // for the answer.
         let noise = self
             .malformed()
-            .filter(|line| line.flaw == FramingError::Noise);
+            .filter(|line| line.error == FramingError::Noise);
         let lines = noise
             .map(|line| line.text.as_str())
             .collect::<Vec<_>>()

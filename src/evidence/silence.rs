@@ -105,7 +105,7 @@ fn explains_silence(event: &Event) -> bool {
         Event::ReplyOnStderr(_) | Event::ServesHttp(_) | Event::LimitExceeded(_) => true,
         Event::Malformed(line) => {
             matches!(
-                line.flaw,
+                line.error,
                 FramingError::BrokenJson | FramingError::LengthHeader
             ) || line.is_bare_result()
         }
@@ -141,7 +141,7 @@ impl Run {
 impl Malformed {
     /// Whether it is the answer to a handshake or a call, with no JSON-RPC envelope around it.
     pub(crate) fn is_bare_result(&self) -> bool {
-        if self.flaw != FramingError::Noise || !self.text.starts_with('{') {
+        if self.error != FramingError::Noise || !self.text.starts_with('{') {
             return false;
         }
         let Ok(json) = serde_json::from_str::<Value>(&self.text) else {

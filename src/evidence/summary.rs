@@ -24,7 +24,8 @@ pub(crate) const CHECKED: &str = "mcptriage/checked";
 pub(crate) struct Checked {
     /// How it differs from the tool's `outputSchema`. `None` if there is none, or no verdict could
     /// be reached.
-    pub misfits: Option<Vec<String>>,
+    #[serde(rename = "misfits")]
+    pub validation_errors: Option<Vec<String>>,
     pub text_chars: usize,
     /// The half of the result that lacks the answer, if one does.
     pub lacking: Option<Half>,
@@ -35,14 +36,14 @@ pub(crate) struct Checked {
 impl Checked {
     pub(crate) fn of(tool: Option<&Tool>, result: &Value) -> Self {
         let text_chars = count_text_chars(result);
-        let misfits = match tool {
+        let validation_errors = match tool {
             Some(tool) if tool.json()["outputSchema"].is_object() && is_final(result) => {
                 validation_errors(tool, result)
             }
             _ => None,
         };
         Self {
-            misfits,
+            validation_errors,
             text_chars,
             lacking: lacking(result, text_chars),
             reads_as_error: reads_as_error(result),

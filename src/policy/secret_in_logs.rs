@@ -60,6 +60,28 @@ pub(crate) fn is_enforced(situation: &Situation) -> bool {
         && !situation.options.allow.keep_going
 }
 
+/// Asks this gate's question of each operation in a long list, between two steps of the plan.
+#[derive(Debug)]
+pub(crate) struct SecretWatch(Redactor);
+
+impl SecretWatch {
+    /// `None` if a printed secret would stop nothing.
+    pub(crate) fn new(situation: &Situation) -> Option<Self> {
+        if !is_enforced(situation) {
+            return None;
+        }
+        Some(Self(situation.redactor_for_given()))
+    }
+
+    pub(crate) fn sees_secret_in(&self, run: &Run) -> bool {
+        let mut exposed = Exposed::default();
+        for (outlet, text) in outputs(run) {
+            exposed.search(outlet, &text, &self.0);
+        }
+        !exposed.secrets.is_empty()
+    }
+}
+
 pub(crate) fn exposed(situation: &Situation) -> Exposed {
     let mut exposed = Exposed::default();
     let outputs: Vec<_> = situation
@@ -78,7 +100,7 @@ pub(crate) fn exposed(situation: &Situation) -> Exposed {
 
 fn outputs(run: &Run) -> impl Iterator<Item = (Outlet, Cow<'_, str>)> {
     let events = run.iter().filter_map(|event| match event {
-        Event::Malformed(noise) if noise.flaw == FramingError::Noise => {
+        Event::Malformed(noise) if noise.error == FramingError::Noise => {
             Some((Outlet::StrayOutput, noise.text.as_str().into()))
         }
         Event::Http(HttpEvent::Body(body)) => Some((Outlet::HttpBody, body.as_str().into())),

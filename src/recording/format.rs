@@ -46,11 +46,13 @@ pub(crate) enum RecordBody<M = Box<RawValue>> {
         json: M,
         /// How a call's arguments break the tool's schema.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
-        misfits: Vec<String>,
+        #[serde(rename = "misfits")]
+        validation_errors: Vec<String>,
     },
     Malformed {
         from: Side,
-        flaw: FramingError,
+        #[serde(rename = "flaw")]
+        error: FramingError,
         line: usize,
         text: String,
     },

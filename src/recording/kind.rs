@@ -29,7 +29,7 @@ fn trait_of(event: &Event) -> String {
             format!("{:?}{name:?}{}{outcome:?}", message.method(), message.era())
         }
         Event::Malformed(malformed) | Event::Noted(Note::ClientMalformed(malformed)) => {
-            format!("{:?}", malformed.flaw)
+            format!("{:?}", malformed.error)
         }
         Event::Http(HttpEvent::Response { status, .. }) => status.to_string(),
         // Times and ids make each complaint differ a little from the last.

@@ -83,23 +83,24 @@ impl RecordedRun {
             RecordBody::Message {
                 from,
                 json,
-                misfits,
+                validation_errors,
             } => match Message::parse(json.get()) {
                 Ok(message) => {
                     self.last_place = place;
                     self.note(from, &message);
-                    self.digest.message(from, exchange, message, misfits);
+                    self.digest
+                        .message(from, exchange, message, validation_errors);
                 }
                 Err(_) => digest.gap(),
             },
             RecordBody::Malformed {
                 from,
-                flaw,
+                error,
                 line,
                 text,
             } => {
                 let malformed = Malformed {
-                    flaw: flaw.live(),
+                    error: error.live(),
                     line,
                     text,
                 };

@@ -43,7 +43,7 @@ struct Asked {
 pub(crate) struct Reduced {
     pub json: Value,
     /// How a call's arguments break the tool's schema.
-    pub misfits: Vec<String>,
+    pub validation_errors: Vec<String>,
 }
 
 impl Reducer {
@@ -75,9 +75,11 @@ impl Reducer {
             .or(message.method())
             .or(guess_method(message));
         let mut json = self.outline(message, method.unwrap_or_default());
-        let mut misfits = Vec::new();
+        let mut validation_errors = Vec::new();
         match (from, &asked, message.result()) {
-            (Side::Client, ..) if message.is_request() => misfits = self.note_request(message),
+            (Side::Client, ..) if message.is_request() => {
+                validation_errors = self.note_request(message)
+            }
             (_, Some(asked), Some(_)) if asked.method == mcp::TOOLS_LIST => {
                 self.note_tools(message, asked)
             }
@@ -94,7 +96,10 @@ impl Reducer {
             }
             _ => {}
         }
-        Reduced { json, misfits }
+        Reduced {
+            json,
+            validation_errors,
+        }
     }
 
     fn outline(&self, message: &Message, method: &str) -> Value {

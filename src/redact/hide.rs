@@ -1,6 +1,8 @@
 //! Learning the values that the user gave and that are not known to be harmless, so that every
 //! output hides them.
 
+use serde_json::{Map, Value};
+
 use super::{
     Redactor,
     known::{self, SecretCertainty},
@@ -17,7 +19,7 @@ use crate::{
     clients::Field,
     config::{facts::ConfigFacts, syntax::Node},
     evidence::Evidence,
-    mcp::{Operation, ToolArguments},
+    mcp::{Operation, OperationKind, RawOperation, ToolArguments},
     target::{Launch, Target},
 };
 
@@ -40,18 +42,24 @@ pub(super) fn lines_before(text: &str) -> &str {
 
 /// What to hide of a config's `line`, which follows the lines `earlier`.
 pub(super) fn in_config(earlier: &str, line: &str) -> Vec<Found<'static>> {
-    let on_line = given::in_document(&[earlier, line].concat())
-        .into_iter()
-        .filter(|it| it.span.end > earlier.len());
-    let found = |hidden: Hidden| Found {
-        span: hidden.span.start.saturating_sub(earlier.len())..hidden.span.end - earlier.len(),
-        kind: if hidden.is_credential {
+    let mut found = Vec::new();
+    for hidden in given::in_document(&[earlier, line].concat()) {
+        if hidden.span.end <= earlier.len() {
+            continue;
+        }
+        let kind = if hidden.is_credential {
             PrivateKind::Suspected
         } else {
             PrivateKind::Hidden
-        },
-    };
-    on_line.map(found).collect()
+        };
+        let start = hidden.span.start.saturating_sub(earlier.len());
+        let end = hidden.span.end - earlier.len();
+        found.push(Found {
+            span: start..end,
+            kind,
+        });
+    }
+    found
 }
 
 impl Redactor {
@@ -101,28 +109,35 @@ impl Redactor {
         if let Some(facts) = &evidence.config {
             self.hide_entry(facts);
         }
-        evidence
-            .logged_urls
-            .iter()
-            .for_each(|url| self.hide("", url));
-        operations
-            .iter()
-            .for_each(|operation| self.hide_operation(operation));
+        for url in &evidence.logged_urls {
+            self.hide("", url);
+        }
+        for operation in operations {
+            self.hide_operation(operation);
+        }
     }
 
     fn hide_operation(&mut self, operation: &Operation) {
         if let Some(text) = operation.expect.text() {
             self.hide_pair("--expect-text", text, ValueRole::Prose);
         }
-        if let Some(call) = operation.tool_call()
-            && let ToolArguments::Given { json, pairs } = &call.arguments
-        {
-            pairs
-                .iter()
-                .for_each(|(name, value)| self.hide_pair(name, value, ValueRole::Prose));
-            json.iter()
-                .for_each(|(name, value)| self.hide_json(name, value));
+        match &operation.kind {
+            OperationKind::CallTool(call) => self.hide_tool_arguments(&call.arguments),
+            OperationKind::ReadResource { uri } => self.hide_pair("", uri, ValueRole::Prose),
+            OperationKind::GetPrompt { arguments, .. } => self.hide_members(arguments),
+            OperationKind::Raw(RawOperation::Request { params, .. }) => self.hide_json("", params),
+            OperationKind::Raw(_) | OperationKind::Wait(_) => {}
         }
+    }
+
+    fn hide_tool_arguments(&mut self, arguments: &ToolArguments) {
+        let ToolArguments::Given { json, pairs } = arguments else {
+            return;
+        };
+        for (name, value) in pairs {
+            self.hide_pair(name, value, ValueRole::Prose);
+        }
+        self.hide_members(json);
     }
 
     pub(super) fn hide_target(&mut self, target: &Target) {
@@ -134,10 +149,9 @@ impl Redactor {
         }
         if let Some(remote) = target.remote() {
             self.hide_pair("", remote.url.as_str(), ValueRole::Unknown);
-            remote
-                .headers
-                .iter()
-                .for_each(|(name, value)| self.hide_pair(name, value, ValueRole::Unknown));
+            for (name, value) in &remote.headers {
+                self.hide_pair(name, value, ValueRole::Unknown);
+            }
         }
     }
 
@@ -208,24 +222,29 @@ impl Redactor {
         let words: Vec<&str> = node.items().iter().filter_map(Node::scalar).collect();
         let role = ValueRole::of(name, ValueRole::Unknown);
         self.hide_arguments(&words, role, role);
-        node.items()
-            .iter()
-            .filter(|item| item.scalar().is_none())
-            .for_each(|item| self.hide_node(name, item));
-        node.members()
-            .iter()
-            .for_each(|member| self.hide_node(&member.key, &member.node));
+        for item in node.items().iter().filter(|item| item.scalar().is_none()) {
+            self.hide_node(name, item);
+        }
+        for member in node.members() {
+            self.hide_node(&member.key, &member.node);
+        }
     }
 
-    fn hide_json(&mut self, name: &str, json: &serde_json::Value) {
+    fn hide_members(&mut self, members: &Map<String, Value>) {
+        for (name, value) in members {
+            self.hide_json(name, value);
+        }
+    }
+
+    fn hide_json(&mut self, name: &str, json: &Value) {
         match json {
-            serde_json::Value::Object(members) => members
-                .iter()
-                .for_each(|(name, value)| self.hide_json(name, value)),
-            serde_json::Value::Array(items) => {
-                items.iter().for_each(|item| self.hide_json(name, item))
+            Value::Object(members) => self.hide_members(members),
+            Value::Array(items) => {
+                for item in items {
+                    self.hide_json(name, item);
+                }
             }
-            serde_json::Value::String(text) => self.hide_pair(name, text, ValueRole::Prose),
+            Value::String(text) => self.hide_pair(name, text, ValueRole::Prose),
             scalar => self.hide_pair(name, &scalar.to_string(), ValueRole::Prose),
         }
     }
@@ -237,9 +256,9 @@ impl Redactor {
         if role != ValueRole::Prose {
             self.learn_shown(value, &hidden);
         }
-        hidden
-            .iter()
-            .for_each(|part| self.hide_part(value, part, &[name]));
+        for part in &hidden {
+            self.hide_part(value, part, &[name]);
+        }
     }
 
     fn hide_arguments(&mut self, words: &[&str], first: ValueRole, role: ValueRole) {
@@ -251,9 +270,9 @@ impl Redactor {
             if role != ValueRole::Prose {
                 self.learn_shown(word, &hidden);
             }
-            hidden.iter().for_each(|part| {
-                self.hide_part(word, part, &words[index.saturating_sub(3)..index])
-            });
+            for part in &hidden {
+                self.hide_part(word, part, &words[index.saturating_sub(3)..index]);
+            }
         }
     }
 
@@ -264,7 +283,8 @@ impl Redactor {
         } else {
             SecretCertainty::Unknown
         };
-        let (head, value) = (&text[..part.span.start], &text[part.span.clone()]);
+        let head = &text[..part.span.start];
+        let value = &text[part.span.clone()];
         if !known::is_distinctive(value) {
             self.known.add_short(certainty.clone(), value);
             let last = before.last().copied().unwrap_or_default();
@@ -306,6 +326,8 @@ impl Redactor {
 
     fn learn_public(&mut self, text: &str) {
         let words = text.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c));
-        words.for_each(|word| self.known.add_public(word));
+        for word in words {
+            self.known.add_public(word);
+        }
     }
 }

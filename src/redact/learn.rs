@@ -37,13 +37,12 @@ impl Redactor {
         if let Some(origin) = &evidence.target.origin {
             self.learn_file(&origin.text);
         }
-        evidence.runs.iter().for_each(|run| self.learn_run(run));
-        evidence
-            .web
-            .probes
-            .iter()
-            .flat_map(|(_, events)| events)
-            .for_each(|event| self.learn_http(event));
+        for run in &evidence.runs {
+            self.learn_run(run);
+        }
+        for event in evidence.web.probes.iter().flat_map(|(_, events)| events) {
+            self.learn_http(event);
+        }
     }
 
     /// Learns only what came from the user's side.
@@ -58,11 +57,12 @@ impl Redactor {
             .config
             .iter()
             .flat_map(|facts| facts.named_values());
-        configured.for_each(|(name, value)| self.learn_pair(&name, &value));
-        evidence
-            .oauth
-            .secrets()
-            .for_each(|(name, value)| self.learn_secret(name, value));
+        for (name, value) in configured {
+            self.learn_pair(&name, &value);
+        }
+        for (name, value) in evidence.oauth.secrets() {
+            self.learn_secret(name, value);
+        }
     }
 
     pub(crate) fn learn_target(&mut self, target: &Target) {
@@ -77,23 +77,22 @@ impl Redactor {
             let own = launch.env.iter().filter(|(name, value)| {
                 target.host.env.get(*name) != Some(value) || launch.declared.contains(*name)
             });
-            own.for_each(|(name, value)| self.learn_pair(name, value));
+            for (name, value) in own {
+                self.learn_pair(name, value);
+            }
         }
         self.learn_host(&target.host);
         if let Some(launch) = target.launch() {
             self.learn_arguments(launch);
         }
         if let Some(remote) = target.remote() {
-            remote
-                .headers
-                .iter()
-                .for_each(|(name, value)| self.learn_pair(name, value));
+            for (name, value) in &remote.headers {
+                self.learn_pair(name, value);
+            }
             self.learn_pair("the URL", remote.url.as_str());
-            remote
-                .login
-                .iter()
-                .flat_map(|login| login.secrets())
-                .for_each(|(name, value)| self.learn_secret(name, value));
+            for (name, value) in remote.login.iter().flat_map(|login| login.secrets()) {
+                self.learn_secret(name, value);
+            }
         }
     }
 
@@ -105,9 +104,9 @@ impl Redactor {
         // All the servers of a run have the same shell.
         if self.shell != host.env {
             self.shell.clone_from(&host.env);
-            host.env
-                .iter()
-                .for_each(|(name, value)| self.learn_pair(name, value));
+            for (name, value) in &host.env {
+                self.learn_pair(name, value);
+            }
             self.hide_shell(&host.env);
         }
     }
@@ -143,9 +142,9 @@ impl Redactor {
             .iter()
             .map(|found| &text[found.span.clone()])
             .filter(|value| values::is_unlike_a_word(value));
-        telling
-            .take(MOST)
-            .for_each(|value| self.known.add(SecretCertainty::Suspected, value));
+        for value in telling.take(MOST) {
+            self.known.add(SecretCertainty::Suspected, value);
+        }
     }
 
     /// The same as [`Self::learn_text`], but once for each file however often it is called.

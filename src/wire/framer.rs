@@ -348,7 +348,7 @@ fn malformed(error: FramingError, line: usize, text: &str) -> Event {
         kept = &kept[..kept.rfind([' ', '"', '\n']).unwrap_or(0)];
     }
     Event::Malformed(Malformed {
-        flaw: error,
+        error,
         line,
         text: kept.to_owned(),
     })
@@ -375,7 +375,7 @@ mod tests {
     fn name_of(event: Event) -> String {
         match event {
             Event::Received(_) => "message".to_owned(),
-            Event::Malformed(malformed) => format!("{:?}", malformed.flaw),
+            Event::Malformed(malformed) => format!("{:?}", malformed.error),
             other => format!("{other:?}"),
         }
     }

@@ -230,7 +230,6 @@ const ERRORS: &[ErrorWording] = &[
     ErrorWording::new(Symptom::StdoutNoise, &["Ignoring non-JSON line"]),
     ErrorWording::new(Symptom::ResultTooLarge, &["exceeds maximum allowed tokens"])
         .fix("Return less, or raise MAX_MCP_OUTPUT_TOKENS"),
-    ErrorWording::new(Symptom::CallTimedOut, &["Tool '…timed out"]),
     ErrorWording::new(Symptom::StartTimedOut, &["onnection…timed out after …ms"])
         .fix("Raise MCP_TIMEOUT, or install the server beforehand so that it starts faster"),
     ErrorWording::new(Symptom::ServerEnded, &["CONNECTION_CLOSED"]),

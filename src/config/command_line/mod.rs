@@ -8,6 +8,7 @@ mod paths;
 
 use super::shell_syntax::{self, Ambiguity, Backslash, Reading};
 use crate::base::Platform;
+use crate::target::is_assignment;
 
 /// A longer line is a script or data, and is not searched for paths.
 const LONGEST_LINE: usize = 4096;
@@ -122,12 +123,6 @@ impl Splitter<'_> {
 
 fn follows_a_letter(text: &str, at: usize) -> bool {
     text[..at].ends_with(char::is_alphanumeric)
-}
-
-/// Whether `text` starts with `NAME=`.
-pub(crate) fn is_assignment(text: &str) -> bool {
-    text.split_once('=')
-        .is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
 }
 
 /// Where the value starts in `--name=value`, or else 0.

@@ -23,7 +23,7 @@ use super::handshakes;
 use crate::{
     evidence::{Conversation, Occasion},
     mcp::{self, Expectation, Operation, OperationKind, Revision, Tool},
-    policy,
+    policy::{self, secret_in_logs::SecretWatch},
     rules::View,
 };
 
@@ -37,11 +37,19 @@ pub(super) fn next_listed(view: &View) -> Option<Stretch> {
     let handshake = conversation
         .handshakes()
         .find(|handshake| handshake.agreed().is_some())?;
-    Some(Stretch::Listed(ListedStretch {
-        positions: done..end_of_stretch(done).min(view.options.operation_count()),
+    let end = end_of_stretch(done).min(view.options.operation_count());
+    // After a single operation the plan asks the gate itself.
+    let secret_watch = if end - done > 1 {
+        SecretWatch::new(view)
+    } else {
+        None
+    };
+    Some(Stretch::Listed(Box::new(ListedStretch {
+        positions: done..end,
+        secret_watch,
         tools: called_tools(view)?,
         capabilities: handshake.capabilities().clone(),
-    }))
+    })))
 }
 
 /// The next pages of MCP Apps to read.

@@ -67,6 +67,6 @@ fn breaks_output_schema(call: &Exchange, tool: Option<&Tool>) -> bool {
         return false;
     };
     Checked::of(tool, result)
-        .misfits
-        .is_some_and(|misfits| !misfits.is_empty())
+        .validation_errors
+        .is_some_and(|validation_errors| !validation_errors.is_empty())
 }

@@ -13,21 +13,22 @@ pub(crate) async fn perform(
     session: &mut Session<'_>,
     run: &mut Run,
 ) -> Option<Message> {
-    let (reply, record) = record(&operation, None, session, run).await;
+    let (reply, mut record) = record(&operation, None, session, run).await;
+    run.move_stderr_from(&mut record);
     run.append(operation, occasion, record);
     reply
 }
 
-/// Performs an operation, and returns its last reply and its events, which the caller may keep or
-/// drop. The server's log goes straight to `run`, which bounds it.
+/// Performs an operation, and returns its last reply and its record, which continues `run`. The
+/// caller may keep or drop the record, once it has moved the server's log to `run`, which bounds
+/// it.
 pub(crate) async fn record(
     operation: &Operation,
     tool: Option<&Tool>,
     session: &mut Session<'_>,
-    run: &mut Run,
+    run: &Run,
 ) -> (Option<Message>, Run) {
     let mut record = run.continuation();
     let reply = session.perform(operation, tool, &mut record).await;
-    run.move_stderr_from(&mut record);
     (reply, record)
 }

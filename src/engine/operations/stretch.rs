@@ -8,6 +8,7 @@ use super::{outcome, single};
 use crate::{
     evidence::{Conversation, Occasion, Run},
     mcp::{List, Operation, OperationKind, RawOperation, Tool},
+    policy::secret_in_logs::SecretWatch,
     recording::Sample,
     session::Session,
 };
@@ -15,7 +16,7 @@ use crate::{
 /// The operations that are carried out before the plan is asked again.
 #[derive(Debug)]
 pub(crate) enum Stretch {
-    Listed(ListedStretch),
+    Listed(Box<ListedStretch>),
     AppPages(Vec<Operation>),
 }
 
@@ -28,6 +29,7 @@ pub(crate) struct ListedStretch {
     pub tools: HashMap<String, Tool>,
     /// What the server declared in this conversation.
     pub capabilities: Value,
+    pub secret_watch: Option<SecretWatch>,
 }
 
 impl Stretch {
@@ -54,18 +56,21 @@ impl ListedStretch {
             let tool = operation
                 .tool_call()
                 .and_then(|call| self.tools.get(&call.tool));
-            let record = if self.is_undeclared_list(operation) {
+            let mut record = if self.is_undeclared_list(operation) {
                 run.continuation()
             } else {
                 single::record(operation, tool, session, run).await.1
             };
+            let shows_secret = self.shows_secret(&record);
+            run.move_stderr_from(&mut record);
 
             let conversation = Conversation::new(&record);
             let last = conversation.exchanges.last();
             let kind = outcome::kind(operation, &record, last);
-            let is_last = outcome::has_failed(operation, last, tool)
+            let is_last = shows_secret
+                || outcome::has_failed(operation, last, tool)
                 || outcome::has_ended(&record)
-                || has_new_flaw(&record, run);
+                || has_new_framing_error(&record, run);
             // A sample always has the latest of each kind, so it has what failed.
             sample.push(kind, (position, operation, record));
             if is_last {
@@ -82,6 +87,12 @@ impl ListedStretch {
                 record,
             );
         }
+    }
+
+    fn shows_secret(&self, record: &Run) -> bool {
+        self.secret_watch
+            .as_ref()
+            .is_some_and(|watch| watch.sees_secret_in(record))
     }
 
     /// No client asks for a list that the server does not declare.
@@ -106,8 +117,8 @@ async fn read_pages(pages: Vec<Operation>, session: &mut Session<'_>, run: &mut 
 }
 
 /// Whether the server broke its framing in a way that it has not before.
-fn has_new_flaw(record: &Run, run: &Run) -> bool {
+fn has_new_framing_error(record: &Run, run: &Run) -> bool {
     record
         .malformed()
-        .any(|new| run.malformed().all(|known| known.flaw != new.flaw))
+        .any(|new| run.malformed().all(|known| known.error != new.error))
 }

@@ -268,6 +268,26 @@ async fn noise_deep_in_a_long_list_ends_it() {
 
 #[cfg(unix)]
 #[tokio::test]
+async fn a_secret_logged_deep_in_a_long_list_ends_it_unless_the_user_goes_on() {
+    let token = format!("ghp_{}", "k7Qzw2LpX9vb".repeat(3));
+    let log = json!({"jsonrpc": "2.0", "method": "notifications/message", "params": {"level": "info", "data": token}});
+    let on_call = format!(r#"if [ "$calls" = 30 ]; then echo '{log}'; fi"#);
+    let mut options = Options {
+        repeat: NonZeroU64::new(60),
+        ..listing([echo()])
+    };
+
+    let stopped = check_script(&on_call, options.clone()).await;
+    assert_eq!(stopped.root_cause(), Some("secret-in-logs"));
+    assert_eq!(stopped.run().operation_count(), 30);
+
+    options.allow.keep_going = true;
+    let finished = check_script(&on_call, options).await;
+    assert_eq!(finished.run().operation_count(), 60);
+}
+
+#[cfg(unix)]
+#[tokio::test]
 async fn a_server_that_dies_during_a_wait_fails_and_ends_the_list() {
     let wait = Operation::new(
         OperationKind::Wait(Duration::from_secs(60)),

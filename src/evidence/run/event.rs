@@ -79,7 +79,7 @@ pub(crate) struct SpawnError {
 /// Output that is not one JSON-RPC message in its proper frame.
 #[derive(Clone, Debug)]
 pub(crate) struct Malformed {
-    pub flaw: FramingError,
+    pub error: FramingError,
     /// The line of stdout, from 1. 0 over HTTP.
     pub line: usize,
     pub text: String,

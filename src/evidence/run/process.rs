@@ -23,6 +23,7 @@ pub(crate) enum Activity {
     /// Asleep until more input comes.
     Idle,
     /// Asleep on a timer or a connection.
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     Waiting,
     Busy,
 }

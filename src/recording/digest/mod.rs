@@ -268,7 +268,7 @@ impl Digest {
         }
         self.add(key, Event::Sent(message));
         if !argument_errors.is_empty() {
-            self.add(key, Event::Noted(Note::Misfits(argument_errors)));
+            self.add(key, Event::Noted(Note::InvalidArguments(argument_errors)));
         }
         self.close_if_done(key);
     }

@@ -159,9 +159,12 @@ impl LoggedStart {
 
     pub(super) fn message(&mut self, from: Side, message: &Message) {
         self.hear(from);
-        let Reduced { json, misfits } = self.reducer.reduce(from, message);
+        let Reduced {
+            json,
+            validation_errors,
+        } = self.reducer.reduce(from, message);
         self.digest
-            .message(from, None, Message::from_json(json), misfits);
+            .message(from, None, Message::from_json(json), validation_errors);
     }
 
     /// A message of which the log gives only the id, the method and any error code.

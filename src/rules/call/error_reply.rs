@@ -215,7 +215,7 @@ fn error_lines(view: &View, call: &Exchange, text: &str) -> Vec<String> {
         text.trim()
     };
     let mut lines = vec![format!("tools/call (id {id}): isError, {}", unfolded(text))];
-    let errors = checked(view, call, result).misfits;
+    let errors = checked(view, call, result).validation_errors;
     if errors.is_some_and(|errors| !errors.is_empty()) {
         let hidden = "its `structuredContent` does not fit `outputSchema`, so some clients show \
                       that instead of this error";

@@ -106,7 +106,7 @@ fn is_clients_fault(view: &View, call: &Exchange) -> bool {
     }
     let breaks_schema = call
         .iter()
-        .any(|event| matches!(event, Event::Noted(Note::Misfits(_))));
+        .any(|event| matches!(event, Event::Noted(Note::InvalidArguments(_))));
     if breaks_schema {
         return true;
     }

@@ -134,7 +134,7 @@ pub(crate) fn verification(view: &View) -> Option<String> {
 }
 
 fn how_verified(view: &View, call: &Exchange, result: &Value) -> Option<String> {
-    let errors = checked(view, call, result).misfits;
+    let errors = checked(view, call, result).validation_errors;
     if !call.meets(expectation(call)) || errors.as_ref().is_some_and(|errors| !errors.is_empty()) {
         return None;
     }
@@ -160,7 +160,7 @@ fn successes<'a, 'v>(view: &'v View<'a>) -> impl Iterator<Item = (&'v Exchange<'
 }
 
 fn unfit(tool: &str, checked: &Checked) -> Option<Finding> {
-    let errors = checked.misfits.as_ref()?;
+    let errors = checked.validation_errors.as_ref()?;
     if errors.is_empty() {
         return None;
     }

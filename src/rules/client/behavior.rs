@@ -73,13 +73,13 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 fn framing(view: &View) -> Option<Finding> {
     let malformed = notes(view).find_map(|note| match note {
         Note::ClientMalformed(malformed)
-            if malformed.flaw != FramingError::Noise || !malformed.text.is_empty() =>
+            if malformed.error != FramingError::Noise || !malformed.text.is_empty() =>
         {
             Some(malformed)
         }
         _ => None,
     })?;
-    let what = match malformed.flaw {
+    let what = match malformed.error {
         FramingError::Noise | FramingError::BrokenJson => "a line that is not a JSON-RPC message",
         FramingError::ByteOrderMark => "a byte-order mark before its message",
         FramingError::NotUtf8 => "a message that is not UTF-8",

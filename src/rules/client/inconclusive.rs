@@ -99,7 +99,7 @@ fn only_a_get(run: &Run) -> Option<Finding> {
 fn only_noise(run: &Run) -> Option<Finding> {
     let first = run
         .malformed()
-        .find(|line| line.flaw == FramingError::Noise && run.transport == Transport::Stdio)?;
+        .find(|line| line.error == FramingError::Noise && run.transport == Transport::Stdio)?;
     let finding = STDOUT_NOISE
         .error("the server wrote text on stdout, and no JSON-RPC message")
         .ranked_as(&NOTHING_RECOGNISED);

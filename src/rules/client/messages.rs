@@ -267,7 +267,7 @@ static TABLE: &[ClientErrorPattern] = &[
         "a tool's result is larger than the client allows",
         "Return less, or raise the client's limit")
         .and_clients(Symptom::ResultTooLarge),
-    telling(&call::failure::CALL_TIMEOUT, &[],
+    telling(&call::failure::CALL_TIMEOUT, &["Tool '…timed out"],
         "a call outlasted the client's limit",
         "Raise the client's limit, or return a job id for the model to poll")
         .and_clients(Symptom::CallTimedOut),

@@ -219,7 +219,7 @@ fn arguments(view: &View) -> Option<Finding> {
 
 fn validation_errors<'a>(call: &Exchange<'a>) -> Option<&'a [String]> {
     call.iter().find_map(|event| match event {
-        Event::Noted(Note::Misfits(errors)) => Some(errors.as_slice()),
+        Event::Noted(Note::InvalidArguments(errors)) => Some(errors.as_slice()),
         _ => None,
     })
 }

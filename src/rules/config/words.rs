@@ -4,9 +4,10 @@ use super::{DEBUGGING, Subject, blame};
 use crate::{
     base::{Platform, programs},
     clients::Field,
-    config::{Reading, Setting, is_assignment, syntax::inline},
+    config::{Reading, Setting, syntax::inline},
     rules::{Finding, Findings, Severity, View},
     target::config_change::{ConfigChange, Edit},
+    target::is_assignment,
 };
 
 rules! {

@@ -323,7 +323,7 @@ fn malformed<'a>(case: &Case<'a>) -> impl Iterator<Item = &'a Malformed> {
 }
 
 fn describe(malformed: &Malformed) -> String {
-    match malformed.flaw {
+    match malformed.error {
         FramingError::Noise => return format!("it wrote: {}", malformed.text),
         FramingError::BrokenJson => "a message is not valid JSON",
         FramingError::ByteOrderMark => "a message starts with a byte order mark",

@@ -172,7 +172,7 @@ fn got_going(conversation: &Conversation) -> bool {
 fn output_of(run: &Run) -> Output {
     let stdout = run
         .malformed()
-        .filter(|line| line.flaw != FramingError::ByteOrderMark)
+        .filter(|line| line.error != FramingError::ByteOrderMark)
         .map(|line| line.text.as_str());
     Output::read(&run.stderr.text(), stdout)
 }

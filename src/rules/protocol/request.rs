@@ -7,7 +7,8 @@ use crate::{
 };
 
 rules! {
-    /// The request that `inspect` sent got an error, or no answer.
+    /// The request of `inspect`, or an operation other than a call, got no answer or not the
+    /// expected one.
     ///
     /// The evidence has the server's own words. Compare the URI, the name and the arguments with
     /// what it lists.
@@ -24,7 +25,7 @@ fn first_failure(view: &View) -> Option<Finding> {
         let mut others = conversation
             .run
             .listed_operations()
-            .filter(|it| it.operation.tool_call().is_none());
+            .filter(|performed| performed.operation.tool_call().is_none());
         if let Some(finding) = others.find_map(|performed| failure(view, conversation, performed)) {
             return Some(finding);
         }

@@ -243,7 +243,7 @@ fn noise<'a>(exchange: &Exchange<'a>) -> impl Iterator<Item = &'a Malformed> {
             Event::Malformed(line) => Some(line),
             _ => None,
         })
-        .filter(move |line| match line.flaw {
+        .filter(move |line| match line.error {
             FramingError::Noise => true,
             FramingError::BrokenJson => !lacks_reply,
             _ => false,

@@ -230,7 +230,7 @@ impl ReplyWait {
                     }
                 }
                 Event::Malformed(line)
-                    if line.flaw == FramingError::BrokenJson || line.is_bare_result() =>
+                    if line.error == FramingError::BrokenJson || line.is_bare_result() =>
                 {
                     is_found = true
                 }

@@ -206,7 +206,10 @@ impl Writer {
     }
 
     fn message(&mut self, run: &mut RunState, from: Side, message: &Message) -> RecordBody<Value> {
-        let Reduced { mut json, misfits } = run.reducer.reduce(from, message);
+        let Reduced {
+            mut json,
+            validation_errors,
+        } = run.reducer.reduce(from, message);
         for tool in message.tools() {
             self.masker.show(tool.name());
         }
@@ -214,24 +217,24 @@ impl Writer {
         RecordBody::Message {
             from,
             json,
-            misfits,
+            validation_errors,
         }
     }
 
     fn malformed(&mut self, from: Side, malformed: Malformed) -> Option<RecordBody<Value>> {
-        let Malformed { flaw, line, text } = malformed;
+        let Malformed { error, line, text } = malformed;
         self.masker.learn_text(&text, 1);
         let is_message =
-            flaw != FramingError::Noise || from == Side::Client || text.contains("jsonrpc");
+            error != FramingError::Noise || from == Side::Client || text.contains("jsonrpc");
         let text = if is_message {
             self.masker.message_excerpt(&text)
         } else {
             self.masker.log_excerpt(&text)
         };
-        let flaw = format::FramingError::of(flaw)?;
+        let error = format::FramingError::of(error)?;
         Some(RecordBody::Malformed {
             from,
-            flaw,
+            error,
             line,
             text,
         })

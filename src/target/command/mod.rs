@@ -281,7 +281,7 @@ fn has_script_ending(word: &str) -> bool {
     SCRIPT_ENDINGS.iter().any(|ending| word.ends_with(ending))
 }
 
-pub(super) fn is_assignment(word: &str) -> bool {
+pub(crate) fn is_assignment(word: &str) -> bool {
     word.split_once('=')
         .is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
 }

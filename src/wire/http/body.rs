@@ -251,7 +251,7 @@ fn decode(bytes: &[u8]) -> Result<Vec<Event>, String> {
 
 fn malformed(error: FramingError, text: String) -> Event {
     Event::Malformed(Malformed {
-        flaw: error,
+        error,
         line: 0,
         text,
     })

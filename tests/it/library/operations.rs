@@ -63,6 +63,32 @@ fn each_kind_is_performed_in_order() {
 }
 
 #[test]
+fn what_an_operation_was_given_is_hidden_when_the_server_repeats_it() {
+    let given = ["k7Qz", "w2Lp", "X9vb", "T4nr"].concat();
+    let refusal = json!([{"error": {"code": -32602, "message": format!("no tide for {given}")}}]);
+    let script = json!({
+        "eras": ["legacy"],
+        "on": {"resources/read": refusal, "prompts/get": refusal, "tides/next": refusal},
+    });
+    for operation in [
+        McpOperation::read(format!("tides://port/next?pass={given}")),
+        McpOperation::prompt("summary", json!({"pass": given})),
+        McpOperation::raw("tides/next", json!({"port": {"pass": given}})),
+    ] {
+        let sandbox = Sandbox::new();
+        let report = check(
+            puppet(&sandbox, script.clone()),
+            CheckOptions::new().operation(operation),
+        );
+        let json = report.render(mcptriage::Format::Json).unwrap();
+        assert!(
+            json.contains("no tide for") && !json.contains(&given),
+            "{json}"
+        );
+    }
+}
+
+#[test]
 fn a_list_is_repeated() {
     let sandbox = Sandbox::new();
     let report = check(

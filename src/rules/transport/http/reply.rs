@@ -152,7 +152,7 @@ fn invalid_body(exchange: &Exchange, severity: Severity) -> Option<Finding> {
         _ => None,
     })?;
     let text = &malformed.text;
-    let what = match malformed.flaw {
+    let what = match malformed.error {
         FramingError::ByteOrderMark => "starts with a byte order mark",
         FramingError::NotUtf8 => "is not UTF-8",
         FramingError::Noise => "has an event that is not JSON-RPC",

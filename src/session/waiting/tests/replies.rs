@@ -14,7 +14,7 @@ fn request() -> Scene {
 
 fn malformed(error: FramingError, text: &str) -> Event {
     Event::Malformed(Malformed {
-        flaw: error,
+        error,
         line: 1,
         text: text.to_owned(),
     })
