@@ -2,7 +2,11 @@
 
 use std::{sync::Arc, time::Duration};
 
-use crate::{base::Location, engine::fix_loop::FixedConfig, redact::Redactor};
+use crate::{
+    base::Location,
+    engine::fix_loop::{FixedConfig, ProvenFix},
+    redact::Redactor,
+};
 use similar::{ChangeTag, TextDiff};
 
 /// The lines are compared as they are and masked afterwards, so that a change inside a hidden value
@@ -15,7 +19,7 @@ pub(crate) fn describe(fixed_config: &FixedConfig, redactor: &Redactor) -> Vec<S
     let diff = TextDiff::configure()
         .timeout(Duration::from_secs(1))
         .diff_slices(&old_lines, &new_lines);
-    let mut lines = fixed_config.summaries.clone();
+    let mut lines: Vec<String> = fixed_config.fixes.iter().map(headline).collect();
     let path = fixed_config.path().display();
     lines.push(format!("--- {path}"));
     lines.push(format!("+++ {path}"));
@@ -30,6 +34,16 @@ pub(crate) fn describe(fixed_config: &FixedConfig, redactor: &Redactor) -> Vec<S
         }
     }
     lines
+}
+
+pub(crate) fn headline(fix: &ProvenFix) -> String {
+    let ProvenFix {
+        server,
+        code,
+        message,
+        summary,
+    } = fix;
+    format!("{server}: {message} [{code}]. Fix: {summary}")
 }
 
 /// One version of the config.

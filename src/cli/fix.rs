@@ -11,7 +11,11 @@ use crate::{
 pub(crate) fn tell(notice: FixNotice, redactor: &Redactor) {
     let line = match notice {
         FixNotice::NothingProven => "--fix has no proven change of a config to apply".to_owned(),
-        FixNotice::NotApplied(reason) => format!("Not applied: {reason}"),
+        FixNotice::NotApplied(left) => format!(
+            "Not applied: {} ({})",
+            diff::headline(&left.fix),
+            left.reason
+        ),
         FixNotice::NotLoaded(reason) => {
             format!("error: the report is from before the fix, since {reason}")
         }

@@ -1,5 +1,5 @@
-//! `--ignore` shortens the report. It cannot take the check any further, since `policy` decides
-//! that without findings.
+//! `--ignore` leaves findings out. An ignored error is no root cause, so a call goes ahead. It
+//! lifts no gate, since `policy` decides those without findings.
 
 use crate::{
     policy,

@@ -77,8 +77,7 @@ fn doubt(
     }
     let is_kept_by_stranger = wanted_locks(investigation)
         .any(|lock| lock.is_queued && lock.holder.kind != HolderKind::Ours);
-    let wants_neighbours_lock =
-        wanted_locks(investigation).any(|lock| lock.holder.kind == HolderKind::Ours);
+    let wants_neighbours_lock = has_wanted_neighbours_lock(investigation);
     let may_have_waited = wants_neighbours_lock
         || investigation.runs.iter().any(mentions_contention)
         || has_hung_holder && last_looks(investigation).any(may_be_retrying);
@@ -179,6 +178,21 @@ fn last_looks(investigation: &Investigation) -> impl Iterator<Item = &ProcessSta
 
 fn wanted_locks(investigation: &Investigation) -> impl Iterator<Item = &WantedLock> {
     last_looks(investigation).filter_map(|state| state.wanted_lock.as_ref())
+}
+
+/// Every look counts. The system's list of locks is not read in one piece, so the last may miss
+/// one.
+fn has_wanted_neighbours_lock(investigation: &Investigation) -> bool {
+    let mut events = investigation.runs.iter().flat_map(|run| run.iter());
+    events.any(|event| {
+        let Event::Observed(state) = event else {
+            return false;
+        };
+        state
+            .wanted_lock
+            .as_ref()
+            .is_some_and(|lock| lock.holder.kind == HolderKind::Ours)
+    })
 }
 
 fn is_holder(state: &ProcessState) -> bool {

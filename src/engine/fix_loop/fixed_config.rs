@@ -8,6 +8,7 @@ use std::{
 
 use crate::{
     base::{Host, files},
+    config::rewrite::Unwritable,
     config::{ConfigFile, rewrite, save::save},
     diagnosis::Diagnosis,
     rules::{Finding, Fix, Investigation, Severity, Trial, View},
@@ -19,10 +20,25 @@ use crate::{
 pub(crate) struct FixedConfig {
     pub file: Arc<ConfigFile>,
     pub text: String,
-    /// A line for each fix.
-    pub summaries: Vec<String>,
+    pub fixes: Vec<ProvenFix>,
     made: Vec<ConfigChange>,
     home: Option<PathBuf>,
+}
+
+/// A fault of one server, and the fix that a trial proved.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct ProvenFix {
+    pub server: String,
+    pub code: &'static str,
+    pub message: String,
+    pub summary: String,
+}
+
+/// A proven fix that is left to the user.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct LeftFix {
+    pub fix: ProvenFix,
+    pub reason: Unwritable,
 }
 
 /// What the proven fixes of a check come to.
@@ -30,8 +46,7 @@ pub(crate) struct FixedConfig {
 pub(super) struct FixPlan {
     /// One for each file that has a proven fix.
     pub fixed_configs: Vec<FixedConfig>,
-    /// Why each other proven fix is left to the user.
-    pub left: Vec<String>,
+    pub left: Vec<LeftFix>,
     /// Whether any server has a root cause.
     pub has_fault: bool,
 }
@@ -58,16 +73,18 @@ impl FixPlan {
             let Some((fix, trial)) = proven_fix(finding, &diagnosis, &view) else {
                 continue;
             };
-            let name = &investigation.target.name;
-            let summary = format!(
-                "{name}: {} [{}]. Fix: {}",
-                finding.message, finding.rule.code, fix.summary
-            );
+            let fix = ProvenFix {
+                server: investigation.target.name.clone(),
+                code: finding.rule.code,
+                message: finding.message.clone(),
+                summary: fix.summary.clone(),
+            };
             match &trial.config_edit {
-                Ok(edits) => {
-                    self.add_edits(&facts.file, &investigation.target.host, edits, summary)
-                }
-                Err(reason) => self.left.push(format!("{summary} ({reason})")),
+                Ok(edits) => self.add_edits(&facts.file, &investigation.target.host, edits, fix),
+                Err(reason) => self.left.push(LeftFix {
+                    fix,
+                    reason: *reason,
+                }),
             }
         }
     }
@@ -77,7 +94,7 @@ impl FixPlan {
         file: &Arc<ConfigFile>,
         host: &Host,
         edits: &ConfigChange,
-        summary: String,
+        fix: ProvenFix,
     ) {
         // Two clients can share a file through a link, and it is written once.
         let known = self
@@ -85,10 +102,10 @@ impl FixPlan {
             .iter_mut()
             .find(|fixed_config| files::is_same(fixed_config.path(), &file.origin.path));
         match known {
-            Some(fixed_config) => fixed_config.add(edits.clone(), summary),
+            Some(fixed_config) => fixed_config.add(edits.clone(), fix),
             None => {
                 let mut fixed_config = FixedConfig::new(file.clone(), host.home.clone());
-                fixed_config.add(edits.clone(), summary);
+                fixed_config.add(edits.clone(), fix);
                 self.fixed_configs.push(fixed_config);
             }
         }
@@ -117,7 +134,7 @@ impl FixedConfig {
         Self {
             text: file.text.to_string(),
             file,
-            summaries: Vec::new(),
+            fixes: Vec::new(),
             made: Vec::new(),
             home,
         }
@@ -133,7 +150,7 @@ impl FixedConfig {
 
     /// A fix of a field that an earlier fix has changed was proven on the old text, so it waits for
     /// the next check.
-    fn add(&mut self, edits: ConfigChange, summary: String) {
+    fn add(&mut self, edits: ConfigChange, fix: ProvenFix) {
         let is_touched = self
             .made
             .iter()
@@ -144,7 +161,7 @@ impl FixedConfig {
         if let Some(text) = edits.edited(&self.text, &self.file) {
             self.text = text;
             self.made.push(edits);
-            self.summaries.push(summary);
+            self.fixes.push(fix);
         }
     }
 

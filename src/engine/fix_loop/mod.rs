@@ -6,7 +6,7 @@ mod fixed_config;
 use std::path::{Path, PathBuf};
 
 use fixed_config::FixPlan;
-pub(crate) use fixed_config::FixedConfig;
+pub(crate) use fixed_config::{FixedConfig, LeftFix, ProvenFix};
 
 use crate::{base::files, policy::Options, redact::Redactor, rules::Investigation};
 
@@ -38,7 +38,7 @@ pub(crate) enum FixNotice<'a> {
     /// A server has a fault, and no fix was proven.
     NothingProven,
     /// A proven fix, and why it is left to the user.
-    NotApplied(&'a str),
+    NotApplied(&'a LeftFix),
     /// Why the configs could not be loaded after a fix.
     NotLoaded(&'a str),
 }
@@ -93,8 +93,8 @@ struct Rounds {
     redactor: Redactor,
     declined: Vec<PathBuf>,
     unwritable: Vec<PathBuf>,
-    /// Why proven fixes were left to the user.
-    reasons: Vec<String>,
+    /// The fixes that the user has been told are left to them.
+    left: Vec<LeftFix>,
 }
 
 impl Rounds {
@@ -107,10 +107,10 @@ impl Rounds {
         if plan.has_fault && plan.fixed_configs.is_empty() && plan.left.is_empty() {
             frontend.tell(FixNotice::NothingProven, &self.redactor);
         }
-        for reason in plan.left {
-            if !self.reasons.contains(&reason) {
-                frontend.tell(FixNotice::NotApplied(&reason), &self.redactor);
-                self.reasons.push(reason);
+        for fix in plan.left {
+            if !self.left.contains(&fix) {
+                frontend.tell(FixNotice::NotApplied(&fix), &self.redactor);
+                self.left.push(fix);
             }
         }
         let mut is_changed = false;
