@@ -47,7 +47,7 @@ impl TriageReport {
     }
 
     /// The verdict on the server. With several, it is the one that is furthest from
-    /// [`Verdict::Accepted`].
+    /// [`Verdict::Accepted`]. It is [`Verdict::Skipped`] only if every entry was skipped.
     pub fn verdict(&self) -> Verdict {
         self.worst().map_or(Verdict::Failed, ServerReport::verdict)
     }
@@ -94,6 +94,7 @@ fn merit(verdict: Verdict) -> u8 {
         Verdict::Connected => 2,
         Verdict::Called => 3,
         Verdict::Accepted => 4,
+        Verdict::Skipped => 5,
     }
 }
 

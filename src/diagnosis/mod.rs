@@ -17,6 +17,7 @@ use crate::{
     base::Layer,
     diagnosis::acceptance::AcceptanceCondition,
     evidence::Event,
+    policy::Mode,
     rules::{self, Finding, Investigation, Severity, View, privacy::logs::SECRET_IN_LOGS},
     target::Endpoint,
 };
@@ -46,6 +47,8 @@ pub enum Verdict {
     Connected,
     Failed,
     Stopped,
+    /// The entry was not started: it is switched off, shadowed, or of a kind that cannot be checked.
+    Skipped,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -81,6 +84,7 @@ impl Diagnosis {
         let verdict = match findings.first().map(|finding| finding.severity) {
             Some(Severity::Error) => Verdict::Failed,
             Some(Severity::Stop) => Verdict::Stopped,
+            _ if is_only_listed(view) => Verdict::Skipped,
             _ if acceptance.iter().all(|condition| condition.met) => Verdict::Accepted,
             _ if layers.get(Layer::Call).is_passed() => Verdict::Called,
             _ => Verdict::Connected,
@@ -96,6 +100,10 @@ impl Diagnosis {
     pub(crate) fn root_cause(&self) -> Option<&Finding> {
         self.findings.first().filter(|finding| finding.is_cause())
     }
+}
+
+fn is_only_listed(view: &View) -> bool {
+    view.options.mode == Mode::Check && matches!(view.target.endpoint, Endpoint::Absent)
 }
 
 /// What is left of the rules' findings, less what the user chose to ignore.
@@ -195,6 +203,10 @@ impl Status {
 }
 
 impl Verdict {
+    pub(crate) fn is_working(self) -> bool {
+        matches!(self, Self::Accepted | Self::Called | Self::Connected)
+    }
+
     /// As a report spells it.
     pub fn name(self) -> &'static str {
         match self {
@@ -203,6 +215,7 @@ impl Verdict {
             Self::Connected => "connected",
             Self::Failed => "failed",
             Self::Stopped => "stopped",
+            Self::Skipped => "skipped",
         }
     }
 }

@@ -26,6 +26,8 @@ pub(crate) struct Options {
     /// Added to the `_meta` of each request after the handshake.
     pub meta: Map<String, Value>,
     pub handshake: Option<FixedHandshake>,
+    /// Whether the user picked the entry by its name.
+    pub is_entry_named: bool,
     pub expect_tools: Vec<String>,
     /// Revisions that the server must speak.
     pub protocols: Vec<Revision>,
@@ -73,6 +75,11 @@ impl Options {
     /// The listed calls of tools.
     pub(crate) fn calls(&self) -> impl Iterator<Item = &ToolCall> {
         self.operations.iter().filter_map(Operation::tool_call)
+    }
+
+    /// Whether something was asked for that only a running server can show.
+    pub(crate) fn needs_a_server(&self) -> bool {
+        !self.operations.is_empty() || !self.expect_tools.is_empty() || !self.protocols.is_empty()
     }
 
     /// How many operations the list comes to, with its repetitions.

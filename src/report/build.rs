@@ -6,10 +6,9 @@ use serde_json::Value;
 
 use super::{Invocation, conformance, model::*, next, record, summary};
 use crate::{
-    diagnosis::{Diagnosis, acceptance::AcceptanceCondition},
+    diagnosis::{Diagnosis, Verdict, acceptance::AcceptanceCondition},
     evidence::{Transport, summary::shape},
     mcp::{Era, Revision},
-    policy::Mode,
     redact::{Clean, Redactor},
     rules::{self, Investigation, View},
     target::Endpoint,
@@ -104,8 +103,6 @@ fn prepare_redactor(redactor: &mut Redactor, views: &[View], diagnoses: &[Diagno
 }
 
 fn server(view: &View, diagnosis: &Diagnosis, redactor: &Redactor) -> Server {
-    let is_only_listed =
-        view.options.mode == Mode::Check && matches!(view.target.endpoint, Endpoint::Absent);
     Server {
         name: redactor.excerpt(&view.target.name, NAME_CHARS),
         verdict: diagnosis.verdict,
@@ -123,7 +120,7 @@ fn server(view: &View, diagnosis: &Diagnosis, redactor: &Redactor) -> Server {
             .iter()
             .map(|found| finding(found, redactor))
             .collect(),
-        checked: !is_only_listed || diagnosis.root_cause().is_some(),
+        checked: diagnosis.verdict != Verdict::Skipped,
         summaries: PerLayer::from_fn(|layer| {
             redactor.excerpt(&summary::of(layer, view, diagnosis), LINE_CHARS)
         }),

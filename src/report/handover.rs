@@ -49,7 +49,7 @@ pub(crate) fn facts(server: &Server) -> Vec<(&'static str, String)> {
 pub(crate) fn symptom(server: &Server) -> &str {
     match (server.cause(), server.verdict) {
         (Some(cause), _) => &cause.message,
-        _ if !server.checked => "the entry is only listed",
+        (_, Verdict::Skipped) => "the entry was not started",
         _ if server.conformance.is_some() => "no requirement that could be tested fails the check",
         (_, Verdict::Accepted) => "a tool was called, and all five acceptance conditions are met",
         (_, Verdict::Called) => "the call succeeded, but not every acceptance condition is met",

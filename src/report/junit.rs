@@ -25,7 +25,7 @@ fn suite(server: &Server, warnings: Warnings) -> TestSuite {
     };
     let mut suite = TestSuite::new(&name);
     suite.set_time(Duration::try_from_secs_f64(server.seconds).unwrap_or_default());
-    suite.add_property(("verdict", server.verdict_name()));
+    suite.add_property(("verdict", server.verdict.name()));
     let results = server.conformance.iter().flat_map(|table| &table.results);
     let checks: HashSet<_> = results.clone().map(|result| result.code).collect();
     let layers = Layer::ALL.map(|layer| {

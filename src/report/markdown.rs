@@ -48,7 +48,7 @@ fn overview(out: &mut String, servers: &[Server]) -> Result {
             out,
             "| {} | {client} | {} | {} |",
             cell(&server.name),
-            server.verdict_name(),
+            server.verdict.name(),
             code(cause)
         )?;
     }
@@ -67,7 +67,7 @@ fn server(out: &mut String, server: &Server) -> Result {
         out,
         "## MCP server {}: {}\n",
         code(&server.name),
-        server.verdict_name()
+        server.verdict.name()
     )?;
     let label = if server.cause().is_some() {
         "Symptom"

@@ -39,7 +39,7 @@ pub(crate) struct Server {
     pub tools: Vec<Clean>,
     pub call: Option<Call>,
     pub findings: Vec<Finding>,
-    /// False for an entry that is only listed, such as a disabled one.
+    /// False if the verdict is `skipped`.
     pub checked: bool,
     /// What was seen in each layer, in a few words.
     pub summaries: PerLayer<Clean>,
@@ -236,18 +236,14 @@ impl Report {
 }
 
 impl Server {
+    pub(crate) fn is_skipped(&self) -> bool {
+        self.verdict == Verdict::Skipped
+    }
+
     pub(crate) fn cause(&self) -> Option<&Finding> {
         match self.root_cause {
             Some(_) => self.findings.first(),
             None => None,
-        }
-    }
-
-    pub(crate) fn verdict_name(&self) -> &'static str {
-        if self.checked {
-            self.verdict.name()
-        } else {
-            "not started"
         }
     }
 }

@@ -19,7 +19,7 @@ use crate::{
     config::{self, Selection},
     diagnosis::Diagnosis,
     policy::Options,
-    rules::Investigation,
+    rules::{Investigation, config::status::DISABLED},
     target::{Endpoint, Remote, Target},
 };
 
@@ -87,7 +87,7 @@ impl ServerSetup {
         };
         // Such an entry would pass, although nothing was started.
         let is_absent = matches!(investigation.target.endpoint, Endpoint::Absent);
-        if is_absent && Diagnosis::new(&investigation).root_cause().is_none() {
+        if is_absent && !has_fault(&investigation) {
             return Err(
                 "that entry is switched off or cannot be checked; `mcptriage check` says why"
                     .into(),
@@ -124,8 +124,9 @@ impl ServerSetup {
 
     fn entries(&self, host: &Host, options: &Options) -> Result<Vec<Investigation>, String> {
         let mut options = options.clone();
+        options.is_entry_named = !self.selection.servers.is_empty();
         // Whoever names an entry has approved it.
-        options.allow.discovered |= !self.selection.servers.is_empty();
+        options.allow.discovered |= options.is_entry_named;
         super::load(&self.selection, host, &options)
     }
 
@@ -154,4 +155,11 @@ impl ServerSetup {
         }
         Ok(())
     }
+}
+
+/// Whether more is wrong with an entry than that it is switched off.
+fn has_fault(investigation: &Investigation) -> bool {
+    Diagnosis::new(investigation)
+        .root_cause()
+        .is_some_and(|cause| cause.rule != &DISABLED)
 }

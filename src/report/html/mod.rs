@@ -20,7 +20,7 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src dat
 
 pub(crate) fn write(out: &mut String, report: &Report) -> Result {
     let title = match report.servers.as_slice() {
-        [only] => format!("{}: {}", only.name, only.verdict_name()),
+        [only] => format!("{}: {}", only.name, only.verdict.name()),
         servers => count(servers.len(), "MCP server"),
     };
     writeln!(out, "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>")?;
@@ -44,7 +44,7 @@ pub(crate) fn write(out: &mut String, report: &Report) -> Result {
         server(out, only, 0, 1)?;
     } else {
         let mut servers: Vec<_> = report.servers.iter().collect();
-        servers.sort_by_key(|server| (server.root_cause.is_none(), !server.checked));
+        servers.sort_by_key(|server| (server.root_cause.is_none(), server.is_skipped()));
         overview(out, &title, &servers)?;
         for (index, one) in servers.iter().enumerate() {
             server(out, one, index, 2)?;
@@ -76,7 +76,7 @@ fn overview(out: &mut String, title: &str, servers: &[&Server]) -> Result {
             write!(out, "<i class={}></i>", server.layers.get(layer).name())?;
         }
         let detail = match server.root_cause {
-            _ if !server.checked => String::new(),
+            _ if server.is_skipped() => String::new(),
             Some(code) => code.to_owned(),
             None => count(server.tools.len(), "tool"),
         };
@@ -147,7 +147,7 @@ fn heading(out: &mut String, server_level: usize, title: &str) -> Result {
 
 fn verdict(server: &Server) -> String {
     let class = match server.verdict {
-        _ if !server.checked => Status::Skipped,
+        Verdict::Skipped => Status::Skipped,
         Verdict::Failed => Status::Failed,
         Verdict::Stopped => Status::Stopped,
         _ => Status::Passed,
@@ -155,7 +155,7 @@ fn verdict(server: &Server) -> String {
     format!(
         "<span class=\"pill {}\">{}</span>",
         class.name(),
-        server.verdict_name()
+        server.verdict.name()
     )
 }
 

@@ -208,7 +208,7 @@ fn conclusion(out: &mut String, server: &Server) -> fmt::Result {
     // A recording or a log has no command that repeats it.
     let is_live = server.reproduce.is_some();
     let reason = match (server.verdict, server.findings.first()) {
-        _ if !server.checked => "the entry is only listed".to_owned(),
+        (Verdict::Skipped, _) => "the entry was not started".to_owned(),
         (Verdict::Failed, Some(cause)) => {
             format!(
                 "the root cause is {}, in the {} layer",
@@ -226,7 +226,7 @@ fn conclusion(out: &mut String, server: &Server) -> fmt::Result {
         _ => "no fault was found; only a call (--echo or --call) can show that a tool works"
             .to_owned(),
     };
-    writeln!(out, "\n{style}{}:{style:#} {reason}", server.verdict_name())?;
+    writeln!(out, "\n{style}{}:{style:#} {reason}", server.verdict.name())?;
     if matches!(server.verdict, Verdict::Accepted | Verdict::Called) {
         acceptance(out, server)?;
     }
@@ -260,7 +260,7 @@ fn widest<'a>(cells: impl Iterator<Item = &'a str>) -> usize {
 
 fn verdict_style(server: &Server) -> Style {
     match server.verdict {
-        _ if !server.checked => DIM,
+        Verdict::Skipped => DIM,
         Verdict::Failed => RED,
         Verdict::Stopped => YELLOW,
         _ => GREEN,

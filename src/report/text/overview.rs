@@ -43,7 +43,7 @@ fn cells(server: &Server) -> [String; 3] {
     [
         one_line(&server.name),
         server.target.client.unwrap_or("-").to_owned(),
-        server.verdict_name().to_owned(),
+        server.verdict.name().to_owned(),
     ]
 }
 
@@ -52,7 +52,7 @@ fn detail(server: &Server) -> String {
     if let Some(code) = server.root_cause {
         return code.to_owned();
     }
-    if !server.checked {
+    if server.is_skipped() {
         let note = server.findings.first();
         return note.map(|note| one_line(&note.message)).unwrap_or_default();
     }
@@ -121,21 +121,19 @@ fn unpinned_line(server: &Server) -> Option<String> {
 
 fn totals(out: &mut String, servers: &[Server]) -> fmt::Result {
     let counts = [
-        count(servers, "working", |server| {
-            server.checked && server.root_cause.is_none()
-        }),
+        count(servers, "working", |server| server.verdict.is_working()),
         count(servers, "failed", |server| {
             server.verdict == Verdict::Failed
         }),
         count(servers, "stopped", |server| {
             server.verdict == Verdict::Stopped
         }),
-        count(servers, "not started", |server| !server.checked),
+        count(servers, "skipped", Server::is_skipped),
     ];
     let counts = join_present(counts.iter().map(Option::as_deref));
     let has_hidden_warnings = servers
         .iter()
-        .any(|server| server.root_cause.is_none() && warnings(server).next().is_some());
+        .any(|server| server.verdict.is_working() && warnings(server).next().is_some());
     let hint = if has_hidden_warnings {
         "; --server NAME shows a working server's warnings"
     } else {

@@ -12,7 +12,10 @@ use crate::{
 };
 
 rules! {
-    /// The entry is switched off, so it was not started. Switch it on to check it.
+    /// The entry is switched off, so it was not started and its verdict is `skipped`. It fails if
+    /// you named it, or asked for a call, a tool or a protocol.
+    ///
+    /// Switch it on to check it.
     DISABLED = "config-disabled", Config, "The entry is switched off", CLIENTS,
         owner: User;
 
@@ -37,8 +40,8 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     let file = &facts.file;
     let client = file.origin.client.name;
     let finding = match &facts.status {
-        EntryStatus::Disabled(switch) => return found.push(disabled(file, entry, switch)),
-        EntryStatus::Shadowed(winner) => shadowed(facts, entry, winner),
+        EntryStatus::Disabled(switch) => return found.push(disabled(view, file, entry, switch)),
+        EntryStatus::Shadowed(winner) => shadowed(view, facts, entry, winner),
         EntryStatus::Replaced { by, confirmed } => {
             let finding = if *confirmed {
                 NOT_READ.error(format!(
@@ -53,25 +56,46 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
                 .evidence(format!("`{}` is not in that file", entry.name()))
                 .fix(format!("Add it to {}", by.display()))
         }
-        EntryStatus::Partial => {
-            UNCHECKED.note("this entry only adjusts a server that is defined elsewhere")
-        }
-        EntryStatus::Active if LiveEntry::of(view).is_some_and(LiveEntry::has_custom_transport) => {
-            UNCHECKED.note(
-                "this entry uses a transport that is not stdio or HTTP, so it was not checked",
+        EntryStatus::Partial => UNCHECKED
+            .finding(
+                when_another_counts(view, facts),
+                "this entry only adjusts a server that is defined elsewhere",
             )
+            .evidence("it has no command and no URL")
+            .fix("Check the entry that defines the server"),
+        EntryStatus::Active if LiveEntry::of(view).is_some_and(LiveEntry::has_custom_transport) => {
+            let message =
+                "this entry uses a transport that is not stdio or HTTP, so it was not checked";
+            UNCHECKED
+                .finding(error_if(view.options.needs_a_server()), message)
+                .evidence(format!("only {client} can reach it"))
+                .fix("Check the server over stdio or HTTP, if it has either")
         }
         EntryStatus::Active => return,
     };
     found.push(finding.at(file.location(&entry.member.key_span)));
 }
 
-fn shadowed(facts: &ConfigFacts, entry: &Entry, winner: &Location) -> Finding {
+fn error_if(is_error: bool) -> Severity {
+    if is_error {
+        Severity::Error
+    } else {
+        Severity::Note
+    }
+}
+
+/// The entry that counts has a row of its own, which answers what the user asked. A named file may
+/// lack that row.
+fn when_another_counts(view: &View, facts: &ConfigFacts) -> Severity {
+    error_if(facts.is_named && view.options.needs_a_server())
+}
+
+fn shadowed(view: &View, facts: &ConfigFacts, entry: &Entry, winner: &Location) -> Finding {
     let client = facts.file.origin.client.name;
     let severity = if facts.live_entry().is_some() {
         Severity::Warning
     } else {
-        Severity::Note
+        when_another_counts(view, facts)
     };
     let message = format!(
         "{client} uses another entry called `{}`, not this one",
@@ -83,7 +107,7 @@ fn shadowed(facts: &ConfigFacts, entry: &Entry, winner: &Location) -> Finding {
         .fix("Remove or rename the entry that you do not want")
 }
 
-fn disabled(file: &ConfigFile, entry: &Entry, switch: &Location) -> Finding {
+fn disabled(view: &View, file: &ConfigFile, entry: &Entry, switch: &Location) -> Finding {
     let unknown = entry
         .off_switch()
         .filter(|given| given.meaning.is_none())
@@ -92,8 +116,19 @@ fn disabled(file: &ConfigFile, entry: &Entry, switch: &Location) -> Finding {
             let field = &given.member.key;
             format!("{client} documents no `{field}` field, and may start it all the same")
         });
-    DISABLED
+    let finding = DISABLED
         .note("this entry is switched off, so it was not started")
         .at(switch.clone())
-        .evidence_lines(unknown)
+        .evidence_lines(unknown);
+    let is_asked_for = view.options.is_entry_named || view.options.needs_a_server();
+    if !is_asked_for {
+        return finding;
+    }
+    let error = Finding {
+        severity: Severity::Error,
+        ..finding
+    };
+    error
+        .evidence(format!("the switch is at {}", reference(switch)))
+        .fix("Switch it on there, or name the servers to check with `--server`")
 }

@@ -17,4 +17,6 @@ mod fix;
 #[cfg(unix)]
 mod proof;
 #[cfg(unix)]
+mod skipped;
+#[cfg(unix)]
 mod stage;
