@@ -9,6 +9,8 @@ mod place;
 mod profile;
 mod profiles;
 pub(crate) mod tool_limits;
+#[allow(dead_code, reason = "the HTTP client does not read it yet")]
+mod web;
 
 pub(crate) use dialect::{
     Dialect, EntryKind, Field, PlaceholderForm, Syntax, Tolerance, Unset, Untyped, Variables,
@@ -19,6 +21,7 @@ pub(crate) use profile::{
     FileName, Folder, Inherits, Launcher, Profile, ProtocolBehavior, Quirk, TrustStore,
 };
 pub(crate) use profiles::{PROFILES, USUAL};
+pub(crate) use web::Web;
 
 /// The client that `--client` calls `id`.
 pub(crate) fn find(id: &str) -> Option<&'static Profile> {

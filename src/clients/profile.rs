@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Dialect, ErrorWording, Place, log::LogFormat, tool_limits::Consumer};
+use super::{Dialect, ErrorWording, Place, Web, log::LogFormat, tool_limits::Consumer};
 use crate::mcp::{Revision, result::Half};
 
 #[derive(Debug)]
@@ -30,6 +30,7 @@ pub(crate) struct Profile {
     pub launcher: Launcher,
     pub behavior: ProtocolBehavior,
     pub trust: TrustStore,
+    pub web: Web,
     pub tools: Consumer,
     pub log: Option<LogFormat>,
     /// What it says, in its own words, when something fails.
@@ -55,7 +56,6 @@ pub(crate) enum TrustStore {
 /// A habit for which findings name a client.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Quirk {
-    SendsNoUserAgent,
     /// It can disconnect when a notification is answered with another HTTP status.
     NeedsStatus202,
     /// Of a result that has both halves, the model gets only this one.

@@ -97,6 +97,20 @@ pub(crate) static PROFILE: Profile = Profile {
         ..ProtocolBehavior::ASSUMED
     },
     trust: TrustStore::BundledNode,
+    web: Web {
+        library: HttpLibrary {
+            sends: &[("accept-encoding", "identity")],
+            ..HttpLibrary::BUN
+        },
+        user_agent: Some("claude-code/2.1.358 (sdk-cli)"),
+        oauth: OAuthFields {
+            client_id: Some("oauth.clientId"),
+            scopes: Some("oauth.scopes"),
+            callback_port: Some("oauth.callbackPort"),
+            usual_redirect: Some("http://localhost:0/callback"),
+            ..OAuthFields::NONE
+        },
+    },
     tools: TOOLS,
     log: Some(LOG),
     errors: ERRORS,

@@ -65,6 +65,7 @@ pub(crate) static PROFILE: Profile = Profile {
         ..ProtocolBehavior::ASSUMED
     },
     trust: TrustStore::BundledNode,
+    web: Web::UNKNOWN,
     tools: TOOLS,
     log: Some(LOG),
     errors: ERRORS,

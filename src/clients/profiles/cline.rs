@@ -68,6 +68,10 @@ pub(crate) static PROFILE: Profile = Profile {
         ..ProtocolBehavior::ASSUMED
     },
     trust: TrustStore::BundledNode,
+    web: Web {
+        library: HttpLibrary::NODE,
+        ..Web::UNKNOWN
+    },
     tools: TOOLS,
     log: None,
     errors: &[],

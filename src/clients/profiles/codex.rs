@@ -65,13 +65,25 @@ pub(crate) static PROFILE: Profile = Profile {
         era_is_known: true,
         start_limit_setting: Some("startup_timeout_sec"),
         quirks: &[
-            Quirk::SendsNoUserAgent,
             Quirk::NeedsStatus202,
             Quirk::ShowsOnly(Half::StructuredContent),
         ],
         ..ProtocolBehavior::ASSUMED
     },
     trust: TrustStore::System,
+    web: Web {
+        library: HttpLibrary::REQWEST,
+        user_agent: Some("codex-mcp-client/0.177.4"),
+        oauth: OAuthFields {
+            client_id: Some("oauth.client_id"),
+            client_secret: Some("oauth.client_secret"),
+            scopes: Some("scopes"),
+            redirect_uri: Some("oauth.callback_url"),
+            callback_port: Some("oauth.callback_port"),
+            usual_redirect: Some("http://127.0.0.1:0/callback"),
+            ..OAuthFields::NONE
+        },
+    },
     tools: TOOLS,
     log: Some(LOG),
     errors: ERRORS,

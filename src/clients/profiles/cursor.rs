@@ -44,6 +44,17 @@ pub(crate) static PROFILE: Profile = Profile {
         ..ProtocolBehavior::ASSUMED
     },
     trust: TrustStore::BundledNode,
+    web: Web {
+        library: HttpLibrary::NODE,
+        oauth: OAuthFields {
+            client_id: Some("auth.CLIENT_ID"),
+            client_secret: Some("auth.CLIENT_SECRET"),
+            scopes: Some("auth.scopes"),
+            usual_redirect: Some("http://localhost:8787/callback"),
+            ..OAuthFields::NONE
+        },
+        ..Web::UNKNOWN
+    },
     tools: TOOLS,
     log: Some(LOG),
     errors: ERRORS,

@@ -76,6 +76,18 @@ pub(crate) static PROFILE: Profile = Profile {
         ..ProtocolBehavior::ASSUMED
     },
     trust: TrustStore::Node,
+    web: Web {
+        library: HttpLibrary::NODE,
+        user_agent: Some("node"),
+        oauth: OAuthFields {
+            client_id: Some("oauth.clientId"),
+            client_secret: Some("oauth.clientSecret"),
+            scopes: Some("oauth.scopes"),
+            redirect_uri: Some("oauth.redirectUri"),
+            usual_redirect: Some("http://localhost:0/oauth/callback"),
+            ..OAuthFields::NONE
+        },
+    },
     tools: TOOLS,
     log: Some(LOG),
     errors: ERRORS,

@@ -35,6 +35,9 @@ pub(crate) static PROFILE: Profile = Profile {
             "timeout",
             "available_tools",
             "bundled",
+            "client_id",
+            "client_secret_key",
+            "scopes",
         ],
         repeats_name_in: Some("name"),
         types: &[
@@ -69,6 +72,15 @@ pub(crate) static PROFILE: Profile = Profile {
         ..ProtocolBehavior::ASSUMED
     },
     trust: TrustStore::System,
+    web: Web {
+        oauth: OAuthFields {
+            client_id: Some("client_id"),
+            secret_variable: Some("client_secret_key"),
+            scopes: Some("scopes"),
+            ..OAuthFields::NONE
+        },
+        ..Web::UNKNOWN
+    },
     tools: TOOLS,
     log: None,
     errors: &[],

@@ -20,6 +20,7 @@ use super::{
     TrustStore, Unset, Untyped, Variables, apis,
     log::{LogFormat, LogLayout, LogMeaning, Markers, TextMatch},
     tool_limits::{Basis, Consumer, LimitEffect, Naming, Odd, Overflow, Reaction},
+    web::{HttpLibrary, OAuthFields, Web},
 };
 use crate::{
     base::Platform,

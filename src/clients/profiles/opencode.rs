@@ -67,6 +67,19 @@ pub(crate) static PROFILE: Profile = Profile {
         ..ProtocolBehavior::ASSUMED
     },
     trust: TrustStore::BundledNode,
+    web: Web {
+        library: HttpLibrary::BUN,
+        user_agent: Some("opencode/1.19.5"),
+        oauth: OAuthFields {
+            client_id: Some("oauth.clientId"),
+            client_secret: Some("oauth.clientSecret"),
+            scopes: Some("oauth.scope"),
+            redirect_uri: Some("oauth.redirectUri"),
+            callback_port: Some("oauth.callbackPort"),
+            usual_redirect: Some("http://127.0.0.1:19876/mcp/oauth/callback"),
+            ..OAuthFields::NONE
+        },
+    },
     tools: TOOLS,
     log: None,
     errors: &[],

@@ -37,6 +37,15 @@ pub(crate) static PROFILE: Profile = Profile {
         ..ProtocolBehavior::ASSUMED
     },
     trust: TrustStore::BundledNode,
+    web: Web {
+        library: HttpLibrary::NODE,
+        oauth: OAuthFields {
+            client_id: Some("oauth.clientId"),
+            usual_redirect: Some("http://127.0.0.1:33418/"),
+            ..OAuthFields::NONE
+        },
+        ..Web::UNKNOWN
+    },
     tools: TOOLS,
     log: Some(LOG),
     errors: ERRORS,

@@ -41,6 +41,7 @@ pub(crate) static PROFILE: Profile = Profile {
     },
     behavior: ProtocolBehavior::ASSUMED,
     trust: TrustStore::BundledNode,
+    web: Web::UNKNOWN,
     tools: TOOLS,
     log: None,
     errors: &[],

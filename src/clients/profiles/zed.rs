@@ -51,6 +51,14 @@ pub(crate) static PROFILE: Profile = Profile {
     },
     behavior: ProtocolBehavior::ASSUMED,
     trust: TrustStore::System,
+    web: Web {
+        oauth: OAuthFields {
+            client_id: Some("oauth.client_id"),
+            client_secret: Some("oauth.client_secret"),
+            ..OAuthFields::NONE
+        },
+        ..Web::UNKNOWN
+    },
     tools: TOOLS,
     log: None,
     errors: &[],

@@ -282,7 +282,7 @@ fn what_other_clients_would_meet_is_a_warning() {
                 None => Some(Reply::html(403, "")),
             },
             "client-headers-refused",
-            "Codex",
+            "Rust clients",
         ),
         (
             |asked| asked.header("sec-fetch-mode").map(|_| Reply::text(403, "")),

@@ -4,7 +4,6 @@
 use super::failed::{gateway_name, gist, outcome};
 use crate::{
     base::wording,
-    clients::{self, Quirk},
     evidence::{
         Transport,
         http::{ConnectionFault, EVENT_STREAM, Habit, HttpProbe, SESSION_HEADER, Stage, Trace},
@@ -186,10 +185,7 @@ fn describe_habit(habit: &Habit) -> &'static str {
 
 fn clients_with(habit: &Habit) -> String {
     match habit {
-        Habit::NoUserAgent => {
-            let names = wording::list(clients::names_with(Quirk::SendsNoUserAgent));
-            format!("Rust clients such as {names}")
-        }
+        Habit::NoUserAgent => "Rust clients that set none".to_owned(),
         Habit::SecFetchMode => "clients on Node".to_owned(),
         Habit::Charset => ".NET and Java clients".to_owned(),
     }
