@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Dialect, ErrorWording, Place, Web, log::LogFormat, tool_limits::Consumer};
-use crate::mcp::{Revision, result::Half};
+use crate::mcp::{Revision, Sdk, result::Half};
 
 #[derive(Debug)]
 pub(crate) struct Profile {
@@ -114,6 +114,8 @@ pub(crate) enum Folder {
 /// How a client speaks MCP.
 #[derive(Debug)]
 pub(crate) struct ProtocolBehavior {
+    /// The official SDK that it reads messages with. `None` if that is not known, or none.
+    pub sdk: Option<Sdk>,
     /// Whether it tries `server/discover` before it falls back to `initialize`.
     pub probes: bool,
     /// The revision that its `initialize` asks for.
@@ -172,6 +174,7 @@ impl Inherits {
 impl ProtocolBehavior {
     /// A client that is taken to open with `initialize`, for want of evidence either way.
     pub(super) const ASSUMED: Self = Self {
+        sdk: None,
         probes: false,
         asks: Revision::NEWEST_LEGACY,
         accepts_up_to: Revision::NEWEST_LEGACY,

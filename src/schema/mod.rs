@@ -24,6 +24,7 @@ pub(crate) use entry::lint;
 pub(crate) use headers::mirrored;
 pub(crate) use issue::{IssueKind, SchemaIssue, SchemaSide, ToolLint};
 pub(crate) use outcome::{Fit, Problem, ValidationError};
+pub(crate) use path::Path;
 pub(crate) use portability::{Unportable, unportable};
 pub(crate) use refs::parameters;
 pub(crate) use validate::{Validator, validate_part};
@@ -68,6 +69,6 @@ fn elements(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
-fn is_integer(value: &Value) -> bool {
+pub(crate) fn is_integer(value: &Value) -> bool {
     value.as_f64().is_some_and(|number| number.fract() == 0.0)
 }

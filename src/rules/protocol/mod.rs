@@ -3,6 +3,8 @@
 pub(crate) mod envelope;
 pub(crate) mod era;
 pub(crate) mod probe;
+#[allow(dead_code)]
+pub(crate) mod refusal;
 pub(crate) mod request;
 pub(crate) mod shape;
 mod upgrade;
