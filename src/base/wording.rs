@@ -64,7 +64,7 @@ pub(crate) fn closest<'a>(
 }
 
 /// The letters and digits of `name`, in lower case.
-fn fold(name: &str) -> String {
+pub(crate) fn fold(name: &str) -> String {
     let kept: String = name.chars().filter(|c| c.is_alphanumeric()).collect();
     kept.to_lowercase()
 }

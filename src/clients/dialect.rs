@@ -14,6 +14,8 @@ pub(crate) struct Dialect {
     pub key: &'static str,
     /// A top-level key that maps each project's folder to settings of its own, servers among them.
     pub projects_key: Option<&'static str>,
+    /// Top-level keys under which it reads servers for a special case, such as one platform.
+    pub special_scopes: &'static [&'static str],
     /// Paths of lists that name servers which are switched off.
     pub off_lists: &'static [&'static [&'static str]],
     /// Whether an entry may hold just the fields that it changes in another file's entry.
@@ -161,6 +163,7 @@ impl Dialect {
         unquoted_values: Tolerance::Unconfirmed,
         key: "mcpServers",
         projects_key: None,
+        special_scopes: &[],
         off_lists: &[],
         merges: false,
         fields: &[

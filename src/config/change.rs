@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{ConfigFile, Entry, facts::ConfigFacts};
+use super::{
+    ConfigFile, Entry,
+    facts::{ConfigFacts, EntryStatus},
+};
 use crate::target::{
     Endpoint, Target,
     config_change::{ConfigChange, Edit, KeyPath},
@@ -35,13 +38,18 @@ impl ConfigChange {
             is_edited: true,
             ..ConfigFile::parse(facts.file.origin.clone(), self.edited_for(facts)?)
         };
+        let status = match &facts.status {
+            EntryStatus::Misplaced { .. } => EntryStatus::Moved,
+            status => status.clone(),
+        };
         let entry = match &facts.entry {
             Some(entry) => {
-                let path = self.edits.iter().fold(entry.path.clone(), renamed);
-                let (path, member) = file
-                    .servers()
-                    .into_iter()
-                    .find(|(other, _)| *other == path)?;
+                let old = self.edits.iter().fold(entry.path.clone(), renamed);
+                let mut servers = file.servers().into_iter();
+                let (path, member) = servers.find(|(path, member)| match status {
+                    EntryStatus::Moved => member.key == entry.name(),
+                    _ => *path == old,
+                })?;
                 Some(Entry::read(&file, path, member, &target.host))
             }
             None => None,
@@ -49,6 +57,7 @@ impl ConfigChange {
         let edited = ConfigFacts {
             file: Arc::new(file),
             entry,
+            status,
             ..facts.clone()
         };
         let mut new = edited.target(&target.host);

@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use super::{ConfigFile, Entry, syntax::Node};
+use super::{ConfigFile, Entry, Misplacement, syntax::Node};
 use crate::{
     base::{Host, Location},
     target::{Endpoint, Target},
@@ -36,6 +36,14 @@ pub(crate) enum EntryStatus {
     },
     /// It only adjusts a server that is defined elsewhere.
     Partial,
+    /// It is where the client does not look.
+    Misplaced {
+        how: Misplacement,
+        /// An entry of the same name that the client does find.
+        winner: Option<Location>,
+    },
+    /// A trial has moved it to where the client looks. Starting it is left to the next check.
+    Moved,
 }
 
 /// The client's latest launch of the server, from its own log.
@@ -90,6 +98,16 @@ impl ConfigFacts {
             }
             _ => None,
         }
+    }
+
+    pub(super) fn is_for_another_project(&self) -> bool {
+        matches!(
+            self.status,
+            EntryStatus::Misplaced {
+                how: Misplacement::Project(_),
+                ..
+            }
+        )
     }
 
     /// Each string in the entry and each value that it draws on, with its name. Any of them may be

@@ -1,40 +1,26 @@
 //! One config file, and the servers in it.
 
 use std::{
-    collections::BTreeSet,
     io,
     path::{Path, PathBuf},
-    sync::{Arc, LazyLock},
+    sync::Arc,
 };
 
-use super::syntax::{self, FaultKind, Member, Node, Span, SyntaxError};
+use super::{
+    is_server,
+    syntax::{self, FaultKind, Member, Node, Span, SyntaxError},
+};
 use crate::{
     base::{
         Env, Host, Location, files,
         limits::{CONFIG_BYTES, Limit},
-        wording::closest,
     },
-    clients::{Dialect, Field, PROFILES, PlaceRole, Profile, Scope},
+    clients::{Dialect, PlaceRole, Profile, Scope},
     target::{
         config_change::KeyPath,
         env_file::{self, EnvSyntax},
     },
 };
-
-/// What the clients call an entry's command or URL.
-static ENDPOINT_KEYS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
-    let fields = [
-        Field::Command,
-        Field::CommandLine,
-        Field::Url,
-        Field::StreamableUrl,
-    ];
-    PROFILES
-        .iter()
-        .flat_map(|client| fields.map(|field| client.dialect.name_of(field)))
-        .flatten()
-        .collect()
-});
 
 /// The most that is read of a file of values. No system starts a command with more.
 pub(super) const VALUES_BYTES: u64 = 1 << 20;
@@ -61,16 +47,6 @@ pub(crate) struct FileOrigin {
     /// Values for placeholders that are not in the shell: those of `--input`, as `input:ID`, and of
     /// a `.env` file.
     pub supplied: Env,
-}
-
-/// Servers in a part of the file that the client does not look at.
-#[derive(Debug)]
-pub(crate) struct Stray<'a> {
-    /// What holds them, or the one server itself.
-    pub member: &'a Member,
-    pub path: KeyPath,
-    pub is_one_server: bool,
-    pub names: Vec<&'a str>,
 }
 
 impl ConfigFile {
@@ -156,40 +132,6 @@ impl ConfigFile {
         servers
     }
 
-    /// The servers under another client's key, under a misspelt key, or under none.
-    pub(crate) fn strays(&self) -> Vec<Stray<'_>> {
-        let Ok(root) = &self.root else {
-            return Vec::new();
-        };
-        let mut strays = Vec::new();
-        for member in root.members() {
-            if self.origin.loads(&member.key) {
-                continue;
-            }
-            let path = KeyPath::default().key(&member.key);
-            if is_server(&member.node)
-                && ["command", "type"]
-                    .iter()
-                    .any(|key| member.node.get(key).is_some())
-            {
-                strays.push(Stray {
-                    member,
-                    path,
-                    is_one_server: true,
-                    names: vec![&member.key],
-                });
-            } else if member.key == "mcp"
-                && let Some(inner) = member.node.member("servers")
-            {
-                strays.push(Stray::group(inner, path.key("servers")));
-            } else if is_servers_key(&member.key, self.origin.dialect) {
-                strays.push(Stray::group(member, path));
-            }
-        }
-        strays.retain(|stray| !stray.names.is_empty());
-        strays
-    }
-
     /// Whether the whole file is one entry, with neither a name nor the key around it.
     pub(crate) fn is_bare_entry(&self) -> bool {
         self.root.as_ref().is_ok_and(is_server)
@@ -220,41 +162,14 @@ impl FileOrigin {
     }
 
     /// Whether the client loads the servers under this top-level key.
-    fn loads(&self, key: &str) -> bool {
+    pub(super) fn loads(&self, key: &str) -> bool {
         key == self.dialect.key && !matches!(self.role, PlaceRole::Mistaken(_))
     }
-}
-
-impl<'a> Stray<'a> {
-    fn group(member: &'a Member, path: KeyPath) -> Self {
-        let servers = member
-            .node
-            .members()
-            .iter()
-            .filter(|server| is_server(&server.node));
-        Self {
-            member,
-            path,
-            is_one_server: false,
-            names: servers.map(|server| server.key.as_str()).collect(),
-        }
-    }
-}
-
-/// Whether `node` reads as a server's entry in any client's dialect.
-pub(crate) fn is_server(node: &Node) -> bool {
-    let mut values = ENDPOINT_KEYS.iter().filter_map(|key| node.get(key));
-    values.any(|value| !value.is_map() || value.get("path").is_some())
 }
 
 /// A string under a key such as `//` or `_comment` is how people comment JSON.
 fn is_remark(member: &Member) -> bool {
     member.node.text().is_some() && member.key.starts_with(['/', '_', '$'])
-}
-
-/// Whether `key` holds some client's servers, or is a misspelling of the key of `dialect`.
-fn is_servers_key(key: &str, dialect: &Dialect) -> bool {
-    PROFILES.iter().any(|other| other.dialect.key == key) || closest(key, [dialect.key]).is_some()
 }
 
 /// A file's bytes, if there are not too many.

@@ -1,6 +1,7 @@
 //! From what the user selected to the facts of each server.
 
 use std::{
+    collections::HashSet,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -194,7 +195,7 @@ fn is_worth_reporting(file: &ConfigFile) -> bool {
             });
             let is_lost =
                 has_servers_in_list || root.members().len() > root.effective_members().len();
-            is_lost || file.is_bare_entry() || !file.strays().is_empty()
+            is_lost || file.is_bare_entry()
         }
     }
 }
@@ -206,7 +207,20 @@ fn choose(mut all: Vec<ConfigFacts>, servers: &[String]) -> Result<Vec<ConfigFac
         }
     }
     all.retain(|facts| servers.is_empty() || servers.iter().any(|name| concerns(facts, name)));
+    if !servers.is_empty() {
+        // A name means the server that is here, if there is one.
+        let here = all.iter().filter(|facts| !facts.is_for_another_project());
+        let here: HashSet<_> = here.filter_map(entry_name).collect();
+        all.retain(|facts| {
+            !facts.is_for_another_project()
+                || entry_name(facts).is_none_or(|name| !here.contains(&name))
+        });
+    }
     Ok(all)
+}
+
+fn entry_name(facts: &ConfigFacts) -> Option<String> {
+    Some(facts.entry.as_ref()?.name().to_owned())
 }
 
 /// Whether these are the facts of the server called `name`, or of a file that may be meant to have

@@ -24,12 +24,14 @@ mod precedence;
 pub(crate) mod rewrite;
 pub(crate) mod save;
 mod shell_syntax;
+mod strays;
 pub(crate) mod syntax;
 
 pub(crate) use command_line::{Division, Splitter, WordPurpose};
 pub(crate) use entry::{Entry, GivenField, Setting};
 pub(crate) use expand::{Fate, Use, value_of};
-pub(crate) use file::{ConfigFile, FileOrigin, Stray, is_server};
+pub(crate) use file::{ConfigFile, FileOrigin};
 pub(crate) use load::{Selection, files, load};
 pub(crate) use placeholder::{Placeholder, has_placeholder};
 pub(crate) use shell_syntax::{Ambiguity, Reading};
+pub(crate) use strays::{Misplacement, is_server};

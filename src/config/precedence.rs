@@ -3,8 +3,9 @@
 use std::{collections::HashMap, sync::Arc};
 
 use super::{
-    ConfigFile, Entry,
+    ConfigFile, Entry, Misplacement,
     facts::EntryStatus,
+    strays::Stray,
     syntax::{Node, Value},
 };
 use crate::{
@@ -59,7 +60,38 @@ pub(super) fn entries(files: &[Arc<ConfigFile>], host: &Host) -> Vec<Vec<(Entry,
                 .or_insert_with(|| file.location(&entry.member.key_span));
         }
     }
+    for (file, entries) in files.iter().zip(&mut all) {
+        let strays = file.strays().into_iter();
+        entries.extend(strays.filter_map(|stray| misplaced(file, stray, &winners, host)));
+    }
     all
+}
+
+/// The entry of `stray`, unless it is only a copy. People do keep one file for two clients, with
+/// the same servers under both keys.
+fn misplaced(
+    file: &ConfigFile,
+    stray: Stray,
+    winners: &HashMap<String, Location>,
+    host: &Host,
+) -> Option<(Entry, EntryStatus)> {
+    let winner = winners.get(&stray.member.key).cloned();
+    let is_elsewhere = matches!(stray.misplacement, Misplacement::Project(_));
+    if let Some(winner) = &winner
+        && (is_elsewhere || winner.file == file.origin.path)
+    {
+        return None;
+    }
+    let entry = Entry::read(file, stray.path, &stray.member, host);
+    let switch = entry.off_switch().map(|given| &given.member.key_span);
+    let status = match stray.parked_by.as_ref().or(switch) {
+        Some(switch) if !is_elsewhere => EntryStatus::Disabled(file.location(switch)),
+        _ => EntryStatus::Misplaced {
+            how: stray.misplacement,
+            winner,
+        },
+    };
+    Some((entry, status))
 }
 
 const CERTAIN: PlaceRole = PlaceRole::Replaces { confirmed: true };

@@ -59,14 +59,29 @@ impl Edit {
                     .remove(*index);
             }
             (Self::Rename(_, new), PathStep::Key(key)) => {
-                let members = object(parent).filter(|members| !members.contains_key(new))?;
+                let members = object(parent)?;
                 let value = members.remove(key)?;
-                members.insert(new.clone(), value);
+                match members.get_mut(new) {
+                    Some(existing) => merge(existing, &value)?,
+                    None => drop(members.insert(new.clone(), value)),
+                }
             }
             _ => return None,
         }
         Some(())
     }
+}
+
+/// TOML's tables may be spread over a file, so one that takes another's name joins it. They must
+/// have no key in common.
+fn merge(existing: &mut Json, added: &Json) -> Option<()> {
+    let members = existing.as_object_mut()?;
+    for (key, value) in added.as_object()? {
+        if members.insert(key.clone(), value.clone()).is_some() {
+            return None;
+        }
+    }
+    Some(())
 }
 
 /// `value` as an object. An empty value becomes one.
@@ -127,8 +142,12 @@ impl SourceText<'_> {
     /// column.
     fn rename(self, parent: &Node, key: &str, new: &str) -> Option<String> {
         let member = parent.member(key)?;
+        let is_taken = parent.member(new).is_some();
         let new = write::key(new, self.syntax);
         if self.syntax != Syntax::Toml {
+            if is_taken {
+                return None;
+            }
             return splice(self.text, member.key_span.clone(), &new);
         }
         let start = line_around(self.text, member.key_span.start).start;

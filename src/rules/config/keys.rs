@@ -1,24 +1,24 @@
 //! Are the servers in a file, and under a key, that the client looks at?
 
-use std::collections::HashSet;
-
-use super::{CLIENTS, quoted, shape::SHAPE};
+use super::{CLIENTS, relocate, shape::SHAPE};
 use crate::{
-    base::wording::list,
-    clients::PlaceRole,
-    config::{ConfigFile, Stray, syntax::Node},
+    config::{
+        ConfigFile, Entry, Misplacement,
+        facts::{ConfigFacts, EntryStatus},
+        syntax::Node,
+    },
     rules::{Finding, Findings, Severity, View},
-    target::config_change::{ConfigChange, Edit, KeyPath},
+    target::config_change::KeyPath,
 };
 
 rules! {
-    /// The servers are under a key that this client does not read, so they are simply absent, with
-    /// no error.
+    /// The server is under a key that this client does not read, or a misplaced brace has put it
+    /// beside that key or inside another entry. It is simply absent, with no error.
     ///
     /// Most clients read `mcpServers`. VS Code reads `servers`, Codex `mcp_servers`, Zed
     /// `context_servers`, OpenCode `mcp` and Goose `extensions`. Rename the key, or move the entry
     /// under it.
-    WRONG_KEY = "config-wrong-key", Config, "The servers are under the wrong key", CLIENTS,
+    WRONG_KEY = "config-wrong-key", Config, "The server is under the wrong key", CLIENTS,
         owner: User;
 
     /// The client never loads servers from this file. Claude Code ignores them in `settings.json`
@@ -30,6 +30,14 @@ rules! {
         "https://code.claude.com/docs/en/debug-your-config",
         owner: User;
 
+    /// The server was added for one project only, and that is not the current folder. Its verdict
+    /// is `skipped`, unless you named it, or a file that has no other server.
+    ///
+    /// Start the client in that folder, or move the entry to where it counts for all projects.
+    OTHER_PROJECT = "config-other-project", Config, "The server belongs to another project",
+        "https://code.claude.com/docs/en/mcp",
+        owner: User;
+
     /// The named config is empty, or has no entry under the client's key.
     ///
     /// Add a server, or name the right file. If the client was guessed wrongly, name it with
@@ -39,69 +47,92 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let Some(facts) = view.config.as_ref().filter(|facts| facts.speaks_for_file) else {
-        return;
-    };
+    let Some(facts) = &view.config else { return };
     let file = &*facts.file;
     let Ok(root) = &file.root else { return };
-    let servers = file.servers();
-    let mut strays = file.strays();
-    // People do keep one file for two clients, with the same servers under both keys.
-    let loaded: HashSet<_> = servers
-        .iter()
-        .map(|(_, member)| member.key.as_str())
-        .collect();
-    strays.retain(|stray| stray.names.iter().any(|name| !loaded.contains(name)));
-    match (strays.first(), file.origin.role) {
-        (Some(stray), PlaceRole::Mistaken(instead)) => found.push(not_read(file, stray, instead)),
-        (Some(stray), _) if servers.is_empty() => {
-            found.push(wrong_key(file, root, stray, Severity::Error))
+    match (&facts.entry, &facts.status) {
+        (Some(entry), EntryStatus::Misplaced { how, winner })
+            if winner.is_none() || facts.is_named =>
+        {
+            let finding = misplaced(view, facts, entry, how);
+            found.push(finding.at(file.location(&entry.member.key_span)));
         }
-        (Some(stray), _) => found.push(wrong_key(file, root, stray, Severity::Warning)),
-        (None, _) if servers.is_empty() => found.push(no_servers(file, root)),
-        (None, _) => {}
+        // The trial of a repair can uncover strays, which get their rows in the next check.
+        (None, _) if file.servers().is_empty() && !file.has_strays() => {
+            found.push(no_servers(file, root));
+        }
+        _ => {}
     }
 }
 
-fn not_read(file: &ConfigFile, stray: &Stray, instead: &str) -> Finding {
+fn misplaced(view: &View, facts: &ConfigFacts, entry: &Entry, how: &Misplacement) -> Finding {
+    let file = &*facts.file;
     let client = file.origin.client.name;
     let key = file.origin.dialect.key;
-    NOT_READ
-        .error(format!("{client} never loads servers from this file"))
-        .at(file.location(&stray.member.key_span))
-        .evidence(format!("left out: {}", quoted(&stray.names)))
-        .fix(format!("Move them to `{instead}`, under `{key}`"))
-}
-
-fn wrong_key(file: &ConfigFile, root: &Node, stray: &Stray, severity: Severity) -> Finding {
-    let client = file.origin.client.name;
-    let key = file.origin.dialect.key;
-    let path = &stray.path;
-    let message = if stray.is_one_server {
-        format!("the server `{path}` is outside `{key}`, where {client} looks for servers")
-    } else {
-        format!("the servers are under `{path}`, but {client} reads only `{key}`")
+    let name = entry.name();
+    let holder = entry.path.parent();
+    let finding = match how {
+        Misplacement::Project(folder) => return other_project(view, facts, name, folder),
+        Misplacement::File(instead) => NOT_READ
+            .error(format!("{client} never loads servers from this file"))
+            .fix(format!("Move `{name}` to `{instead}`, under `{key}`")),
+        Misplacement::List => in_list(file, &holder),
+        Misplacement::Key => {
+            let message = format!("`{name}` is under `{holder}`, but {client} reads only `{key}`");
+            relocate::with_fix(WRONG_KEY.error(message), view, file, entry, how)
+        }
+        Misplacement::Outside => {
+            let message = format!("`{name}` is outside `{key}`, where {client} looks for servers");
+            relocate::with_fix(WRONG_KEY.error(message), view, file, entry, how)
+        }
+        Misplacement::Neighbour(_) => {
+            let message = format!("`{name}` is inside `{holder}`, and not straight under `{key}`");
+            relocate::with_fix(WRONG_KEY.error(message), view, file, entry, how)
+        }
     };
-    let finding = WRONG_KEY
-        .finding(severity, message)
-        .at(file.location(&stray.member.key_span));
-    let finding = finding.evidence(format!("left out: {}", quoted(&stray.names)));
-    let own = root.get(key);
-    let may_rename =
-        !stray.is_one_server && path.0.len() == 1 && own.is_none_or(|own| own.members().is_empty());
-    if !may_rename {
-        return finding.fix(format!(
-            "Move {} under a top-level `{key}`",
-            quoted(&stray.names)
-        ));
-    }
-    let make_room = own.map(|_| Edit::Remove(KeyPath::default().key(key)));
-    let edits = make_room
-        .into_iter()
-        .chain([Edit::Rename(path.clone(), key.to_owned())]);
-    finding
-        .fix(format!("Rename `{path}` to `{key}`"))
-        .change(ConfigChange::of(edits))
+    finding.evidence(format!("{client} does not load `{name}`"))
+}
+
+fn in_list(file: &ConfigFile, list: &KeyPath) -> Finding {
+    let client = file.origin.client.name;
+    let key = file.origin.dialect.key;
+    let finding = if list.0.starts_with(&KeyPath::default().key(key).0) {
+        SHAPE.error(format!("`{key}` is a list, not an object"))
+    } else {
+        WRONG_KEY.error(format!(
+            "the server is in a list, but {client} reads only an object called `{key}`"
+        ))
+    };
+    finding.fix(by_name(key))
+}
+
+fn by_name(key: &str) -> String {
+    format!("Make `{key}` an object with each server under its name")
+}
+
+fn other_project(view: &View, facts: &ConfigFacts, name: &str, folder: &str) -> Finding {
+    let origin = &facts.file.origin;
+    let is_all_there_is = facts.is_named && facts.file.servers().is_empty();
+    let severity = if view.options.is_entry_named || is_all_there_is {
+        Severity::Error
+    } else {
+        Severity::Note
+    };
+    let client = origin.client.name;
+    OTHER_PROJECT
+        .finding(
+            severity,
+            format!("`{name}` belongs to another project, {folder}"),
+        )
+        .evidence(format!(
+            "{client} does not load it in {}",
+            origin.project.display()
+        ))
+        .fix(format!(
+            "Start {client} and the check in that folder. To have `{name}` everywhere, move it \
+             under the top-level `{}`",
+            origin.dialect.key
+        ))
 }
 
 fn no_servers(file: &ConfigFile, root: &Node) -> Finding {
@@ -111,8 +142,6 @@ fn no_servers(file: &ConfigFile, root: &Node) -> Finding {
         "looked under `{key}` in {}, as {client} does",
         file.origin.path.display()
     );
-    let by_name = format!("Make `{key}` an object with each server under its name");
-    let elsewhere = projects_with_servers(file);
     let not_an_object = root
         .member(key)
         .filter(|member| member.node.is_list() || member.node.scalar().is_some());
@@ -121,15 +150,10 @@ fn no_servers(file: &ConfigFile, root: &Node) -> Finding {
         SHAPE
             .error(message)
             .at(file.location(&member.key_span))
-            .fix(by_name)
+            .fix(by_name(key))
     } else if file.is_bare_entry() {
         let message = format!("the file is one entry, with no name and no `{key}` around it");
-        WRONG_KEY.error(message).fix(by_name)
-    } else if !elsewhere.is_empty() {
-        NO_SERVERS
-            .error("the config has servers only for other projects")
-            .evidence(format!("those are {elsewhere}"))
-            .fix("Run the check in that project's folder")
+        WRONG_KEY.error(message).fix(by_name(key))
     } else {
         let message = if file.text.trim().is_empty() {
             "the config is empty"
@@ -141,14 +165,4 @@ fn no_servers(file: &ConfigFile, root: &Node) -> Finding {
         ))
     };
     finding.evidence(looked)
-}
-
-/// The projects for which the file has servers, in words.
-fn projects_with_servers(file: &ConfigFile) -> String {
-    let key = file.origin.dialect.key;
-    let projects = file.projects().filter(|(_, project)| {
-        let servers = project.node.get(key);
-        servers.is_some_and(|servers| !servers.members().is_empty())
-    });
-    list(projects.map(|(_, project)| &project.key))
 }

@@ -6,6 +6,7 @@ pub(crate) mod fields;
 pub(crate) mod file;
 pub(crate) mod gates;
 pub(crate) mod keys;
+mod relocate;
 pub(crate) mod shape;
 mod spelling;
 pub(crate) mod status;

@@ -42,6 +42,11 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     let finding = match &facts.status {
         EntryStatus::Disabled(switch) => return found.push(disabled(view, file, entry, switch)),
         EntryStatus::Shadowed(winner) => shadowed(view, facts, entry, winner),
+        // In a file that the user named, the place is what they need to hear of.
+        EntryStatus::Misplaced {
+            winner: Some(winner),
+            ..
+        } if !facts.is_named => shadowed(view, facts, entry, winner),
         EntryStatus::Replaced { by, confirmed } => {
             let finding = if *confirmed {
                 NOT_READ.error(format!(
@@ -71,7 +76,7 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
                 .evidence(format!("only {client} can reach it"))
                 .fix("Check the server over stdio or HTTP, if it has either")
         }
-        EntryStatus::Active => return,
+        EntryStatus::Active | EntryStatus::Misplaced { .. } | EntryStatus::Moved => return,
     };
     found.push(finding.at(file.location(&entry.member.key_span)));
 }

@@ -152,7 +152,7 @@ fn a_file_that_yields_no_server_says_why() {
         (
             ".claude.json",
             r#"{"projects": {"/else": {"mcpServers": {"a": {}}}}}"#.into(),
-            "config-no-servers",
+            "config-other-project",
             "/else",
         ),
         (
@@ -316,11 +316,6 @@ fn a_lesser_fault_of_the_file_is_a_warning() {
             CLAUDE,
             r#"{"mcpServers": {"a": {"command": "gone"}, "a": {"command": "notes"}}}"#.into(),
             "config-duplicate-key",
-        ),
-        (
-            CLAUDE,
-            r#"{"mcpServers": {"a": {"command": "notes"}}, "b": {"command": "notes"}}"#.into(),
-            "config-wrong-key",
         ),
     ];
     for (file, text, code) in cases {

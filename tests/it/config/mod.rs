@@ -20,3 +20,5 @@ mod proof;
 mod skipped;
 #[cfg(unix)]
 mod stage;
+#[cfg(unix)]
+mod strays;

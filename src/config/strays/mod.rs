@@ -1,0 +1,248 @@
+//! Servers that are written where their client does not look.
+
+mod shape;
+
+pub(crate) use self::shape::is_server;
+use super::{
+    ConfigFile,
+    syntax::{Member, Node, Span},
+};
+use crate::{
+    clients::{Field, PlaceRole},
+    target::config_change::KeyPath,
+};
+
+/// No slip of a brace puts a server deeper than this below its section.
+const DEEPEST: usize = 4;
+
+#[derive(Debug)]
+pub(super) struct Stray {
+    pub path: KeyPath,
+    /// Its key is the server's name, also where the file gives that in another way.
+    pub member: Member,
+    pub misplacement: Misplacement,
+    /// The key that sets it aside on purpose.
+    pub parked_by: Option<Span>,
+}
+
+/// What is wrong with a server's place.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Misplacement {
+    /// The client loads no server from this file, but from the one that is named.
+    File(&'static str),
+    /// It is under another key than the client's.
+    Key,
+    /// It is under no key at all.
+    Outside,
+    /// It is inside this other entry.
+    Neighbour(KeyPath),
+    /// It is in a list, where the client wants each server under its name.
+    List,
+    /// It is in the settings of the project in this folder.
+    Project(String),
+}
+
+/// What is known of the object in which a search stands.
+#[derive(Clone, Default)]
+struct Surroundings {
+    path: KeyPath,
+    depth: usize,
+    /// Its key says that it holds servers.
+    holds_servers: bool,
+    /// It is, or is inside, a setting for something else, such as language servers.
+    has_other_purpose: bool,
+    parked_by: Option<Span>,
+    /// The entry that it is, or is inside.
+    entry: Option<KeyPath>,
+}
+
+struct Search<'a> {
+    file: &'a ConfigFile,
+    /// Whether the file has no other settings to speak of.
+    is_for_servers_only: bool,
+    found: Vec<Stray>,
+}
+
+impl ConfigFile {
+    pub(crate) fn has_strays(&self) -> bool {
+        !self.strays().is_empty()
+    }
+
+    pub(super) fn strays(&self) -> Vec<Stray> {
+        if self.origin.role == PlaceRole::Switches {
+            return Vec::new();
+        }
+        let name = self.origin.path.file_name().unwrap_or_default();
+        let mut search = Search {
+            file: self,
+            is_for_servers_only: name.to_string_lossy().contains("mcp"),
+            found: Vec::new(),
+        };
+        let sections = self.sections();
+        for (path, section) in &sections {
+            search.section(path, section);
+        }
+        for (path, project) in self.projects() {
+            if sections.iter().all(|(own, _)| *own != path) {
+                search.other_project(&path, project);
+            }
+        }
+        search.found
+    }
+}
+
+impl Search<'_> {
+    fn section(&mut self, path: &KeyPath, section: &Node) {
+        let origin = &self.file.origin;
+        let dialect = origin.dialect;
+        let top = Surroundings {
+            path: path.clone(),
+            ..Surroundings::default()
+        };
+        self.list(&top, section);
+        for member in section.effective_members() {
+            let key = member.key.as_str();
+            if origin.loads(key) && member.node.is_map() {
+                for entry in member.node.effective_members() {
+                    self.entry(&top.inside(member), entry);
+                }
+            } else if dialect.projects_key != Some(key) && !dialect.special_scopes.contains(&key) {
+                self.member(&top, member);
+            }
+        }
+    }
+
+    /// Looks for servers inside one that the client loads.
+    fn entry(&mut self, servers: &Surroundings, entry: &Member) {
+        let mut around = servers.inside(entry);
+        around.entry = Some(around.path.clone());
+        // The client reads this entry whatever it is called.
+        around.parked_by = None;
+        for field in entry.node.effective_members() {
+            let meaning = self.file.origin.dialect.meaning(&field.key);
+            if matches!(meaning, Some(Field::Env | Field::Headers)) {
+                self.members(&around.inside(field), &field.node);
+            } else if around.holds_servers || !shape::is_a_field(&field.key) {
+                self.member(&around, field);
+            }
+        }
+    }
+
+    fn member(&mut self, around: &Surroundings, member: &Member) {
+        if !member.node.is_map() && !member.node.is_list() {
+            return;
+        }
+        if self.is_stray(around, member) {
+            return self.add(around, around.path.key(&member.key), member.clone(), false);
+        }
+        if around.depth < DEEPEST && !shape::is_namespaced(&member.key) {
+            let inside = around.inside(member);
+            self.members(&inside, &member.node);
+            if inside.holds_servers {
+                self.list(&inside, &member.node);
+            }
+        }
+    }
+
+    fn members(&mut self, around: &Surroundings, node: &Node) {
+        for member in node.effective_members() {
+            self.member(around, member);
+        }
+    }
+
+    fn list(&mut self, around: &Surroundings, list: &Node) {
+        for (index, item) in list.items().iter().enumerate() {
+            let path = around.path.index(index);
+            if is_server(item) {
+                self.add(around, path.clone(), named(item, &path), true);
+                continue;
+            }
+            for member in item.effective_members() {
+                if is_server(&member.node) {
+                    self.add(around, path.key(&member.key), member.clone(), true);
+                }
+            }
+        }
+    }
+
+    /// The further a place is from where servers go, the more the entry itself has to say.
+    fn is_stray(&self, around: &Surroundings, Member { key, node, .. }: &Member) -> bool {
+        if around.holds_servers {
+            return is_server(node);
+        }
+        if !shape::is_server_on_its_own(node) {
+            return false;
+        }
+        if self.is_for_servers_only || around.entry.is_some() {
+            return true;
+        }
+        if around.has_other_purpose || shape::is_namespaced(key) {
+            return false;
+        }
+        let is_at_the_top = around.depth == 0;
+        let is_telling = node.get("args").is_some() || !shape::has_other_purpose(key);
+        is_at_the_top && is_telling || shape::mentions_mcp(node)
+    }
+
+    fn add(&mut self, around: &Surroundings, path: KeyPath, member: Member, is_listed: bool) {
+        let misplacement = match (self.file.origin.role, &around.entry) {
+            (PlaceRole::Mistaken(instead), _) => Misplacement::File(instead),
+            (_, Some(entry)) => Misplacement::Neighbour(entry.clone()),
+            _ if is_listed => Misplacement::List,
+            _ if around.depth == 0 => Misplacement::Outside,
+            _ => Misplacement::Key,
+        };
+        let own_mark = shape::is_commented_out(&member.key).then(|| member.key_span.clone());
+        self.found.push(Stray {
+            path,
+            member,
+            misplacement,
+            parked_by: around.parked_by.clone().or(own_mark),
+        });
+    }
+
+    fn other_project(&mut self, path: &KeyPath, project: &Member) {
+        let key = self.file.origin.dialect.key;
+        let servers = project.node.get(key).map(Node::effective_members);
+        for member in servers.unwrap_or_default() {
+            self.found.push(Stray {
+                path: path.key(key).key(&member.key),
+                member: member.clone(),
+                misplacement: Misplacement::Project(project.key.clone()),
+                parked_by: None,
+            });
+        }
+    }
+}
+
+impl Surroundings {
+    fn inside(&self, Member { key, key_span, .. }: &Member) -> Self {
+        let is_parking = shape::is_parking(key);
+        let may_be_any_key = self.depth == 0 || self.holds_servers;
+        let holds_servers = shape::names_mcp_servers(key)
+            || may_be_any_key && shape::is_a_clients_key(key)
+            || may_be_any_key && is_parking && shape::is_about_servers(key);
+        let own_mark = is_parking.then(|| key_span.clone());
+        Self {
+            path: self.path.key(key),
+            depth: self.depth + 1,
+            holds_servers,
+            has_other_purpose: self.has_other_purpose || shape::has_other_purpose(key),
+            parked_by: self.parked_by.clone().or(own_mark),
+            entry: self.entry.clone(),
+        }
+    }
+}
+
+/// An item of a list, under the name that it gives itself, or else under its path.
+fn named(item: &Node, path: &KeyPath) -> Member {
+    let name = item.get("name").filter(|name| name.text().is_some());
+    let start = item.span.start;
+    Member {
+        key: name
+            .and_then(Node::text)
+            .map_or_else(|| path.to_string(), str::to_owned),
+        key_span: name.map_or(start..start, |name| name.span.clone()),
+        node: item.clone(),
+    }
+}
