@@ -9,7 +9,7 @@ mod place;
 mod profile;
 mod profiles;
 pub(crate) mod tool_limits;
-#[allow(dead_code, reason = "the HTTP client does not read it yet")]
+#[allow(dead_code, reason = "the login does not read it yet")]
 mod web;
 
 pub(crate) use dialect::{
@@ -21,7 +21,7 @@ pub(crate) use profile::{
     FileName, Folder, Inherits, Launcher, Profile, ProtocolBehavior, Quirk, TrustStore,
 };
 pub(crate) use profiles::{PROFILES, USUAL};
-pub(crate) use web::Web;
+pub(crate) use web::{HttpLibrary, Web};
 
 /// The client that `--client` calls `id`.
 pub(crate) fn find(id: &str) -> Option<&'static Profile> {

@@ -18,6 +18,7 @@ pub(crate) mod one_write;
 pub(crate) mod operations;
 mod options;
 pub(crate) mod probes;
+pub(crate) mod quota;
 pub(crate) mod secret_in_logs;
 pub(crate) mod share;
 mod situation;

@@ -95,7 +95,7 @@ for lost in session-in session-out method param; do expect_outcome 'failed heade
 expect_outcome 'accepted client-headers-refused' "$nginx/bot-rules"
 expect_outcome 'accepted deprecated-sse' "$nginx/sse"
 expect_outcome 'failed stream-buffered' "$nginx/buffered"
-expect_outcome 'accepted deprecated-sse' "$nginx/gzip"
+expect_outcome 'failed stream-buffered!' "$nginx/gzip"
 expect_outcome 'failed sse-endpoint-wrong' "$nginx/inner-name"
 expect_outcome 'failed sse-endpoint-wrong' "http://127.0.0.1:$PREFIXED/tools/sse"
 

@@ -90,7 +90,7 @@ impl Visit<'_> {
             return None;
         }
         let mut channel = if self.peer.transport == Transport::OldSse {
-            Channel::new(remote)
+            Channel::of(&self.investigation.target)?
         } else {
             session_channel.clone()
         };

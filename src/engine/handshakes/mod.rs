@@ -16,6 +16,7 @@ use super::{
 use crate::{
     evidence::{Answer, Conversation, Event, Handshake, Purpose, Run, Sender, Transport, Wait},
     mcp::{self, Era, Revision, requests::Capabilities},
+    policy::quota,
     rules::{self, View},
     session::{Lists, WaitPolicy},
 };
@@ -72,7 +73,7 @@ pub(super) fn next(view: &View, offer: ToolOffer) -> Option<RunPlan> {
             SilenceVerdict::NotSilent => {}
         }
     }
-    if state.is_stuck() {
+    if state.is_stuck() || (quota::to_spare(view).is_some() && live(view).is_some()) {
         return None;
     }
     if let Some(plan) = state.offered_again() {

@@ -106,7 +106,7 @@ fn set_header(remote: &mut Remote, option: &str, name: &str, value: &str) -> Res
     HeaderName::try_from(name).map_err(|_| {
         format!("{option}: a header's name is made of letters, digits and hyphens, with no space")
     })?;
-    HeaderValue::try_from(value.trim_ascii()).map_err(|_| {
+    HeaderValue::from_bytes(value.trim_ascii().as_bytes()).map_err(|_| {
         format!("{option}: the value of {name} holds a line break or a control character")
     })?;
     remote.set_header(name, value);

@@ -56,11 +56,11 @@ pub(crate) async fn perform(
     match action {
         WebAction::TryOldSse => {
             console.progress("an event stream at the same URL");
-            let Some(remote) = investigation.target.remote() else {
+            let Some(channel) = Channel::of(&investigation.target) else {
                 return;
             };
             let wait = ENDPOINT_WAIT.min(investigation.timeout());
-            let events = match Channel::new(remote).get() {
+            let events = match channel.get() {
                 Ok(get) => {
                     SideRequest::new(&client, get, wait)
                         .observe(Observe::FirstContent)

@@ -15,7 +15,7 @@ use crate::{
         self, Era, Revision,
         requests::{self, Capabilities},
     },
-    policy::Mode,
+    policy::{Mode, quota},
     rules::View,
     target::is_loopback,
     wire::http::{Channel, Client, Observe, Request, SideRequest},
@@ -46,16 +46,11 @@ pub(crate) fn of_other_clients(view: &View) -> Option<WebProbes> {
         .iter()
         .any(|(probe, _)| !matches!(probe, HttpProbe::OldSse | HttpProbe::FirstSession));
     let awaits_operations = operations::are_awaited(view);
-    let is_limited = view
-        .web
-        .probes
-        .iter()
-        .any(|(_, events)| Trace::new(events).status == Some(429));
     if view.options.mode != Mode::Check
         || view.options.quick
         || is_done
         || awaits_operations
-        || is_limited
+        || quota::to_spare(view).is_some()
     {
         return None;
     }
@@ -64,14 +59,18 @@ pub(crate) fn of_other_clients(view: &View) -> Option<WebProbes> {
     let is_direct = view
         .connection()
         .is_some_and(|connection| connection.proxy.is_none());
-    if due.transport == Transport::StreamableHttp {
+    let is_streamable = due.transport == Transport::StreamableHttp;
+    if is_streamable {
         due.probes.push(HttpProbe::AllHabits);
     }
     if is_loopback(&remote.url) && is_direct && !remote.has_credential() {
         due.probes.push(HttpProbe::ForeignOrigin);
     }
-    if due.era == Era::Legacy {
+    if is_streamable && due.era == Era::Legacy {
         due.probes.push(HttpProbe::Listen);
+    }
+    if due.probes.is_empty() {
+        return None;
     }
     Some(due)
 }
@@ -104,7 +103,7 @@ impl WebProbes {
             latest_agreed(view, Era::Legacy).or_else(|| latest_agreed(view, Era::Modern))?;
         let trace = Trace::new(handshake.exchange.http());
         let transport = handshake.exchange.run.transport;
-        let mut channel = Channel::new(view.target.remote()?);
+        let mut channel = Channel::of(&view.target)?;
         if transport == Transport::StreamableHttp {
             channel.url = trace.url?.clone();
             channel.session = trace.headers?.get(SESSION_HEADER).cloned();
@@ -135,15 +134,15 @@ impl WebProbes {
         probes.reverse();
         for id in (self.first_id..=i64::MAX).skip(evidence.web.probes.len()) {
             let Some(probe) = probes.pop() else { break };
-            let wait = if probe == HttpProbe::Listen {
-                self.stream_wait
+            let (wait, extent) = if probe == HttpProbe::Listen {
+                (self.stream_wait, Observe::Head)
             } else {
-                LONGEST_WAIT
+                (LONGEST_WAIT, Observe::FirstContent)
             };
             let events = match self.request(probe, id) {
                 Ok(request) => {
                     SideRequest::new(client, request, wait)
-                        .observe(self.extent(probe))
+                        .observe(extent)
                         .await
                 }
                 Err(_) => Vec::new(),
@@ -157,16 +156,6 @@ impl WebProbes {
                 }
                 _ => {}
             }
-        }
-    }
-
-    fn extent(&self, probe: HttpProbe) -> Observe {
-        // An HTTP+SSE stream is read up to its endpoint, to see whether compression holds that
-        // back.
-        if probe == HttpProbe::Listen && self.transport == Transport::StreamableHttp {
-            Observe::Head
-        } else {
-            Observe::FirstContent
         }
     }
 
@@ -186,7 +175,6 @@ impl WebProbes {
             }
         };
         match probe {
-            HttpProbe::Listen => request.set_header("accept-encoding", "gzip, deflate")?,
             HttpProbe::ForeignOrigin => request.set_header("origin", FOREIGN_ORIGIN)?,
             HttpProbe::AllHabits => {
                 for habit in Habit::ALL {
@@ -194,7 +182,7 @@ impl WebProbes {
                 }
             }
             HttpProbe::Habit(habit) => self.adopt(habit, &mut request)?,
-            HttpProbe::OldSse | HttpProbe::FirstSession => {}
+            HttpProbe::OldSse | HttpProbe::FirstSession | HttpProbe::Listen => {}
         }
         Ok(request)
     }

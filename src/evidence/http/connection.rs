@@ -100,6 +100,17 @@ pub(crate) enum ConnectionFault {
     NotHttp(String),
     /// The body is longer than this many bytes.
     TooLarge(usize),
+    Encoding(EncodingFault),
+}
+
+/// Why a body cannot be inflated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum EncodingFault {
+    /// It is not in this encoding, which its header names.
+    NotAsLabelled(&'static str),
+    /// It is gzip after all that its header names has been undone.
+    Unlabelled,
+    Unsupported(&'static str),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -169,6 +180,17 @@ impl fmt::Display for ConnectionFault {
             Self::Closed(error) => write!(f, "HTTP: {error}"),
             Self::NotHttp(error) => write!(f, "the answer is not HTTP/1.1 ({error})"),
             Self::TooLarge(bytes) => write!(f, "the response is longer than {bytes} bytes"),
+            Self::Encoding(fault) => fault.fmt(f),
+        }
+    }
+}
+
+impl fmt::Display for EncodingFault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotAsLabelled(name) => write!(f, "the body is labelled {name}, and is not that"),
+            Self::Unlabelled => f.write_str("the body is gzip, and is not labelled so"),
+            Self::Unsupported(name) => write!(f, "the body is {name}, which cannot be read here"),
         }
     }
 }

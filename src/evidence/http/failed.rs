@@ -103,9 +103,9 @@ impl<'a> FailedExchange<'a> {
     fn is_other_era(&self) -> bool {
         let era = self.exchange.request.era();
         let is_unreachable = matches!(self.fault(), Some(ConnectionFault::Tcp(_)));
-        let is_telling =
-            self.trace.status == Some(429) || self.code() == Some(mcp::HEADER_MISMATCH);
+        let is_telling = self.code() == Some(mcp::HEADER_MISMATCH);
         self.is_handshake()
+            && self.trace.status != Some(429)
             && self.seen.revision_in(era).is_none()
             && self.seen.revision_in(era.other()).is_some()
             && !(era == Era::Modern && (is_telling || is_unreachable))

@@ -2,6 +2,7 @@
 
 mod connection;
 mod failed;
+mod quota;
 mod refusal;
 mod signs;
 mod trace;
@@ -11,7 +12,7 @@ pub(crate) use failed::FailedExchange;
 use http::HeaderMap;
 pub(crate) use refusal::{RefusalTopic, refusal};
 pub(crate) use signs::{EventStream, LostSessionHeader, MediaHeader};
-pub(crate) use trace::{Trace, header, media_type};
+pub(crate) use trace::{Trace, encodings, header, is_event_stream, media_type};
 use url::Url;
 
 pub(crate) const SESSION_HEADER: &str = "mcp-session-id";
@@ -83,7 +84,7 @@ pub(crate) enum HttpProbe {
     OldSse,
     /// A `ping` in the first session, after a second `initialize` has failed.
     FirstSession,
-    /// The GET that clients send once they are connected, accepting compression as they do.
+    /// The GET that clients send once they are connected.
     Listen,
     /// A harmless request with the `Origin` of some other web site.
     ForeignOrigin,

@@ -3,7 +3,7 @@
 use http::HeaderMap;
 use url::Url;
 
-use super::{Connection, HttpEvent, RequestFailure};
+use super::{Connection, EVENT_STREAM, HttpEvent, RequestFailure};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Trace<'a> {
@@ -93,9 +93,8 @@ impl<'a> Trace<'a> {
     }
 
     /// The compression that the response was given, if any.
-    pub(crate) fn encoding(&self) -> Option<&'a str> {
-        self.header("content-encoding")
-            .filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case("identity"))
+    pub(crate) fn encoding(&self) -> Option<&'static str> {
+        encodings(self.headers?).pop()
     }
 
     /// Where the response redirects to, if it does.
@@ -118,4 +117,25 @@ pub(crate) fn media_type(headers: &HeaderMap) -> Option<&str> {
         .split(';')
         .next()
         .map(str::trim)
+}
+
+/// The compressions that a body was given, in order. Clients pass over any other word in
+/// `Content-Encoding`, such as a charset.
+pub(crate) fn encodings(headers: &HeaderMap) -> Vec<&'static str> {
+    const KNOWN: [&str; 5] = ["gzip", "x-gzip", "deflate", "br", "zstd"];
+    headers
+        .get_all("content-encoding")
+        .iter()
+        .filter_map(|value| value.to_str().ok())
+        .flat_map(|value| value.split(','))
+        .filter_map(|word| {
+            KNOWN
+                .into_iter()
+                .find(|name| name.eq_ignore_ascii_case(word.trim()))
+        })
+        .collect()
+}
+
+pub(crate) fn is_event_stream(headers: &HeaderMap) -> bool {
+    media_type(headers).is_some_and(|declared| declared.eq_ignore_ascii_case(EVENT_STREAM))
 }

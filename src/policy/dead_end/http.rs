@@ -39,6 +39,7 @@ fn cannot_connect(failed: &FailedExchange) -> bool {
         ConnectionFault::Closed(_) | ConnectionFault::NotHttp(_) | ConnectionFault::TooLarge(_) => {
             failure.at_proxy
         }
+        ConnectionFault::Encoding(_) => false,
         ConnectionFault::TimedOut(stage) => {
             failure.at_proxy || matches!(stage, Stage::Dns | Stage::Tls)
         }
@@ -69,9 +70,10 @@ fn is_kept_from_mcp(failed: &FailedExchange) -> bool {
 /// Whether the response is in a form that clients discard.
 fn is_garbled(failed: &FailedExchange) -> bool {
     let trace = &failed.trace;
+    let is_undecodable = matches!(failed.fault(), Some(ConnectionFault::Encoding(_)));
     trace.is_success()
         && failed.exchange.reply.is_none()
-        && (trace.encoding().is_some() || trace.unfinished_event.is_some())
+        && (is_undecodable || trace.unfinished_event.is_some())
 }
 
 fn has_broken_sessions(failed: &FailedExchange) -> bool {

@@ -1,6 +1,5 @@
 //! Stands in front of an HTTP server, on loopback only.
 
-mod inflater;
 mod passing;
 mod recorder;
 

@@ -6,14 +6,14 @@ use std::{
     time::Duration,
 };
 
+use bytes::Bytes;
 use http::{HeaderMap, Method};
 use url::{Position, Url};
 
-use super::inflater::Inflater;
 use crate::{
     evidence::{
         Answer, Event,
-        http::{EVENT_STREAM, HttpEvent, RequestFailure, SESSION_HEADER, header, media_type},
+        http::{HttpEvent, RequestFailure, SESSION_HEADER, header, is_event_stream},
     },
     mcp::{self, Era, Message},
     recording::{Side, format::RecordBody},
@@ -21,7 +21,7 @@ use crate::{
         tape::RelayRecorder,
         writer::{RecordStamp, RunState, Writer},
     },
-    wire::http::{BodyDecoder, Request},
+    wire::http::{BodyDecoder, Inflater, Request},
 };
 
 /// How many sessions are followed at once. The oldest gives way.
@@ -87,7 +87,7 @@ impl RelayRecorder for HttpRecorder {
             (ExchangeStep::Response(status, headers), Some(flight)) => {
                 self.answer(writer, stamp, flight, status, *headers)
             }
-            (ExchangeStep::Data(data), Some(mut flight)) => match flight.decode(&data) {
+            (ExchangeStep::Data(data), Some(mut flight)) => match flight.decode(data.into()) {
                 Some(events) => self.read(writer, stamp, flight, events),
                 None => return self.gap(writer, at, flight.session),
             },
@@ -163,7 +163,7 @@ impl HttpRecorder {
             heads: vec![request.event()],
             method,
             status: 0,
-            inflater: Inflater::Plain,
+            inflater: Inflater::new(&HeaderMap::new()),
             body: BodyDecoder::new(false),
         }
     }
@@ -214,8 +214,8 @@ impl HttpRecorder {
         {
             session.mark = Some(id.to_owned());
         }
-        let is_stream = media_type(&head) == Some(EVENT_STREAM);
-        let inflater = Inflater::new(header(&head, "content-encoding"));
+        let is_stream = is_event_stream(&head);
+        let inflater = Inflater::new(&head);
         writer.masker.learn_headers(&head);
         let response = HttpEvent::Response {
             status,
@@ -353,15 +353,11 @@ impl RecordedSession {
 
 impl Flight {
     /// `None` if the body cannot be read.
-    fn decode(&mut self, data: &[u8]) -> Option<Vec<Event>> {
-        let mut events = Vec::new();
-        // In small steps, since a few bytes can unfold into very many.
-        for piece in data.chunks(8 << 10) {
-            if !self.body.is_full() {
-                events.extend(self.body.push(&self.inflater.inflate(piece)?));
-            }
+    fn decode(&mut self, data: Bytes) -> Option<Vec<Event>> {
+        if self.body.is_full() {
+            return Some(Vec::new());
         }
-        Some(events)
+        Some(self.body.push(&self.inflater.inflate(data).ok()?))
     }
 }
 

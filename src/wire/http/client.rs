@@ -16,6 +16,7 @@ use tokio::time::{Instant, timeout_at};
 use url::{Origin, Position, Url};
 
 use super::{
+    Inflater,
     connect::{Connector, RequestSender, http_fault},
     proxy::{Hop, ProxySettings},
     round_trip::HttpLog,
@@ -23,7 +24,7 @@ use super::{
 };
 use crate::{
     base::Host,
-    evidence::http::{ConnectionFault, EVENT_STREAM, HttpEvent, Proxy, RequestFailure, media_type},
+    evidence::http::{ConnectionFault, HttpEvent, Proxy, RequestFailure, is_event_stream},
     target::{Route, Target, is_credential_header, is_loopback, names_host, url_has_credential},
 };
 
@@ -66,6 +67,7 @@ pub(crate) struct Response<B = Bytes> {
 #[derive(Debug)]
 pub(crate) struct Body {
     incoming: Incoming,
+    inflater: Inflater,
     url: Url,
     proxy: Option<Proxy>,
 }
@@ -132,6 +134,7 @@ impl Client {
                     let (head, incoming) = response.into_parts();
                     let body = Body {
                         incoming,
+                        inflater: Inflater::new(&head.headers),
                         url: request.url.clone(),
                         proxy: hop.map(|hop| hop.proxy),
                     };
@@ -258,7 +261,7 @@ impl Request {
                     .to_owned(),
             )
         })?;
-        let value = HeaderValue::try_from(value.trim_ascii()).map_err(|_| {
+        let value = HeaderValue::from_bytes(value.trim_ascii().as_bytes()).map_err(|_| {
             ConnectionFault::Unsendable(format!(
                 "the value of the `{name}` header holds a line break or a control character"
             ))
@@ -326,13 +329,13 @@ impl<B> Response<B> {
     }
 
     pub(crate) fn is_event_stream(&self) -> bool {
-        media_type(&self.headers)
-            .is_some_and(|declared| declared.eq_ignore_ascii_case(EVENT_STREAM))
+        is_event_stream(&self.headers)
     }
 }
 
 impl Body {
-    /// Nothing is lost at the deadline, and a flood of bytes cannot put it off.
+    /// The next piece, inflated. Nothing is lost at the deadline, and a flood of bytes cannot put
+    /// it off.
     pub(super) async fn next(&mut self, deadline: Instant) -> BodyPart {
         while Instant::now() < deadline {
             let frame = match timeout_at(deadline, self.incoming.frame()).await {
@@ -343,14 +346,19 @@ impl Body {
                 Ok(None) => return BodyPart::End,
                 Err(_) => break,
             };
-            if let Ok(bytes) = frame.into_data() {
-                return BodyPart::Chunk(bytes);
+            let Ok(bytes) = frame.into_data() else {
+                continue;
+            };
+            match self.inflater.inflate(bytes) {
+                Ok(bytes) if bytes.is_empty() => {}
+                Ok(bytes) => return BodyPart::Chunk(bytes),
+                Err(fault) => return BodyPart::Broken(Box::new(self.failure(fault))),
             }
         }
         BodyPart::TimedOut
     }
 
-    /// For a caller that passes the body on.
+    /// For a caller that passes the body on as it came.
     pub(crate) fn into_incoming(self) -> Incoming {
         self.incoming
     }

@@ -26,6 +26,9 @@ use crate::{
     target::Route,
 };
 
+/// More than the strictest client reads, so that a rule can say which clients fail.
+const MOST_HEADERS: usize = 500;
+
 pub(crate) type RequestSender = http1::SendRequest<Full<Bytes>>;
 
 trait Io: AsyncRead + AsyncWrite + Send + Unpin {}
@@ -150,7 +153,9 @@ impl Connector {
 }
 
 async fn start_http(io: Box<dyn Io>) -> Result<RequestSender, ConnectionFault> {
-    let (sender, connection) = http1::handshake(TokioIo::new(io))
+    let (sender, connection) = http1::Builder::new()
+        .max_headers(MOST_HEADERS)
+        .handshake(TokioIo::new(io))
         .await
         .map_err(http_fault)?;
     tokio::spawn(connection.with_upgrades());

@@ -64,11 +64,8 @@ impl HttpWire {
     /// `None` unless the target is a URL. Nothing is sent yet. The run's `transport` selects the
     /// transport.
     pub(crate) fn new(target: &Target, allowed_hosts: &[String]) -> Option<Self> {
-        let remote = target.remote()?;
-        Some(Self::with(
-            Client::new(target, allowed_hosts),
-            Channel::new(remote),
-        ))
+        let channel = Channel::of(target)?;
+        Some(Self::with(Client::new(target, allowed_hosts), channel))
     }
 
     pub(crate) fn with(client: Client, channel: Channel) -> Self {

@@ -6,24 +6,35 @@ use url::Url;
 
 use super::Request;
 use crate::{
+    clients::Web,
     evidence::http::{ConnectionFault, EVENT_STREAM, JSON, SESSION_HEADER, VERSION_HEADER},
     mcp::{self, Era, Message},
-    target::Remote,
+    target::{Remote, Target},
 };
 
 /// Where one client's requests go, and what it repeats in each.
 #[derive(Clone, Debug)]
 pub(crate) struct Channel {
     pub url: Url,
-    /// The user's headers. They override ours, as they do in clients.
+    /// The user's headers. They override ours, but for those that the client's library keeps.
     pub given: Vec<(String, String)>,
     pub session: Option<HeaderValue>,
     /// The version that `initialize` agreed.
     pub version: Option<String>,
     basic: Option<HeaderValue>,
+    /// The client whose headers are sent.
+    web: &'static Web,
 }
 
 impl Channel {
+    /// With the headers of the target's client. `None` unless the target is a URL.
+    pub(crate) fn of(target: &Target) -> Option<Self> {
+        Some(Self {
+            web: target.client.map_or(&Web::UNKNOWN, |client| &client.web),
+            ..Self::new(target.remote()?)
+        })
+    }
+
     pub(crate) fn new(remote: &Remote) -> Self {
         Self {
             basic: basic_authorization(&remote.url),
@@ -31,6 +42,7 @@ impl Channel {
             given: remote.headers.clone(),
             session: None,
             version: None,
+            web: &Web::UNKNOWN,
         }
     }
 
@@ -40,7 +52,7 @@ impl Channel {
         message: &Message,
         mirrored: &[(String, String)],
     ) -> Result<Request, ConnectionFault> {
-        let mut request = Request::new(Method::POST, self.url.clone());
+        let mut request = self.request(Method::POST)?;
         request.body = message.text().to_owned().into();
         request.is_repeatable = message.method() != Some(mcp::TOOLS_CALL);
         request.set_header("content-type", JSON)?;
@@ -57,10 +69,21 @@ impl Channel {
 
     /// The request for a stream of events.
     pub(crate) fn get(&self) -> Result<Request, ConnectionFault> {
-        let mut request = Request::new(Method::GET, self.url.clone());
+        let mut request = self.request(Method::GET)?;
         request.set_header("accept", EVENT_STREAM)?;
         self.add_session(&mut request)?;
         self.add_given(request)
+    }
+
+    fn request(&self, verb: Method) -> Result<Request, ConnectionFault> {
+        let mut request = Request::new(verb, self.url.clone());
+        if let Some(user_agent) = self.web.user_agent {
+            request.set_header("user-agent", user_agent)?;
+        }
+        for (name, value) in self.web.library.sends {
+            request.set_header(name, value)?;
+        }
+        Ok(request)
     }
 
     fn add_session(&self, request: &mut Request) -> Result<(), ConnectionFault> {
@@ -79,9 +102,10 @@ impl Channel {
         }
         for (name, value) in &self.given {
             // Only the body can say how long it is.
-            let frames_body = name.eq_ignore_ascii_case("content-length")
-                || name.eq_ignore_ascii_case("transfer-encoding");
-            if !frames_body {
+            let mut kept = ["content-length", "transfer-encoding"]
+                .iter()
+                .chain(self.web.library.overrides);
+            if !kept.any(|kept| name.eq_ignore_ascii_case(kept)) {
                 request.set_header(name, value)?;
             }
         }

@@ -14,15 +14,13 @@ use super::{
 use crate::{
     evidence::{
         Event, Wait,
-        http::{ConnectionFault, HttpEvent, RequestFailure, Stage, Trace},
+        http::{ConnectionFault, HttpEvent, RequestFailure, Stage},
     },
     wire::Recorder,
 };
 
 /// Enough for the first events of a stream.
 const RAW_BYTES: usize = 16 << 10;
-/// What a gzip stream has sent when it has sent nothing.
-const GZIP_HEADER_BYTES: usize = 10;
 
 /// It goes through the client's host gate, and carries no credential but those in the request.
 pub(crate) struct SideRequest<'a> {
@@ -103,12 +101,7 @@ impl<'a> SideRequest<'a> {
         if extent == Observe::Head && response.is_event_stream() {
             return events;
         }
-        let content = if Trace::new(&events).encoding().is_some() {
-            first_compressed_content(response, deadline).await
-        } else {
-            first_content(response, deadline).await
-        };
-        events.extend(content);
+        events.extend(first_content(response, deadline).await);
         events
     }
 
@@ -191,27 +184,6 @@ async fn first_content(mut response: Response<Body>, deadline: Instant) -> Optio
             return content(event);
         }
     }
-}
-
-/// Nothing is inflated, so all that can be told is whether the content has begun.
-async fn first_compressed_content(
-    mut response: Response<Body>,
-    deadline: Instant,
-) -> Option<HttpEvent> {
-    let mut bytes = 0;
-    while bytes <= GZIP_HEADER_BYTES {
-        match response.body.next(deadline).await {
-            BodyPart::Chunk(chunk) => bytes += chunk.len(),
-            BodyPart::End | BodyPart::Broken(_) => {
-                return BodyDecoder::new(response.is_event_stream())
-                    .finish()
-                    .into_iter()
-                    .find_map(content);
-            }
-            BodyPart::TimedOut => return None,
-        }
-    }
-    Some(HttpEvent::StreamBegan)
 }
 
 fn content(event: Event) -> Option<HttpEvent> {

@@ -16,9 +16,12 @@ use super::{
     client::BodyPart,
     round_trip::{Deadline, HttpLog, Redirects, RoundTrip, Unrecorded},
 };
-use crate::evidence::{
-    Event,
-    http::{Aside, HttpEvent, SESSION_HEADER, Trace},
+use crate::{
+    base::limits::Limit,
+    evidence::{
+        Event,
+        http::{Aside, ConnectionFault, HttpEvent, SESSION_HEADER, Trace},
+    },
 };
 
 pub(crate) const LAST_ID: &str = "last-event-id";
@@ -70,10 +73,6 @@ impl Transfer {
     async fn read(&self, mut response: Response<Body>) -> Option<BodyDecoder> {
         let head = response.event();
         let head = Trace::new([&head]);
-        // None was asked for, and nothing is inflated: a few bytes could become gigabytes.
-        if head.encoding().is_some() {
-            return None;
-        }
         let mut decoder = BodyDecoder::new(response.is_event_stream());
         let began = Instant::now();
         let mut is_answered = false;
@@ -87,7 +86,15 @@ impl Transfer {
                 BodyPart::End => break None,
                 // Servers often reset the connection after an error, without reading the request.
                 BodyPart::Broken(_) if !head.is_success() => break None,
-                BodyPart::Broken(failure) => break Some(Event::Http(HttpEvent::Failed(failure))),
+                BodyPart::Broken(failure) => match failure.fault {
+                    ConnectionFault::TooLarge(_) => {
+                        return self.give_up(Event::LimitExceeded(Limit::MessageSize)).await;
+                    }
+                    ConnectionFault::Encoding(_) => {
+                        return self.give_up(Event::Http(HttpEvent::Failed(failure))).await;
+                    }
+                    _ => break Some(Event::Http(HttpEvent::Failed(failure))),
+                },
                 BodyPart::TimedOut if is_stalled => {}
                 BodyPart::TimedOut => {
                     let unfinished = decoder.unfinished();
@@ -101,6 +108,12 @@ impl Transfer {
             return None;
         }
         Some(decoder)
+    }
+
+    /// For a body that cannot be inflated. What came of it so far means nothing.
+    async fn give_up(&self, reason: Event) -> Option<BodyDecoder> {
+        self.emit([reason]).await;
+        None
     }
 
     async fn resume(&self, mut request: Request, mut broken: BodyDecoder) {

@@ -63,14 +63,3 @@ fn a_dripping_stream_does_not_put_off_the_timeout() {
     });
     outcome.assert_cause("no-response");
 }
-
-#[test]
-fn a_compressed_body_is_never_inflated() {
-    let mock = Mock::start(|_| {
-        Reply::bytes(200, "application/json", [0x1f, 0x8b, 8, 0]).header("Content-Encoding", "gzip")
-    });
-    check_at(&mock, "/mcp", &[])
-        .assert_cause("compression-forced")
-        .assert_says("gzip");
-    assert_eq!(mock.asked()[0].header("accept-encoding"), Some("identity"));
-}

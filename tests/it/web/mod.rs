@@ -1,11 +1,14 @@
 //! HTTP, TLS and proxies.
 
+mod compression;
 mod connection;
 mod healthy;
+mod libraries;
 mod limits;
 pub mod mock;
 mod old_sse;
 mod proxy;
+mod quota;
 mod replies;
 mod responses;
 mod sessions;

@@ -121,6 +121,6 @@ fn a_stream_that_is_held_back() {
         _ => server(asked),
     });
     check_at(&compressing, "/sse", &[])
-        .assert_verdict("connected")
-        .finding("stream-buffered");
+        .assert_cause("stream-buffered")
+        .assert_proven("stream-buffered");
 }

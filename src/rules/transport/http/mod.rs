@@ -1,13 +1,17 @@
 //! Does the HTTP request reach MCP, and does the answer come back?
 
+pub(crate) mod buffering;
+pub(crate) mod compression;
 pub(crate) mod connection;
 mod failed;
 pub(crate) mod gate;
 pub(crate) mod headers;
+pub(crate) mod library;
 pub(crate) mod old_sse;
 pub(crate) mod other_clients;
 pub(crate) mod path;
 pub(crate) mod proxy;
+pub(crate) mod quota;
 pub(crate) mod redirect;
 pub(crate) mod reply;
 pub(crate) mod session;
@@ -24,6 +28,7 @@ use crate::{
 
 /// From the user's machine to the server's reply, and then what does not stop a check.
 pub(crate) static GROUPS: &[RuleGroup] = groups![
+    library,
     gate,
     proxy,
     connection,
@@ -31,9 +36,12 @@ pub(crate) static GROUPS: &[RuleGroup] = groups![
     redirect,
     headers,
     old_sse,
+    buffering,
     session,
     path,
+    quota,
     status,
+    compression,
     reply,
     other_clients
 ];
@@ -46,6 +54,8 @@ pub(crate) static BEYOND_PROXY: &[&dyn RuleSet] = &[
     &redirect::RULES,
     &headers::RULES,
     &old_sse::RULES,
+    &buffering::RULES,
+    &compression::RULES,
     &session::RULES,
     &path::RULES,
     &reply::RULES,

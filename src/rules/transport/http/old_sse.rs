@@ -1,11 +1,14 @@
 //! The HTTP+SSE transport of 2024-11-05, and its confusion with Streamable HTTP.
 
-use super::failed::{HttpFailure, address, blame, gateway_name, outcome};
+use super::{
+    buffering::held_back,
+    failed::{HttpFailure, address, blame, gateway_name, outcome},
+};
 use crate::{
     base::Layer,
     evidence::{
         Transport,
-        http::{EventStream, HttpProbe, Trace},
+        http::{EventStream, HttpProbe},
     },
     mcp::HttpTransport,
     policy::Mode,
@@ -14,9 +17,6 @@ use crate::{
 };
 
 const OLD_TRANSPORT: &str = spec!("2024-11-05", "basic/transports");
-const UNBUFFER: &str = "Turn off buffering and compression for this path in the proxy (nginx: \
-                        `proxy_buffering off; gzip off;`), or have the server send \
-                        `X-Accel-Buffering: no` and flush each event";
 
 rules! {
     /// The server speaks HTTP+SSE, which Streamable HTTP replaced in 2025-03-26.
@@ -45,16 +45,6 @@ rules! {
         OLD_TRANSPORT,
         owner: Server, rank: Symptom,
         supersedes: [transport::http::session::SESSION_LOST, transport::http::path::RULES];
-
-    /// Events do not arrive when they are sent, because something on the way buffers or compresses
-    /// the stream.
-    ///
-    /// The client waits for an event that sits in a proxy's buffer, and times out. In nginx set
-    /// `proxy_buffering off; gzip off;`, or have the server send `X-Accel-Buffering: no`.
-    STREAM_BUFFERED = "stream-buffered", Transport, "The event stream is held back",
-        spec!("basic/transports/streamable-http"),
-        owner: Proxy, rank: Symptom,
-        supersedes: [transport::http::session::SESSION_LOST, transport::http::path::RULES];
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
@@ -79,7 +69,6 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
                      set the entry's type to `sse`",
                 ),
         );
-        found.extend(held_by_compression(view));
     }
 }
 
@@ -103,7 +92,7 @@ fn refused_post(failed: &HttpFailure) -> Option<Finding> {
             )
         }
         EventStream::HeldBack => (
-            held_back(&failed.trace, "its `endpoint` event"),
+            held_back(&get, &failed.trace, "its `endpoint` event"),
             format!("{}, and no event", outcome(&get)),
         ),
     };
@@ -138,7 +127,11 @@ fn no_endpoint(failed: &HttpFailure) -> Option<Finding> {
     if !is_quiet {
         return None;
     }
-    Some(held_back(&failed.trace, "its `endpoint` event"))
+    Some(held_back(
+        &failed.trace,
+        &failed.trace,
+        "its `endpoint` event",
+    ))
 }
 
 fn foreign_endpoint(failed: &HttpFailure, endpoint: &str) -> Finding {
@@ -167,7 +160,7 @@ fn posted(failed: &HttpFailure) -> Option<Finding> {
     let is_swallowed =
         failed.trace.is_success() && failed.exchange.gave_up().is_some() && failed.is_handshake();
     if is_swallowed && gateway_name(&failed.trace).is_some() {
-        return Some(held_back(&failed.trace, "the reply"));
+        return Some(held_back(&failed.trace, &failed.trace, "the reply"));
     }
     None
 }
@@ -189,34 +182,4 @@ fn unrouted_endpoint(failed: &HttpFailure) -> Finding {
             "the server tells clients to post to `{path}`, which does not lead to it"
         ))
         .fix(fix)
-}
-
-fn held_back(trace: &Trace, what: &str) -> Finding {
-    let holder = gateway_name(trace).unwrap_or("a proxy or the server");
-    STREAM_BUFFERED
-        .error(format!(
-            "the URL serves an event stream, but {what} never arrives: {holder} seems to buffer it"
-        ))
-        .fix(UNBUFFER)
-}
-
-/// The stream that worked for us, asked for again with the `Accept-Encoding` that clients send.
-fn held_by_compression(view: &View) -> Option<Finding> {
-    let get = view
-        .web
-        .probe(HttpProbe::Listen)
-        .filter(|get| get.is_success() && !get.is_stream)?;
-    let finding = STREAM_BUFFERED
-        .warning(
-            "the event stream is held back when it may be compressed, and most clients allow that",
-        )
-        .evidence(format!(
-            "GET with `Accept-Encoding: gzip, deflate`: `Content-Encoding: {}`, and no event",
-            get.encoding()?
-        ));
-    Some(
-        finding
-            .evidence("the same GET without it brought the `endpoint` event")
-            .fix(UNBUFFER),
-    )
 }

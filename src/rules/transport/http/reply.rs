@@ -47,14 +47,6 @@ rules! {
     INVALID_BODY = "invalid-body", Transport, "A body or an event cannot be read", TRANSPORT,
         owner: Server, rank: Symptom;
 
-    /// The response is compressed although the request ruled that out.
-    ///
-    /// Clients that did not ask for compression cannot read it. A check never inflates it, since a
-    /// few bytes can become gigabytes. Make the server or the proxy respect `Accept-Encoding`.
-    COMPRESSION_FORCED = "compression-forced", Transport, "The response is compressed unasked",
-        "https://www.rfc-editor.org/rfc/rfc9110#name-accept-encoding",
-        owner: Server, rank: Symptom;
-
     /// A notification is answered with a status other than 202.
     ///
     /// Lenient clients go on. Strict ones, Codex among them, try to read a message from the body,
@@ -71,7 +63,8 @@ pub(crate) static UNREADABLE: &[&Rule] = &[
     &WRONG_CONTENT_TYPE,
     &STREAM_ENDED_EARLY,
     &EMPTY_RESPONSE,
-    &COMPRESSION_FORCED,
+    &super::compression::COMPRESSION_FORCED,
+    &super::compression::ENCODING_MISMATCH,
 ];
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
@@ -105,15 +98,7 @@ const ONE_MESSAGE: &str = "Send only JSON-RPC, in UTF-8 with no byte order mark:
 fn no_reply(failed: &HttpFailure) -> Option<Finding> {
     let trace = &failed.trace;
     let method = failed.exchange.method();
-    if let Some(encoding) = trace.encoding() {
-        let finding = COMPRESSION_FORCED.error(format!(
-            "the response is compressed with `{encoding}`, which the request ruled out"
-        ));
-        Some(
-            finding
-                .fix("Make the server or its proxy compress only when `Accept-Encoding` allows it"),
-        )
-    } else if trace.unfinished_event.is_some() {
+    if trace.unfinished_event.is_some() {
         let finding = STREAM_ENDED_EARLY.error(format!(
             "the reply to `{method}` has no blank line after it, so clients discard it"
         ));

@@ -32,19 +32,6 @@ rules! {
             transport::http::reply::UNREADABLE
         ];
 
-    /// The server answered 429: too many requests. The check stops sending at once.
-    ///
-    /// A client sends several requests in a burst each time it connects, so a limit has to allow
-    /// for that.
-    RATE_LIMITED = "rate-limited", Transport, "The server limits the rate of requests",
-        "https://www.rfc-editor.org/rfc/rfc6585#section-4",
-        owner: Server, rank: CatchAll,
-        supersedes: [
-            HTTP_REJECTED,
-            transport::silence::NO_RESPONSE,
-            transport::http::reply::UNREADABLE
-        ];
-
     /// An ordinary request was refused with an HTTP status, and no MCP reply.
     ///
     /// Something in front of the MCP handler refused it. The status and the body in the evidence
@@ -66,29 +53,12 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 
 fn server_side(failed: &HttpFailure) -> Option<Finding> {
     match failed.trace.status? {
-        429 => Some(rate_limited(failed)),
         // An error that MCP gave for this very request is judged by its own code.
         _ if failed.is_mcps_own_error() => None,
         status if failed.is_gateway_error() => Some(gateway(failed, status)),
         status @ 500.. => Some(internal(failed, status)),
         _ => None,
     }
-}
-
-fn rate_limited(failed: &HttpFailure) -> Finding {
-    let fix = match failed.trace.header("retry-after") {
-        Some(seconds) if seconds.parse::<u64>().is_ok() => {
-            format!("Wait {seconds} seconds, as `Retry-After` asks, and try again")
-        }
-        Some(date) => format!("Wait until {date}, as `Retry-After` asks, and try again"),
-        None => "Wait a while, and try again".to_owned(),
-    };
-    RATE_LIMITED
-        .error("the server refuses more requests for now (HTTP 429)")
-        .fix(format!(
-            "{fix}. If it keeps happening, raise the limit, or look for a client that reconnects \
-             in a loop"
-        ))
 }
 
 fn gateway(failed: &HttpFailure, status: u16) -> Finding {
@@ -164,7 +134,7 @@ fn rejected(failed: &HttpFailure) -> Option<Finding> {
     let reached_mcp =
         failed.exchange.reply.is_some() || (failed.is_handshake() && failed.view.heard());
     let status = failed.trace.status?;
-    if status < 300 || reached_mcp {
+    if status < 300 || status == 429 || reached_mcp {
         return None;
     }
     let fix = match status {

@@ -1,0 +1,62 @@
+//! A server's rate limit, and which of a check's requests a client would not have made.
+
+use super::Trace;
+use crate::{
+    evidence::{Exchange, Observations, Sender},
+    mcp,
+};
+
+/// With fewer requests left, a full check would leave too few for a client to connect and work.
+const FEW_REQUESTS: u64 = 30;
+
+impl Observations<'_> {
+    /// How many more requests the server last said it would take, if those are few.
+    pub(crate) fn scarce_requests(&self) -> Option<u64> {
+        let mut probes = self.web.probes.iter();
+        if probes.any(|(_, events)| Trace::new(events).status == Some(429)) {
+            return Some(0);
+        }
+        let mut latest_first = self.exchanges().rev();
+        let left = latest_first.find_map(|exchange| remaining(&Trace::new(exchange.http())))?;
+        (left < FEW_REQUESTS).then_some(left)
+    }
+
+    /// Whether a check sent `exchange` to connect or to list once more, when a client would have
+    /// had its tools already.
+    pub(crate) fn is_repetition(&self, exchange: &Exchange) -> bool {
+        let connecting = [
+            mcp::INITIALIZE,
+            mcp::INITIALIZED,
+            mcp::DISCOVER,
+            mcp::TOOLS_LIST,
+        ];
+        exchange.run.sender == Sender::Mcptriage
+            && connecting.contains(&exchange.method())
+            && self
+                .exchanges()
+                .take_while(|earlier| !std::ptr::eq(earlier.request, exchange.request))
+                .any(ends_a_list)
+    }
+}
+
+fn ends_a_list(exchange: &Exchange) -> bool {
+    exchange.method().ends_with("/list")
+        && exchange
+            .result()
+            .is_some_and(|page| page["nextCursor"].is_null())
+}
+
+/// From the usual headers, or from `RateLimit: "policy"; r=5` and its older form `remaining=5`.
+fn remaining(trace: &Trace) -> Option<u64> {
+    let plain = ["ratelimit-remaining", "x-ratelimit-remaining"];
+    if let Some(number) = plain.into_iter().find_map(|name| trace.header(name)) {
+        return number.trim().parse().ok();
+    }
+    trace
+        .header("ratelimit")?
+        .split([';', ','])
+        .filter_map(|parameter| parameter.trim().split_once('='))
+        .filter(|(name, _)| matches!(*name, "r" | "remaining"))
+        .filter_map(|(_, number)| number.parse().ok())
+        .min()
+}
