@@ -6,6 +6,7 @@ use super::{Error, McpOperation};
 use crate::{
     base::limits::LONGEST_WAIT,
     engine::setup,
+    mcp::apps::AppPages,
     policy::{Options, Permissions},
     recording::Starts,
 };
@@ -149,6 +150,7 @@ impl CheckOptions {
             operations,
             repeat,
             quick: self.quick,
+            app_pages: AppPages::Served,
             ..self.common.resolve()?
         })
     }

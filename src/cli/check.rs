@@ -19,6 +19,7 @@ use crate::{
         one_write,
         setup::ServerSetup,
     },
+    mcp::apps::AppPages,
     mcp::{Expectation, Operation, OperationKind, Revision, ToolArguments, ToolCall},
     policy::Options,
     redact::Redactor,
@@ -85,6 +86,7 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode, CommandError> {
         expect_tools: args.expect.expect_tool.clone(),
         protocols: args.expect.protocol.clone(),
         quick: args.expect.quick,
+        app_pages: AppPages::Served,
         ..args.target.options()
     };
     args.output.prepare(&mut options)?;

@@ -4,7 +4,7 @@ use super::{
     Console, RunPlan, capacity, connect, launch, oauth, offer,
     operations::Stretch,
     plan::{Action, ToolOffer, plan},
-    trial, web,
+    stay, trial, web,
 };
 use crate::{
     policy::Mode,
@@ -75,6 +75,7 @@ impl Driver<'_> {
                     open.perform(stretch, self.investigation).await;
                 }
                 Action::Close => self.close().await,
+                Action::Stay(stay) => stay::perform(stay, self.investigation, self.console).await,
                 Action::Trial(change) => self.try_change(change).await,
                 Action::Done => return self.close().await,
             }

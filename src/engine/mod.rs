@@ -20,6 +20,7 @@ mod plan;
 pub(crate) mod runtime;
 pub(crate) mod setup;
 mod silence;
+mod stay;
 pub(crate) mod trial;
 pub(crate) mod web;
 

@@ -7,10 +7,12 @@ use super::{
     launch::{self, LaunchAction},
     oauth::{self, OAuthAction},
     operations::{self, Stretch},
+    stay::{self, Stay},
     web::{self, WebAction},
 };
 use crate::{
     diagnosis::guidance::Guidance,
+    mcp::apps::AppPages,
     policy::{self, Halt, Mode, entry},
     rules::View,
     target::{Change, Endpoint},
@@ -38,6 +40,7 @@ pub(super) enum Action {
     Perform(Stretch),
     /// End the open conversation.
     Close,
+    Stay(Stay),
     Trial(Change),
     Done,
 }
@@ -96,6 +99,12 @@ impl Planner<'_, '_> {
         if view.runs.iter().any(handshakes::is_open) {
             return Some(Action::Close);
         }
+        if halt.is_none()
+            && let Some(stay) = stay::next(view)
+            && !self.guidance().has_root_cause
+        {
+            return Some(Action::Stay(stay));
+        }
         if !launch::may_look_around(view) {
             return None;
         }
@@ -127,12 +136,16 @@ impl Planner<'_, '_> {
     }
 
     fn operate(&self) -> Option<Action> {
-        if let Some(step) = self.toward_the_list()
-            && !self.is_after_error(&step)
-        {
-            return Some(step);
+        let pages = || operations::next_app_pages(self.view).map(Action::Perform);
+        let listed = || {
+            self.toward_the_list()
+                .filter(|step| !self.is_after_error(step))
+        };
+        match self.view.options.app_pages {
+            // Then nothing follows the call, and a crash that it leads to is not laid to a page.
+            AppPages::Served => pages().or_else(listed),
+            _ => listed().or_else(pages),
         }
-        operations::next_app_pages(self.view).map(Action::Perform)
     }
 
     /// The next part of the user's list, a conversation for it, or the offer of a call if they have

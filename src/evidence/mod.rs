@@ -20,6 +20,7 @@ mod lost_reply;
 mod note;
 pub(crate) mod oauth;
 mod observations;
+mod offers;
 mod overdue;
 mod prompt;
 mod run;

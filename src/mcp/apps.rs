@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use super::Tool;
+
 pub(crate) const EXTENSION: &str = "io.modelcontextprotocol/ui";
 pub(crate) const MIME_TYPE: &str = "text/html;profile=mcp-app";
 
@@ -14,11 +16,15 @@ pub(crate) enum Link<'a> {
     Invalid(&'a Value),
 }
 
-pub(crate) fn link(tool: &Value) -> Link<'_> {
-    let meta = &tool["_meta"];
+pub(crate) fn link_of(tool: &Tool) -> Link<'_> {
+    // Few tools have one, and the rest need not be parsed.
+    if !tool.text().contains("resourceUri") {
+        return Link::Absent;
+    }
+    let meta = &tool.json()["_meta"];
     // The flat key is the extension's older spelling.
     match meta["ui"].get("resourceUri").or(meta.get("ui/resourceUri")) {
-        None => Link::Absent,
+        None | Some(Value::Null) => Link::Absent,
         Some(Value::String(uri)) if uri.starts_with("ui://") => Link::Page(uri),
         Some(other) => Link::Invalid(other),
     }
@@ -34,6 +40,32 @@ impl<'a> Link<'a> {
     }
 }
 
+/// Whether `mime_type` is [`MIME_TYPE`], however it is spaced.
+pub(crate) fn is_page_type(mime_type: &str) -> bool {
+    let parts: Vec<&str> = mime_type.split(';').map(str::trim).collect();
+    MIME_TYPE.split(';').all(|part| parts.contains(&part))
+}
+
+/// The item with this URI, or with one that differs only in case or a last slash, or else the only
+/// item.
+pub(crate) fn content_for<'a>(result: &'a Value, uri: &str) -> Option<&'a Value> {
+    let items = result["contents"].as_array()?;
+    if let [only] = items.as_slice() {
+        return Some(only);
+    }
+    if let Some(exact) = items.iter().find(|item| item["uri"] == uri) {
+        return Some(exact);
+    }
+    let wanted = Some(normalized(uri));
+    items
+        .iter()
+        .find(|item| item["uri"].as_str().map(normalized) == wanted)
+}
+
+fn normalized(uri: &str) -> String {
+    uri.strip_suffix('/').unwrap_or(uri).to_lowercase()
+}
+
 /// The tools whose page is read.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) enum AppPages {
@@ -41,6 +73,8 @@ pub(crate) enum AppPages {
     None,
     OfTool(String),
     All,
+    /// Those that a host would fetch as it connects: all, if the server declares resources.
+    Served,
 }
 
 impl AppPages {
@@ -48,7 +82,7 @@ impl AppPages {
         match self {
             Self::None => false,
             Self::OfTool(name) => name == tool,
-            Self::All => true,
+            Self::All | Self::Served => true,
         }
     }
 }

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Owner, Precedence, Rank, Rule};
+use super::{About, Owner, Precedence, Rank, Rule};
 use crate::{
     base::{Layer, Location},
     target::Change,
@@ -15,6 +15,8 @@ pub(crate) struct Finding {
     pub layer: Layer,
     pub owner: Owner,
     pub precedence: Precedence,
+    /// Empty if it is about the server as a whole.
+    pub about: Vec<About>,
     pub severity: Severity,
     pub message: String,
     pub evidence: Vec<String>,
@@ -70,6 +72,18 @@ impl Finding {
             location: location.into(),
             ..self
         }
+    }
+
+    /// For a fault of certain tools or requests. It supersedes no finding about others.
+    pub(crate) fn about(mut self, things: impl IntoIterator<Item = About>) -> Self {
+        self.about.extend(things);
+        self
+    }
+
+    /// Whether `other` is about nothing that this is not about too.
+    pub(crate) fn reaches(&self, other: &Self) -> bool {
+        let is_included = |thing| self.about.iter().any(|own| own.includes(thing));
+        self.about.is_empty() || other.about.iter().all(is_included)
     }
 
     /// For a rule whose fault can turn up in more than one layer.

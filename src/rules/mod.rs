@@ -13,7 +13,7 @@
 ///
 /// `owner` is an [`Owner`]. `rank` is a [`Rank`], and may be left out, as may `supersedes`. That
 /// names rules or a file's `RULES`, by their paths from this module, whose findings an error or a
-/// stop of this rule makes needless.
+/// stop of this rule makes needless, unless they are [`About`] something else.
 macro_rules! rules {
     ($(
         $(#[doc = $doc:literal])+
@@ -68,11 +68,14 @@ macro_rules! groups {
     };
 }
 
+mod about;
 pub(crate) mod auth;
 pub(crate) mod call;
 pub(crate) mod client;
+mod complaint;
 pub(crate) mod config;
 pub(crate) mod conform;
+pub(crate) mod ending;
 mod finding;
 mod investigation;
 pub(crate) mod launch;
@@ -86,6 +89,7 @@ pub(crate) mod transport;
 mod trial;
 mod view;
 
+pub(crate) use about::About;
 pub use finding::Severity;
 pub(crate) use finding::{Finding, Fix};
 pub(crate) use investigation::Investigation;
@@ -113,6 +117,7 @@ static GROUPS: &[&[RuleGroup]] = &[
     protocol::GROUPS,
     tools::GROUPS,
     call::GROUPS,
+    ending::GROUPS,
     tools::baseline::GROUPS,
     privacy::GROUPS,
     conform::GROUPS,

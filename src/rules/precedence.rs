@@ -1,7 +1,7 @@
 //! How a rule says which finding gives way when one fault sets off several rules.
 //!
-//! Only an error or a stop supersedes anything. `diagnosis::resolver` applies what is declared
-//! here.
+//! Only an error or a stop supersedes anything, and one that is about certain tools or requests
+//! leaves the findings about others. `diagnosis::resolver` applies what is declared here.
 
 use std::fmt;
 

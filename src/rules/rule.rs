@@ -64,6 +64,7 @@ impl Rule {
             layer: self.layer,
             owner: self.owner,
             precedence: self.precedence,
+            about: Vec::new(),
             severity,
             message: message.into(),
             evidence: Vec::new(),

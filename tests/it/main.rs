@@ -13,6 +13,7 @@ mod auth;
 mod call;
 mod config;
 mod conform;
+mod evidence;
 mod formats;
 mod harm;
 mod inspect;

@@ -18,8 +18,9 @@
 //! `patch` and `patch_result` change members of it (`"<absent>"` removes one). The others are
 //! `stdout` and `stderr` (text, with `{pid}` and `{$VARIABLE}` filled in), `bytes`, `flood`,
 //! `sleep`, `exit`, `abort`, `spawn` (a command that is left running), `lock` (a file), `hold`
-//! (milliseconds: `delay` for this reply alone), `repeat` (the request, to stdout), and
-//! `unless_env`: `[NAME, [actions]]`.
+//! (milliseconds: `delay` for this reply alone), `repeat` (the request, to stdout),
+//! `unless_env`: `[NAME, [actions]]`, and `later`: `[MILLISECONDS, [actions]]`, which keeps the
+//! process alive as a timer of Node.js does.
 
 #![allow(clippy::unwrap_used, clippy::panic)]
 
@@ -38,6 +39,7 @@ const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
 const REFUSAL: &str =
     "{\"jsonrpc\":\"2.0\",\"id\":null,\"error\":{\"code\":-32700,\"message\":\"no\"}}\n";
 
+#[derive(Default)]
 struct Puppet {
     script: Value,
     journal: String,
@@ -47,6 +49,7 @@ struct Puppet {
     reply: Option<Value>,
     hold: Option<u64>,
     locks: Vec<fs::File>,
+    timers: Vec<thread::JoinHandle<()>>,
 }
 
 fn main() {
@@ -56,12 +59,7 @@ fn main() {
     let mut puppet = Puppet {
         script,
         journal,
-        seen: HashMap::new(),
-        unflushed: Vec::new(),
-        request: Value::Null,
-        reply: None,
-        hold: None,
-        locks: Vec::new(),
+        ..Puppet::default()
     };
     let starts = fs::read_to_string(&puppet.journal)
         .unwrap_or_default()
@@ -76,6 +74,9 @@ fn main() {
     }
     while let Some(message) = puppet.read() {
         puppet.handle(&message);
+    }
+    for timer in puppet.timers.drain(..) {
+        timer.join().unwrap();
     }
     puppet.act(&puppet.script["end"].clone());
     write(&puppet.unflushed);
@@ -235,6 +236,12 @@ impl Puppet {
                     self.act(&value[1])
                 }
                 "unless_env" => {}
+                "later" => {
+                    let actions = [json!([{"sleep": value[0]}]), value[1].clone()];
+                    self.timers.push(thread::spawn(move || {
+                        actions.iter().for_each(|list| Puppet::default().act(list));
+                    }));
+                }
                 other => panic!("unknown action {other}"),
             }
         }

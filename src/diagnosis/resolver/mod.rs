@@ -107,11 +107,15 @@ impl Candidate {
         self.finding.is_cause()
             && self.finding.rule != other.finding.rule
             && self.finding.precedence.names(other.finding.rule)
+            && self.finding.reaches(&other.finding)
     }
 
     /// Whether this supersedes `other` by rank alone.
     fn explains(&self, other: &Self) -> bool {
         if !self.finding.is_cause() || self.order() >= other.order() {
+            return false;
+        }
+        if !self.finding.reaches(&other.finding) {
             return false;
         }
         match other.rank() {
@@ -231,11 +235,11 @@ fn add_aside(kept: &mut Vec<Candidate>, mut aside: Candidate) {
 /// A rule may report a hazard as a warning, and as an error that the server failed because of it.
 /// One is enough.
 fn without_warnings_of_causes(mut findings: Vec<Finding>) -> Vec<Finding> {
-    let with_cause: Vec<_> = findings
-        .iter()
-        .filter(|finding| finding.is_cause())
-        .map(|finding| finding.rule)
-        .collect();
-    findings.retain(|finding| finding.is_cause() || !with_cause.contains(&finding.rule));
+    let mut causes = findings.clone();
+    causes.retain(Finding::is_cause);
+    findings.retain(|finding| {
+        let is_repeated = |cause: &Finding| cause.rule == finding.rule && cause.reaches(finding);
+        finding.is_cause() || !causes.iter().any(is_repeated)
+    });
     findings
 }

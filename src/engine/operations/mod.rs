@@ -22,13 +22,15 @@ pub(super) use stretch::Stretch;
 use super::handshakes;
 use crate::{
     evidence::{Conversation, Occasion},
-    mcp::{self, Expectation, Operation, OperationKind, Revision, Tool},
+    mcp::{self, Expectation, Operation, OperationKind, Revision, Tool, apps::AppPages},
     policy::{self, secret_in_logs::SecretWatch},
     rules::View,
 };
 
 /// This many operations go one at a time, so that a short list meets the gates before each.
 const ONE_AT_A_TIME: u64 = 8;
+/// A check reads no more pages of MCP Apps than this, since each may be megabytes long.
+const MOST_SERVED_PAGES: u64 = 32;
 
 /// The next part of the user's list, if it is due in the open conversation.
 pub(super) fn next_listed(view: &View) -> Option<Stretch> {
@@ -57,16 +59,21 @@ pub(super) fn next_app_pages(view: &View) -> Option<Stretch> {
     let conversation = handshakes::live(view)?;
     // A server that has left one request unanswered would cost a timeout for each page.
     conversation.exchanges.last()?.reply?;
-    let mut known = pages_read(conversation);
+    let mut known: HashSet<&str> = view.ordinary().flat_map(pages_read).collect();
     let done = known.len() as u64;
+    let end = match view.options.app_pages {
+        AppPages::Served if !view.declares("resources") => return None,
+        AppPages::Served => MOST_SERVED_PAGES,
+        _ => end_of_stretch(done),
+    };
     let tools = view
         .tools()
         .iter()
         .filter(|tool| view.options.app_pages.includes(tool.name()));
-    let linked = tools.filter_map(|tool| mcp::apps::link(tool.json()).page());
+    let linked = tools.filter_map(|tool| mcp::apps::link_of(tool).page());
     let unread = linked.filter(|uri| known.insert(uri));
     let pages: Vec<Operation> = unread
-        .take((end_of_stretch(done) - done) as usize)
+        .take(end.saturating_sub(done) as usize)
         .map(page_read)
         .collect();
     if pages.is_empty() {
@@ -182,7 +189,7 @@ fn pages_read<'a>(conversation: &Conversation<'a>) -> HashSet<&'a str> {
     uris
 }
 
-/// A page that cannot be read is described with its error, and fails nothing.
+/// A page that cannot be read keeps no other from being read.
 fn page_read(uri: &str) -> Operation {
     Operation::new(
         OperationKind::ReadResource {

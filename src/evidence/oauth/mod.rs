@@ -13,7 +13,7 @@ pub(crate) use challenge::Challenge;
 pub(crate) use claims::Claims;
 pub(crate) use credential::Credential;
 pub(crate) use login::{Grant, LoginFacts, LoginFault};
-pub(crate) use refusal::{Refusal, mentions};
+pub(crate) use refusal::{REFUSAL_PHRASES, Refusal, mentions};
 
 #[derive(Debug, Default)]
 pub(crate) struct OAuthFacts {

@@ -37,7 +37,7 @@ const CREDENTIAL_WORDS: &[&str] = &[
 ];
 
 /// Phrases that show a refusal where no HTTP status does.
-const REFUSAL_PHRASES: &[&str] = &[
+pub(crate) const REFUSAL_PHRASES: &[&str] = &[
     "401 unauthorized",
     "unauthenticated",
     "not authenticated",

@@ -10,7 +10,7 @@ use crate::{
 
 pub(crate) fn app_info(view: &View, tool: &Tool) -> Value {
     let mut info = json!({"hasApp": false, "toolName": tool.name()});
-    match mcp::apps::link(tool.json()) {
+    match mcp::apps::link_of(tool) {
         Link::Absent => {}
         Link::Invalid(link) => {
             info["resourceError"] = format!("the link {link} is not a ui:// URI").into()
@@ -30,9 +30,7 @@ pub(crate) fn app_info(view: &View, tool: &Tool) -> Value {
 
 /// The result of reading `uri`, or why there is none.
 fn page<'a>(view: &View<'a>, uri: &str) -> Result<&'a Value, String> {
-    let read = view.exchanges().rfind(|exchange| {
-        exchange.method() == mcp::RESOURCES_READ && exchange.request.params()["uri"] == uri
-    });
+    let read = view.read_of(uri);
     let read = read.ok_or("the server stopped answering before the page was read")?;
     if let Some(message) = read
         .reply
@@ -48,7 +46,7 @@ fn page<'a>(view: &View<'a>, uri: &str) -> Result<&'a Value, String> {
 }
 
 fn describe_page(result: &Value, uri: &str, info: &mut Value) {
-    let content = content_for(result, uri).unwrap_or(&Value::Null);
+    let content = mcp::apps::content_for(result, uri).unwrap_or(&Value::Null);
     let holder = if content["_meta"]["ui"].is_object() {
         content
     } else {
@@ -62,26 +60,6 @@ fn describe_page(result: &Value, uri: &str, info: &mut Value) {
     if let Some(mime_type) = content["mimeType"].as_str() {
         info["resourceMimeType"] = mime_type.into();
     }
-}
-
-/// The item with this URI, or with one that differs only in case or a last slash, or else the only
-/// item.
-fn content_for<'a>(result: &'a Value, uri: &str) -> Option<&'a Value> {
-    let items = result["contents"].as_array()?;
-    if let [only] = items.as_slice() {
-        return Some(only);
-    }
-    if let Some(exact) = items.iter().find(|item| item["uri"] == uri) {
-        return Some(exact);
-    }
-    let wanted = Some(normalized(uri));
-    items
-        .iter()
-        .find(|item| item["uri"].as_str().map(normalized) == wanted)
-}
-
-fn normalized(uri: &str) -> String {
-    uri.strip_suffix('/').unwrap_or(uri).to_lowercase()
 }
 
 fn copy(from: &Value, names: &[&str], info: &mut Value) {

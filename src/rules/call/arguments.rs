@@ -7,7 +7,7 @@ use super::listed_tool;
 use crate::{
     base::wording::{closest, list},
     mcp::{Expectation, Operation, Tool, ToolCall},
-    rules::{Finding, Findings, View, tools::examples},
+    rules::{About, Finding, Findings, View, tools::examples},
     schema::{self, Fit, Problem, ValidationError},
 };
 
@@ -70,7 +70,7 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
                 .iter()
                 .any(|known| known.rule == finding.rule && known.severity == finding.severity)
             {
-                findings.push(finding);
+                findings.push(finding.about([About::tool(&call.tool)]));
             }
         }
     }

@@ -14,13 +14,18 @@ use crate::{
     base::Layer,
     evidence::Exchange,
     mcp::{self, Era, Expectation, Message, Tool},
-    rules::{Finding, Severity, View, launch::telling_lines, protocol::RESULT_SHAPE},
+    rules::{
+        Finding, Severity, View,
+        complaint::{Complaint, Trouble},
+        launch::telling_lines,
+        protocol::RESULT_SHAPE,
+    },
 };
 
 const URL_ELICITATION_REQUIRED: i64 = -32042;
 
 /// What an error's text gives away, in lower case, and the fix for it.
-const HINTS: [(&[&str], &str); 6] = [
+const HINTS: [(&[&str], &str); 5] = [
     (
         &["codec can't encode"],
         "Set PYTHONUTF8=1 in the server's env: Python is using a Windows code page",
@@ -37,19 +42,6 @@ const HINTS: [(&[&str], &str); 6] = [
     (
         &["rate limit", "quota", "too many requests"],
         "Wait, or raise the quota of the service behind the tool",
-    ),
-    (
-        &[
-            "econnrefused",
-            "connection refused",
-            "enotfound",
-            "getaddrinfo",
-            "fetch failed",
-            "name resolution",
-            "dial tcp",
-        ],
-        "Check the address of the service behind the tool, and that the server can reach it, \
-         through a proxy if needed",
     ),
     (
         &[
@@ -109,7 +101,9 @@ pub(super) fn failed(view: &View, call: &Exchange, text: &str) -> Finding {
 /// `text` is the error in lower case, and `logged` is what stderr adds to it.
 fn cause_of_error(view: &View, call: &Exchange, text: &str, logged: &[String]) -> Finding {
     let tool = tool_name(call);
-    if view.tool(tool).is_some_and(Tool::needs_task) && call.request.era() == Era::Legacy {
+    let is_task =
+        view.tool(tool).is_some_and(Tool::needs_task) && call.request.era() == Era::Legacy;
+    if is_task || call.reply.is_some_and(demands_tasks) {
         return as_task(tool);
     }
     let code = call.reply.and_then(Message::error_code);
@@ -147,14 +141,30 @@ fn cause_of_error(view: &View, call: &Exchange, text: &str, logged: &[String]) -
     if is_rejection && !is_unlisted {
         return rejected(view, call);
     }
-    let fix = if is_unlisted {
-        "Make the `tools/call` handler serve every name that `tools/list` gives"
-    } else {
-        hint(&(logged.concat().to_lowercase() + text))
+    let finding = TOOL_ERROR.error(format!("`{tool}` was reached, and reported an error"));
+    if is_unlisted {
+        return finding
+            .fix("Make the `tools/call` handler serve every name that `tools/list` gives");
+    }
+    let words = logged.join("\n") + text;
+    match Complaint::read(view, &words) {
+        // Other troubles may be those of the call's own arguments.
+        Some(complaint) if complaint.trouble == Some(Trouble::Unreachable) => {
+            complaint.advise(finding)
+        }
+        _ => finding.fix(hint(&words.to_lowercase())),
+    }
+}
+
+/// Whether `reply` refuses a client for want of the tasks extension.
+fn demands_tasks(reply: &Message) -> bool {
+    let Some(error) = reply.error() else {
+        return false;
     };
-    TOOL_ERROR
-        .error(format!("`{tool}` was reached, and reported an error"))
-        .fix(fix)
+    let required = &error["data"]["requiredCapabilities"];
+    let extension = required["extensions"].get("io.modelcontextprotocol/tasks");
+    reply.error_code() == Some(mcp::MISSING_CAPABILITY)
+        && extension.or(required.get("tasks")).is_some()
 }
 
 fn says(text: &str, phrases: &[&str]) -> bool {

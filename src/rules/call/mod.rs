@@ -15,7 +15,7 @@ use std::ptr;
 
 use serde_json::Value;
 
-use super::{Finding, RuleGroup, View};
+use super::{About, Finding, RuleGroup, View};
 use crate::{
     evidence::{Exchange, Handshake},
     mcp::{
@@ -87,8 +87,9 @@ fn expectation<'a>(call: &Exchange<'a>) -> &'a Expectation {
     }
 }
 
-/// With several `--protocol`s, says in which one the call had this finding.
+/// Ties a finding to the tool of `call`. With several `--protocol`s, says in which one that was.
 fn with_revision(view: &View, call: &Exchange, finding: Finding) -> Finding {
+    let finding = finding.about([About::exchange(call)]);
     match revision_of(view, call) {
         Some(revision) => finding.evidence(format!("this was the call in {revision}")),
         None => finding,

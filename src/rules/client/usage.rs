@@ -13,7 +13,7 @@ use crate::{
     mcp::{self, Era},
     policy::write::may_suggest,
     rules::{
-        Finding, Findings, Rank, Severity, View, call::CALL_TIMEOUT, launch::telling_lines,
+        About, Finding, Findings, Rank, Severity, View, call::CALL_TIMEOUT, launch::telling_lines,
         transport::NO_RESPONSE, transport::silence::STDOUT_UNFLUSHED,
     },
 };
@@ -206,7 +206,9 @@ fn arguments(view: &View) -> Option<Finding> {
         "the client called `{}` with arguments that break its `inputSchema`",
         name(call)
     );
-    let finding = CLIENT_ARGUMENTS_INVALID.finding(severity(view, call), message);
+    let finding = CLIENT_ARGUMENTS_INVALID
+        .finding(severity(view, call), message)
+        .about([About::exchange(call)]);
     let fix = "Make the client send what the schema says. For a model, give each property a direct \
                `type` and a description";
     Some(
@@ -246,6 +248,7 @@ fn unlisted(view: &View) -> Option<Finding> {
     };
     let finding = CLIENT_TOOL_UNLISTED
         .finding(severity(view, call), message)
+        .about([About::exchange(call)])
         .evidence(outcome(call));
     Some(
         finding

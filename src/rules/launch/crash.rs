@@ -6,11 +6,11 @@ use super::{
     command::{self, DEBUGGING},
     difference, entry,
     failure::{FailureMoment, LaunchFailure},
-    gates,
+    gates, unrecognised,
 };
 use crate::{
     evidence::Exit,
-    rules::{Finding, Findings, Rank, View, transport::WITHOUT_ASKING},
+    rules::{Finding, Findings, Rank, View},
 };
 
 rules! {
@@ -123,6 +123,8 @@ rules! {
 
     /// The process ended before it answered, for a reason of its own. The evidence has the lines of
     /// its output that say why, without the stack frames.
+    ///
+    /// If they name an argument or a variable that the server was given, the finding points at it.
     CRASHED_AT_START = "crashed-at-start", Launch, "The server crashes as it starts", DEBUGGING,
         owner: Server, rank: CatchAll;
 }
@@ -157,56 +159,14 @@ fn explain(view: &View, failure: &LaunchFailure) -> Finding {
         return finding;
     }
     match (&failure.recognised, failure.exit()) {
-        (Some(recognised), _) => advice::sharpen(view, failure, recognised),
+        (Some(recognised), _) => {
+            unrecognised::locate(view, failure, advice::sharpen(view, failure, recognised))
+        }
         (None, Some(Exit::Signal(_))) => {
-            advice::suspect_runtime(view, failure, unrecognised(failure))
+            advice::suspect_runtime(view, failure, unrecognised::crash(view, failure))
         }
         (None, exit) if failure.output.all().next().is_none() => entry::silent_exit(view, exit),
-        (None, _) => unrecognised(failure).evidence_lines(advice::unmet_requirement(view, failure)),
+        (None, _) => unrecognised::crash(view, failure)
+            .evidence_lines(advice::unmet_requirement(view, failure)),
     }
-}
-
-fn unrecognised(failure: &LaunchFailure) -> Finding {
-    if let Some(prompt) = failure.run.fatal_prompt() {
-        return CRASHED_AT_START
-            .error(
-                "the server asked a person a question, took the client's request for the answer, \
-                 and gave up",
-            )
-            .evidence(prompt)
-            .evidence_lines(failure.output.telling())
-            .fix(WITHOUT_ASKING);
-    }
-    let (message, fix) = match (failure.exit(), failure.output.has_complaint()) {
-        (Some(exit @ Exit::Signal(9)), _) => (
-            format!("the server was killed as it started, by {exit}"),
-            "Check its memory limit. On macOS, check that the program is signed and not \
-             quarantined",
-        ),
-        (Some(exit @ Exit::Signal(_)), _) => (
-            format!("the server crashed as it started, with {exit}"),
-            "Install it again for this machine and runtime: such a crash usually comes from native \
-             code",
-        ),
-        (Some(Exit::Code(0)), false) => (
-            "the server finished without answering".to_owned(),
-            "Check that these arguments start it in stdio mode, and that it goes on reading stdin",
-        ),
-        _ => (
-            "the server failed as it started".to_owned(),
-            "Deal with the error that the server reports. Look at its arguments and settings first",
-        ),
-    };
-    let message = match failure
-        .output
-        .headline()
-        .filter(|line| line.text.len() <= 120)
-    {
-        Some(line) => format!("{message}: {}", line.text.trim_end_matches(['.', ':'])),
-        None => message,
-    };
-    CRASHED_AT_START
-        .error(message)
-        .evidence_lines(failure.output.telling())
-        .fix(fix)
 }

@@ -15,7 +15,9 @@ mod obstacle;
 mod output;
 mod remedy;
 mod signatures;
+mod unrecognised;
 mod variables;
+pub(crate) mod warnings;
 
 pub(crate) use busy::{live_copy_beside, mentions_contention};
 pub(crate) use crash::{ALREADY_RUNNING, PORT_IN_USE};
@@ -28,11 +30,17 @@ use crate::evidence::Run;
 
 /// Every way in which a started process can die is judged by `crash`, which the other modules
 /// advise.
-pub(crate) static GROUPS: &[RuleGroup] = groups![encoding, command, docker, gates, crash];
+pub(crate) static GROUPS: &[RuleGroup] = groups![encoding, command, docker, gates, crash, warnings];
 
 /// The lines of a server's stderr that say what went wrong, each as a line of evidence.
 pub(crate) fn telling_lines(run: &Run) -> Vec<String> {
     output::Output::read(&run.stderr.text(), []).telling()
+}
+
+/// The one line of a server's stderr that best says what went wrong, if any complains.
+pub(crate) fn headline(run: &Run) -> Option<String> {
+    let output = output::Output::read(&run.stderr.text(), []);
+    Some(output.headline()?.text.clone())
 }
 
 /// What the output of the server's failed launch was recognised as.

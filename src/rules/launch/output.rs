@@ -29,7 +29,8 @@ enum LineKind {
     /// It has a word such as "failed" in it.
     Complaint,
     Plain,
-    /// Logged as a warning or less.
+    Warning,
+    /// Logged as less than a warning.
     Aside,
     /// A file and a line number.
     Place,
@@ -154,7 +155,7 @@ impl Output {
         Some(chain.iter().filter(|line| line.is_statement()).collect())
     }
 
-    fn push(&mut self, stream: &'static str, raw: &str) {
+    pub(crate) fn push(&mut self, stream: &'static str, raw: &str) {
         // Python draws a margin beside the members of an exception group.
         let raw = raw.trim_start().strip_prefix("| ").unwrap_or(raw);
         let text = raw.trim();
@@ -212,7 +213,7 @@ impl Output {
         let recent = self.lines.iter_mut().rev().take(15);
         for line in recent.take_while(|line| !line.is_trace()) {
             let names_error = line.text.contains("Error") || line.text.contains("Exception");
-            if names_error && line.kind != LineKind::Aside {
+            if names_error && !matches!(line.kind, LineKind::Warning | LineKind::Aside) {
                 line.kind = LineKind::Exception;
                 return;
             }
@@ -223,6 +224,15 @@ impl Output {
 impl OutputLine {
     pub(crate) fn evidence(&self) -> String {
         format!("{}: {}", self.stream, self.text)
+    }
+
+    pub(crate) fn is_warning(&self) -> bool {
+        self.kind == LineKind::Warning
+    }
+
+    /// Whether it is neither routine logging nor a part of a stack trace.
+    pub(crate) fn may_worry(&self) -> bool {
+        self.is_statement() || self.is_warning()
     }
 
     fn complains(&self) -> bool {
@@ -308,8 +318,10 @@ fn level(text: &str) -> LineKind {
     let level = words
         .clone()
         .take(6)
-        .find(|word| is_complaint(word) || is_aside(word));
-    if level.is_some_and(is_aside) {
+        .find(|word| is_complaint(word) || is_warning(word) || is_aside(word));
+    if level.is_some_and(is_warning) {
+        LineKind::Warning
+    } else if level.is_some_and(is_aside) {
         LineKind::Aside
     } else if words.any(is_complaint) {
         LineKind::Complaint
@@ -323,7 +335,11 @@ fn is_complaint(word: &str) -> bool {
 }
 
 fn is_aside(word: &str) -> bool {
-    ["warn", "info", "debug", "trace", "notice"].contains(&word) || word.ends_with("warning")
+    ["info", "debug", "trace", "notice"].contains(&word)
+}
+
+fn is_warning(word: &str) -> bool {
+    word == "warn" || word.ends_with("warning")
 }
 
 #[cfg(test)]

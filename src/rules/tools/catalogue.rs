@@ -8,7 +8,7 @@ use crate::{
     evidence::Source,
     mcp::Tool,
     policy::write::may_suggest,
-    rules::{Finding, Findings, Rank, View},
+    rules::{About, Finding, Findings, Rank, View},
 };
 
 rules! {
@@ -126,7 +126,7 @@ fn duplicates(tools: &[&Tool]) -> Option<Finding> {
         0 => return None,
         1 => format!(
             "more than one tool is named {}",
-            list(names.into_iter().map(label))
+            list(names.iter().copied().map(label))
         ),
         several => format!(
             "{} are each given to more than one tool",
@@ -153,6 +153,7 @@ fn duplicates(tools: &[&Tool]) -> Option<Finding> {
     Some(
         DUPLICATE_TOOL
             .error(message)
+            .about(names.into_iter().map(About::tool))
             .evidence_lines(examples(lines))
             .fix(fix),
     )
@@ -176,6 +177,7 @@ fn missing(view: &View, tools: &[&Tool], absence: &str) -> Option<Finding> {
         "the server has no tool named {}",
         list(absent.iter().copied().map(label))
     ));
+    let finding = finding.about(absent.iter().copied().map(About::tool));
     let mut nearest = Vec::new();
     let mut swaps = Vec::new();
     for name in &absent {

@@ -4,11 +4,16 @@ use std::{collections::HashSet, ptr};
 
 use serde_json::Value;
 
+use super::other_lists;
 use crate::{
     base::wording::count,
     evidence::{Activity, Exchange, Exit, Handshake, Listing, Sender, Transport},
     mcp::{self, Era, Message},
-    rules::{Finding, Findings, View, launch::telling_lines},
+    rules::{
+        About, Finding, Findings, View,
+        complaint::Complaint,
+        launch::{headline, telling_lines},
+    },
 };
 
 rules! {
@@ -41,22 +46,29 @@ rules! {
         owner: Server,
         supersedes: [TOOLS_LIST_FAILED, DECLARED_LIST_FAILED, call::arguments::RULES];
 
-    /// The server declares `resources` or `prompts`, but cannot list them. Clients ask for every
-    /// declared list when they connect, and report the failure. If the request kills the server,
-    /// its tools go with it.
+    /// The server declares `resources`, `prompts` or `logging`, but fails on the request that
+    /// clients then send as they connect. If that kills the server, its tools go with it. If the
+    /// error shows that a database is down or a credential is refused, its tools will fail too.
     ///
-    /// Answer with a list, even an empty one, or stop declaring the capability.
+    /// Mend what the error names. Otherwise answer with a list, even an empty one, or stop
+    /// declaring the capability.
     DECLARED_LIST_FAILED = "declared-list-failed", Tools,
         "Declared resources or prompts cannot be listed", spec!("server/resources#capabilities"),
-        owner: Server, rank: Symptom, supersedes: [call::arguments::RULES];
+        owner: Server, rank: Symptom;
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
     let lists = &view.listings;
-    found.extend(lists.iter().find_map(|listing| undeclared(view, listing)));
-    found.extend(lists.iter().find_map(endless));
-    found.extend(lists.iter().find_map(|listing| failed(view, listing)));
-    found.extend(other_lists(view));
+    let faults = [
+        lists.iter().find_map(|listing| undeclared(view, listing)),
+        lists.iter().find_map(endless),
+        lists.iter().find_map(|listing| failed(view, listing)),
+    ];
+    for fault in faults.into_iter().flatten() {
+        found.push(fault.about([About::Request(mcp::TOOLS_LIST.to_owned())]));
+    }
+    found.extend(other_lists::failed(view));
+    found.extend(other_lists::endless(view));
 }
 
 /// The handshake that succeeded in the run of `exchange`.
@@ -135,7 +147,20 @@ fn failed(view: &View, listing: &Listing) -> Option<Finding> {
     if let Some(other) = view.listings.iter().find(|other| other.is_complete()) {
         finding = finding.evidence(contrast(other.era, listing.era));
     }
-    Some(finding.evidence_lines(last_words(page)).fix(fix))
+    let finding = finding.evidence_lines(last_words(page)).fix(fix);
+    match complaint_of(view, page) {
+        Some(complaint) => Some(complaint.advise(finding)),
+        None => Some(finding),
+    }
+}
+
+/// What the error reply to `page` says, or the last words of a process that died of it.
+fn complaint_of(view: &View, page: &Exchange) -> Option<Complaint> {
+    let words = match page.reply {
+        Some(reply) => reply.error_text()?,
+        None => page.death().and_then(|_| headline(page.run))?,
+    };
+    Complaint::read(view, &words)
 }
 
 /// A line of evidence for a list that `worked` in one era and `failed` in that or the other.
@@ -147,7 +172,7 @@ fn contrast(worked: Era, failed: Era) -> String {
     }
 }
 
-fn is_unknown_method(page: &Exchange) -> bool {
+pub(super) fn is_unknown_method(page: &Exchange) -> bool {
     page.reply.and_then(Message::error_code) == Some(mcp::METHOD_NOT_FOUND)
 }
 
@@ -202,50 +227,8 @@ fn how_it_failed(view: &View, listing: &Listing, page: &Exchange) -> (&'static s
     }
 }
 
-fn other_lists(view: &View) -> Option<Finding> {
-    let failures: Vec<&Exchange> = view
-        .exchanges()
-        .filter(|exchange| is_declared_list(view, exchange) && has_failed(exchange))
-        .collect();
-    let worst = failures
-        .iter()
-        .find(|exchange| exchange.death().is_some())
-        .or(failures.first())?;
-    let method = worst.method();
-    let capability = method.split('/').next()?;
-    let finding = match worst.death() {
-        Some(_) => DECLARED_LIST_FAILED.error(format!(
-            "the server dies on `{method}`, which clients send as they connect"
-        )),
-        None => DECLARED_LIST_FAILED.warning(format!(
-            "the server declares `{capability}`, but `{method}` fails"
-        )),
-    };
-    let finding = finding.evidence_lines(super::examples(
-        failures.iter().map(|exchange| exchange.describe()),
-    ));
-    let fix = format!(
-        "Answer `{method}` with a list, even an empty one, or remove `{capability}` from the \
-         capabilities"
-    );
-    Some(finding.evidence_lines(last_words(worst)).fix(fix))
-}
-
-/// Whether `exchange` asks for resources or prompts that the server declares.
-fn is_declared_list(view: &View, exchange: &Exchange) -> bool {
-    let capability = match exchange.method() {
-        "prompts/list" => "prompts",
-        "resources/list" => "resources",
-        // Many servers that have resources have no templates, and say so with an error.
-        "resources/templates/list" if exchange.reply.is_none() => "resources",
-        _ => return false,
-    };
-    handshake_of(view, exchange)
-        .is_some_and(|handshake| !handshake.capabilities()[capability].is_null())
-}
-
 /// A request that a recording simply ends on has not failed.
-fn has_failed(exchange: &Exchange) -> bool {
+pub(super) fn has_failed(exchange: &Exchange) -> bool {
     match exchange.reply {
         Some(reply) => reply.error().is_some(),
         None => {
@@ -256,7 +239,7 @@ fn has_failed(exchange: &Exchange) -> bool {
 }
 
 /// A server that replied has said what it had to say.
-fn last_words(exchange: &Exchange) -> Vec<String> {
+pub(super) fn last_words(exchange: &Exchange) -> Vec<String> {
     let is_wanted = exchange.reply.is_none() && exchange.run.transport == Transport::Stdio;
     if is_wanted {
         telling_lines(exchange.run)

@@ -6,6 +6,8 @@ pub(crate) mod definitions;
 mod hazard;
 pub(crate) mod listing;
 pub(crate) mod names;
+mod other_lists;
+pub(crate) mod pages;
 pub(crate) mod portable;
 pub(crate) mod sizes;
 pub(crate) mod stability;
@@ -30,7 +32,8 @@ pub(crate) static GROUPS: &[RuleGroup] = groups![
     catalogue,
     portable,
     names,
-    sizes
+    sizes,
+    pages
 ];
 
 /// The tools to judge. A list that never came to its end has a finding already, and may repeat

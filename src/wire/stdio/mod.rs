@@ -21,7 +21,7 @@ pub(crate) use process::ServerProcess;
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
     process::{ChildStderr, ChildStdin, ChildStdout},
-    time::{Instant, sleep_until},
+    time::{Instant, sleep_until, timeout},
 };
 
 use super::{Next, framer::Framer};
@@ -37,6 +37,8 @@ use crate::{
 const NEWLINE_GRACE: Duration = Duration::from_millis(200);
 /// How long the pipes are read after an exit. A grandchild may hold them open for ever.
 const DRAIN: Duration = Duration::from_millis(150);
+/// A pipe that gives nothing for this long after an exit has been emptied.
+const LULL: Duration = Duration::from_millis(1);
 /// How long a process may take to exit once it has closed its stdout.
 const EXIT_GRACE: Duration = Duration::from_secs(2);
 const LONGEST_STDERR_REPLY: usize = 4 << 20;
@@ -191,13 +193,34 @@ impl StdioWire {
         while self.process.advance_ending() == Progress::Waiting {
             self.listen_until_next_look(run).await;
         }
+        self.read_the_rest(run).await;
         drop(self);
         await_endings().await;
     }
 
+    /// Records the exit, and what is left in the pipes. It does not wait for a daemon that holds
+    /// them open.
+    async fn read_the_rest(&mut self, run: &mut Recorder<'_>) {
+        let deadline = Instant::now() + DRAIN;
+        while self.output != OutputState::Ended && Instant::now() < deadline {
+            if timeout(LULL, self.pump(run, deadline)).await.is_err() {
+                break;
+            }
+        }
+        if self.output != OutputState::Ended && self.exit.is_some() {
+            self.end_output(run);
+        }
+    }
+
+    fn end_output(&mut self, run: &mut Recorder) {
+        self.settle(run);
+        run.push(self.exit.map_or(Event::StdoutClosed, Event::Exited));
+        self.output = OutputState::Ended;
+    }
+
     async fn end_input(&mut self) {
         if let Some(mut stdin) = self.stdin.take() {
-            _ = tokio::time::timeout(DRAIN, stdin.write_all(&self.outbox)).await;
+            _ = timeout(DRAIN, stdin.write_all(&self.outbox)).await;
             self.process.close_stdin(stdin);
         }
     }
@@ -238,9 +261,7 @@ impl StdioWire {
         }
         let is_drained = self.exit.is_some() && self.stdout.is_none() && self.stderr.is_none();
         if matches!(self.output, OutputState::DrainingUntil(at) if is_drained || at <= now) {
-            self.settle(run);
-            run.push(self.exit.map_or(Event::StdoutClosed, Event::Exited));
-            self.output = OutputState::Ended;
+            self.end_output(run);
         }
     }
 

@@ -21,6 +21,8 @@ use crate::{
 pub(crate) struct ServerProcess {
     /// `None` once nothing is left of it.
     server: Option<StartedServer>,
+    /// How it ended, once nothing is left of it.
+    exit: Exit,
     id: u32,
     pipes: Pipes,
     /// Our copy of the end of stdin that the server reads, which tells how much it has left unread.
@@ -62,6 +64,7 @@ impl ServerProcess {
         let server = Some(StartedServer::new(family, container));
         Ok(Self {
             server,
+            exit: Exit::Unknown,
             id,
             pipes,
             stdin_gauge,
@@ -77,7 +80,7 @@ impl ServerProcess {
     pub(crate) async fn wait(&mut self) -> Exit {
         match &mut self.server {
             Some(server) => server.family.wait().await,
-            None => Exit::Unknown,
+            None => self.exit,
         }
     }
 
@@ -104,8 +107,11 @@ impl ServerProcess {
             .server
             .as_mut()
             .map_or(Progress::Done, StartedServer::advance);
-        if progress == Progress::Done {
-            self.server = None;
+        if progress == Progress::Done
+            && let Some(mut server) = self.server.take()
+            && let Ok(Some(status)) = server.family.leader().try_wait()
+        {
+            self.exit = status.into();
         }
         progress
     }

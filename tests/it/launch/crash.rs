@@ -47,7 +47,8 @@ fn the_output_names_the_cause() {
         check_puppet(json!({"start": [says, {"exit": 1}]}), &[])
             .assert_cause(code)
             .assert_says(stderr);
-        check_puppet(json!({"start": [says]}), &[]).assert_clean();
+        let survivor = check_puppet(json!({"start": [says]}), &[]);
+        assert!(!survivor.assert_verdict("connected").codes().contains(&code));
     }
 }
 

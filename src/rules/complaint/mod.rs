@@ -1,0 +1,112 @@
+//! What a server's own words say of a fault: its kind, and the part of the entry that they name.
+//!
+//! It declares no rule. The rules that quote a crash, an error reply or a warning word their
+//! advice with it.
+
+mod part;
+mod trouble;
+
+pub(crate) use trouble::Trouble;
+
+use self::part::Part;
+use super::{Finding, Owner, View};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Complaint {
+    pub trouble: Option<Trouble>,
+    part: Option<Part>,
+}
+
+impl Complaint {
+    /// `None` if `words` show no known trouble, and name nothing of the entry.
+    pub(crate) fn read(view: &View, words: &str) -> Option<Self> {
+        Self::naming(view, words).or_else(|| {
+            let trouble = Trouble::of(words)?;
+            let part = match trouble {
+                Trouble::Unreachable => only(Part::all(view), Part::is_address),
+                Trouble::Credential | Trouble::Missing | Trouble::Forbidden => None,
+            };
+            Some(Self {
+                trouble: Some(trouble),
+                part,
+            })
+        })
+    }
+
+    /// `None` unless `words` name a part of the entry. A refused credential is never quoted, so the
+    /// entry's only one counts as named.
+    pub(crate) fn naming(view: &View, words: &str) -> Option<Self> {
+        let trouble = Trouble::of(words);
+        let parts = Part::all(view);
+        let credential = match trouble {
+            Some(Trouble::Credential) => only(parts.clone(), Part::is_credential),
+            _ => None,
+        };
+        let part = credential.or_else(|| best_named(parts, words, trouble))?;
+        Some(Self {
+            trouble,
+            part: Some(part),
+        })
+    }
+
+    /// The suspicion that falls on the entry's database, if it has one, when the words say nothing.
+    pub(crate) fn of_database(view: &View) -> Option<Self> {
+        Some(Self {
+            trouble: Some(Trouble::Unreachable),
+            part: Some(only(Part::all(view), Part::is_database)?),
+        })
+    }
+
+    /// The part of the entry, such as "the variable `PGPORT`". It never holds a value.
+    pub(crate) fn label(&self) -> Option<&str> {
+        Some(&self.part.as_ref()?.label)
+    }
+
+    /// `finding`, at the line of the entry that is meant, with the fix for it.
+    pub(crate) fn advise(&self, finding: Finding) -> Finding {
+        self.locate(finding).fix(self.fix())
+    }
+
+    /// `finding`, at the line of the entry that is meant. That is for the user to mend.
+    pub(crate) fn locate(&self, finding: Finding) -> Finding {
+        match &self.part {
+            Some(part) => finding.at(part.location.clone()).owned_by(Owner::User),
+            None => finding,
+        }
+    }
+
+    fn fix(&self) -> String {
+        let place = self.label().unwrap_or("the server's settings");
+        match self.trouble {
+            Some(Trouble::Unreachable) => {
+                format!(
+                    "Start what it connects to, or correct the address of the service in {place}"
+                )
+            }
+            Some(Trouble::Credential) => format!("Put a valid credential in {place}"),
+            Some(Trouble::Missing) => {
+                format!("Correct {place}, or create what is missing. A path should be absolute")
+            }
+            Some(Trouble::Forbidden) => {
+                format!("Correct {place}, or let the client's user use what is named there")
+            }
+            None => format!("Correct or remove {place}: the server's README says what it takes"),
+        }
+    }
+}
+
+/// The part of which `words` hold the longest spelling.
+fn best_named(parts: Vec<Part>, words: &str, trouble: Option<Trouble>) -> Option<Part> {
+    let named = parts
+        .into_iter()
+        .filter_map(|part| Some((part.longest_spelling_in(words, trouble)?, part)));
+    named
+        .max_by_key(|(length, _)| *length)
+        .map(|(_, part)| part)
+}
+
+/// The part that `is_such`, unless there are several.
+fn only(mut parts: Vec<Part>, is_such: fn(&Part) -> bool) -> Option<Part> {
+    parts.retain(is_such);
+    parts.pop().filter(|_| parts.is_empty())
+}

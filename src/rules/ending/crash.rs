@@ -1,0 +1,135 @@
+//! A process that fails after its last reply.
+
+use std::time::Duration;
+
+use super::origin::{LateFault, Origin, faults, finished_at};
+use crate::{
+    base::Layer,
+    evidence::{Event, Exit, Run, oauth::mentions},
+    mcp::OperationKind,
+    rules::{
+        Finding, Findings, View,
+        complaint::Complaint,
+        launch::{headline, telling_lines},
+    },
+    wire::stdio::GRACE,
+};
+
+rules! {
+    /// The server answered all that it was asked, and then died while its client still wanted it.
+    /// The client shows it as connected for a moment, and the next call finds no server. The usual
+    /// cause is work that nobody awaits, such as a promise that rejects or a thread that throws.
+    ///
+    /// Catch the error of that work. If it comes of a setting, the finding points there.
+    CRASHED_AFTER_REPLY = "crashed-after-reply", Launch, "The server dies after it has answered",
+        spec!("basic/transports/stdio"),
+        owner: Server, rank: Aside;
+
+    /// The server crashes once its stdin is closed, which is how every client ends it. Calls work,
+    /// but what its clean-up was to save or release may be lost each time that the client quits.
+    ///
+    /// Fix the code that runs at the end of input, so that the process exits with 0.
+    CRASHED_AT_SHUTDOWN = "crashed-at-shutdown", Launch, "The server crashes as it shuts down",
+        spec!("basic/transports/stdio"),
+        owner: Server, rank: Aside;
+}
+
+/// An error that only says that the client has left. It loses nothing.
+#[rustfmt::skip]
+const CLIENT_IS_GONE: &[&str] = &[
+    "eof", "eoferror", "end of file", "end of input", "endofstream", "epipe", "broken pipe",
+    "brokenpipeerror", "closedresourceerror", "brokenresourceerror", "cancellederror",
+    "context canceled", "closed file", "stdin closed", "input stream closed", "transport closed",
+    "connection closed", "event loop is closed", "not connected",
+];
+
+/// SIGHUP, SIGINT, SIGPIPE and SIGTERM, with which a wrapper may end its own family.
+const ASKED_TO_END: [i32; 4] = [1, 2, 13, 15];
+
+pub(crate) fn check(view: &View, found: &mut Findings) {
+    found.extend(find(view).and_then(|fault| describe(view, &fault)));
+}
+
+/// Many a sound server exits with 1 at the end of its input, so a bare status counts only if a run
+/// without the call ends better.
+pub(super) fn find<'v, 'a>(view: &'v View<'a>) -> Option<LateFault<'v, 'a>> {
+    let crashes = faults(view, failed_at).filter(|fault| {
+        let run = fault.conversation.run;
+        let is_explained = matches!(fault.origin, Origin::Call | Origin::Itself);
+        let is_loud = matches!(exit_of(run), Some((_, Exit::Signal(_)))) || headline(run).is_some();
+        !is_waiting(run) && (is_explained || is_loud)
+    });
+    crashes.min_by_key(|fault| fault.origin != Origin::Call)
+}
+
+/// When the process ended, if that was unasked or a failure.
+fn failed_at(run: &Run) -> Option<Duration> {
+    let (at, exit) = exit_of(run)?;
+    if run.death().is_some() {
+        return Some(at);
+    }
+    let is_failure = match exit {
+        Exit::Code(code) => code != 0 && !ASKED_TO_END.iter().any(|signal| code == 128 + signal),
+        Exit::Signal(signal) => !ASKED_TO_END.contains(&signal),
+        Exit::Unknown => false,
+    };
+    let was_signalled = at >= finished_at(run)? + GRACE;
+    if !is_failure || was_signalled {
+        return None;
+    }
+    let misses_client = headline(run).is_some_and(|line| mentions(&line, CLIENT_IS_GONE));
+    (!misses_client).then_some(at)
+}
+
+fn exit_of(run: &Run) -> Option<(Duration, Exit)> {
+    run.events.iter().rev().find_map(|timed| match timed.event {
+        Event::Exited(exit) => Some((timed.at, exit)),
+        _ => None,
+    })
+}
+
+/// A death during a wait that the user listed is the failure of that operation.
+fn is_waiting(run: &Run) -> bool {
+    let last = run.listed_operations().next_back();
+    run.death().is_some()
+        && last.is_some_and(|last| matches!(last.operation.kind, OperationKind::Wait(_)))
+}
+
+fn describe(view: &View, fault: &LateFault) -> Option<Finding> {
+    let run = fault.conversation.run;
+    let (_, exit) = exit_of(run)?;
+    let finding = match fault.origin {
+        Origin::Call => CRASHED_AFTER_REPLY
+            .error(format!(
+                "the server answered the call, and then ended with {exit}"
+            ))
+            .in_layer(Layer::Call)
+            .evidence("it stays up in a run with no call")
+            .fix("Await the work that the tool leaves running, or catch its errors"),
+        Origin::Itself => CRASHED_AFTER_REPLY
+            .error(format!(
+                "the server connects, and then ends by itself with {exit}"
+            ))
+            .evidence("it did so with its stdin open, and no request waiting")
+            .fix("Catch the errors of the work that it starts beside the conversation"),
+        Origin::EndOfInput => CRASHED_AT_SHUTDOWN
+            .warning(format!(
+                "the server crashes with {exit} each time that its client quits"
+            ))
+            .evidence("it stays up for as long as its stdin is open")
+            .fix("Fix the clean-up that runs at the end of stdin"),
+        Origin::Unknown => CRASHED_AT_SHUTDOWN
+            .warning(format!(
+                "the server crashed with {exit} after its last reply, or as it shut down"
+            ))
+            .fix(
+                "Start it at a terminal, and wait. If it stays up until you press Ctrl-D, the \
+                 fault is in its clean-up",
+            ),
+    };
+    let finding = finding.evidence_lines(telling_lines(run));
+    match headline(run).and_then(|line| Complaint::read(view, &line)) {
+        Some(complaint) => Some(complaint.advise(finding)),
+        None => Some(finding),
+    }
+}

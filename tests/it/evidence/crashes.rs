@@ -1,0 +1,54 @@
+use serde_json::json;
+
+use super::{assert_points_at, check_entry};
+use crate::support::{Outcome, Sandbox};
+
+const CODE: &str = "crashed-at-start";
+
+fn check_dying(sandbox: &Sandbox, words: &str) -> Outcome {
+    let script = json!({"start": [{"stderr": words}, {"exit": 1}]});
+    let args = ["/srv/notse", "--zone", "Europe/Lundon", "--mode", "fats"];
+    let outcome = check_entry(sandbox, script, &args, json!({"NOTES_LIMIT": "ten"}));
+    outcome.assert_cause(CODE);
+    outcome
+}
+
+#[test]
+fn a_crash_that_names_a_setting_points_at_it() {
+    for (words, culprit) in [
+        (
+            "Warning: Cannot access directory /srv/notse\nError: no folder is left",
+            "notse",
+        ),
+        (
+            "KeyError: 'No time zone found with key Europe/Lundon'",
+            "Lundon",
+        ),
+        ("Error: mode \"fats\" is none of ours", "fats"),
+        ("ValueError: NOTES_LIMIT takes a number", "NOTES_LIMIT"),
+        (
+            "Error: ENOENT: no such file or directory, stat '/srv/notse'",
+            "notse",
+        ),
+    ] {
+        let sandbox = Sandbox::new();
+        let outcome = check_dying(&sandbox, words);
+        assert_points_at(&sandbox, outcome.finding(CODE), culprit);
+    }
+}
+
+#[test]
+fn a_crash_that_names_none_gets_the_step_that_tells_the_causes_apart() {
+    let outcome = check_dying(
+        &Sandbox::new(),
+        "Serving /srv/notse\nError: the index is corrupt",
+    );
+    outcome.assert_says("If it fails alike");
+    assert!(outcome.finding(CODE)["location"].is_null(), "{outcome}");
+
+    check_dying(
+        &Sandbox::new(),
+        "Please give the URL: that argument is required",
+    )
+    .assert_says("Add the argument");
+}

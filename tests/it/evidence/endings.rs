@@ -1,0 +1,72 @@
+use serde_json::{Value, json};
+
+use crate::{
+    support::check_puppet,
+    tools::{assert_severity, assert_silent},
+};
+
+fn crash() -> Value {
+    json!([{"stderr": "Error: the journal is full\n    at save (a.js:1:1)\n"}, {"exit": 1}])
+}
+
+fn after_the_call(actions: Value) -> Value {
+    json!({"on": {"tools/call": [{"later": [100, actions]}]}})
+}
+
+/// It answers at once, and its timer outlasts the conversation.
+fn after_the_start(actions: Value) -> Value {
+    json!({"start": [{"later": [700, actions]}]})
+}
+
+#[test]
+fn a_crash_that_the_call_leads_to_is_an_error() {
+    let outcome = check_puppet(after_the_call(crash()), &["--echo"]);
+    outcome
+        .assert_cause("crashed-after-reply")
+        .assert_says("the journal is full");
+    assert_eq!(outcome.server()["layers"]["call"], "failed");
+    assert_eq!(outcome.starts(), 2);
+
+    check_puppet(after_the_call(json!([{"exit": 3}])), &["--echo"])
+        .assert_cause("crashed-after-reply");
+}
+
+#[test]
+fn one_more_start_tells_a_timer_from_the_shutdown() {
+    let by_timer = check_puppet(after_the_start(crash()), &["--echo"]);
+    by_timer
+        .assert_cause("crashed-after-reply")
+        .assert_says("by itself");
+    let calls = by_timer
+        .methods()
+        .into_iter()
+        .filter(|sent| *sent == "tools/call");
+    assert_eq!(calls.count(), 1);
+
+    let at_the_end = check_puppet(json!({"end": crash()}), &[]);
+    at_the_end
+        .assert_verdict("connected")
+        .assert_says("each time that its client quits");
+    assert_severity(&at_the_end, "crashed-at-shutdown", "warning");
+    assert_eq!(at_the_end.starts(), 3);
+}
+
+#[test]
+fn a_quick_check_leaves_the_reason_open() {
+    let outcome = check_puppet(json!({"end": crash()}), &["--quick"]);
+    outcome.assert_says("or as it shut down");
+    assert_eq!(outcome.starts(), 1);
+}
+
+#[test]
+fn an_ordinary_end_is_no_crash_and_costs_no_start() {
+    for end in [
+        json!([{"stderr": "stdin closed: 0 errors\n"}]),
+        json!([{"exit": 1}]),
+        json!([{"stderr": "fatal: server error: EOF\n"}, {"exit": 1}]),
+    ] {
+        let outcome = check_puppet(json!({"end": end}), &["--echo"]);
+        assert_silent(outcome.assert_verdict("accepted"));
+        assert_eq!(outcome.starts(), 2);
+    }
+}

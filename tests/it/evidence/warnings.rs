@@ -1,0 +1,84 @@
+use serde_json::{Value, json};
+
+use super::{assert_points_at, check_entry};
+use crate::support::{Outcome, Sandbox};
+
+const CODE: &str = "setting-complaint";
+
+fn check_logging(sandbox: &Sandbox, actions: Value) -> Outcome {
+    let args = [
+        "/srv/notes",
+        "/srv/notes-old/",
+        "--exclude",
+        "node_modules",
+        "--colour=auto",
+    ];
+    let env = json!({"SEARCH_URL": "http://localhost:9200", "NOTES_TOKEN": "k3Jq9ZpLw82mXv7T"});
+    check_entry(sandbox, json!({"start": actions}), &args, env)
+}
+
+#[test]
+fn a_complaint_about_the_entry_points_at_its_line() {
+    for (line, culprit) in [
+        (
+            "Warning: Cannot access directory /srv/notes-old, skipping",
+            "notes-old",
+        ),
+        ("WARN ignoring option --colour", "--colour"),
+        (
+            r#"{"level":"warn","msg":"dial tcp 127.0.0.1:9200: connection refused"}"#,
+            "SEARCH_URL",
+        ),
+        (
+            "ERROR invalid value for SEARCH_URL, using /srv/notes-old",
+            "SEARCH_URL",
+        ),
+        ("Could not list projects: 401 Unauthorized", "NOTES_TOKEN"),
+    ] {
+        let sandbox = Sandbox::new();
+        let outcome = check_logging(&sandbox, json!([{"stderr": format!("{line}\n")}]));
+        outcome
+            .assert_verdict("connected")
+            .assert_hides("k3Jq9ZpLw82mXv7T");
+        assert_eq!(outcome.finding(CODE)["severity"], "warning");
+        assert_points_at(&sandbox, outcome.finding(CODE), culprit);
+    }
+}
+
+#[test]
+fn a_variable_that_is_missed_is_named() {
+    let actions = json!([{"stderr": "Warning: NOTES_REGION is not set\n"}]);
+    check_logging(&Sandbox::new(), actions).assert_says("Set `NOTES_REGION`");
+}
+
+#[test]
+fn a_log_message_counts_as_stderr_does() {
+    let params = json!({"level": "warning", "data": "/srv/notes does not exist"});
+    let message = json!({"jsonrpc": "2.0", "method": "notifications/message", "params": params});
+    let outcome = check_logging(&Sandbox::new(), json!([{"stdout": format!("{message}\n")}]));
+    outcome.assert_says("log message: warning: /srv/notes does not exist");
+}
+
+#[test]
+fn the_chatter_of_a_healthy_server_is_no_complaint() {
+    let chatter = [
+        "Serving /srv/notes",
+        "Roots are not supported by this client, using allowed directories: [ '/srv/notes' ]",
+        "Indexed /srv/notes: 120 files, 0 failed",
+        "Scanned /srv/notes failed=0",
+        "Ignoring node_modules",
+        "Warning: cannot parse /srv/notes/draft.md",
+        "Warning: /srv/notes does not exist, creating it",
+        "INFO no index in /srv/notes, cache not found",
+        "Warning: NOTES_THEME is not set, using the default",
+        "To get more detail, set the NOTES_DEBUG variable",
+        "WARN update check failed: getaddrinfo ENOTFOUND registry.example",
+        "(node:42) [DEP0040] DeprecationWarning: The `punycode` module is deprecated.",
+        "Traceback (most recent call last):\n  File \"a.py\", line 2\n    fail(\"invalid SEARCH_URL\")",
+    ];
+    let outcome = check_logging(&Sandbox::new(), json!([{"stderr": chatter.join("\n")}]));
+    assert!(
+        !outcome.assert_verdict("connected").codes().contains(&CODE),
+        "{outcome}"
+    );
+}
