@@ -61,6 +61,7 @@ impl ConfigArgs {
             servers: self.server.clone(),
             system: self.system,
             inputs: self.inputs(host)?,
+            trusts_project: self.trust_project,
         })
     }
 

@@ -2,27 +2,36 @@
 
 use std::time::Duration;
 
+use super::{FolderTrust, Strictness};
 use crate::mcp::HttpTransport;
 
 #[derive(Debug)]
 pub(crate) struct Dialect {
     pub syntax: Syntax,
     pub byte_order_mark: Tolerance,
-    /// A number or a boolean where a string belongs.
+    /// A number or a boolean where a string belongs, in a field that `strictness` does not list.
     pub unquoted_values: Tolerance,
+    pub strictness: Strictness,
+    pub folder_trust: Option<FolderTrust>,
     /// The top-level key that holds the servers.
     pub key: &'static str,
+    /// A key inside that one which may hold servers too.
+    pub inner_key: Option<&'static str>,
+    /// Keys among the servers that hold settings for all of them.
+    pub common_settings: &'static [&'static str],
     /// A top-level key that maps each project's folder to settings of its own, servers among them.
     pub projects_key: Option<&'static str>,
     /// Top-level keys under which it reads servers for a special case, such as one platform.
     pub special_scopes: &'static [&'static str],
     /// Paths of lists that name servers which are switched off.
     pub off_lists: &'static [&'static [&'static str]],
-    /// Whether an entry may hold just the fields that it changes in another file's entry.
+    /// The same, for lists that concern only the servers in a project's files.
+    pub project_off_lists: &'static [&'static [&'static str]],
+    /// Whether it joins the entries of one name in several files, field by field.
     pub merges: bool,
     /// The fields that shape a launch. Of two with one meaning, the first is preferred.
     pub fields: &'static [(&'static str, Field)],
-    /// The other fields that it knows.
+    /// The fields that it knows besides those. Those of `strictness` need not be repeated.
     pub other_fields: &'static [&'static str],
     /// A field under which the launch fields may be nested.
     pub nest: Option<&'static str>,
@@ -32,7 +41,9 @@ pub(crate) struct Dialect {
     /// The values of its `type` field.
     pub types: &'static [(&'static str, EntryKind)],
     pub untyped: Untyped,
-    /// Whether it refuses an entry that has fields of both a command and a URL.
+    /// Whether a URL wins over a command, and `type` only chooses how that is reached.
+    pub type_is_a_hint: bool,
+    /// Whether it refuses a field that `strictness` lists only for the other kind of entry.
     pub refuses_mixing: bool,
     pub reserved_names: &'static [&'static str],
     /// If it restricts server names: what it allows besides ASCII letters and digits.
@@ -115,8 +126,10 @@ pub(crate) struct Variables {
     pub unset: Unset,
     /// Variables that become empty in a URL or a header, so that they never reach a remote server.
     pub kept_local: &'static [&'static str],
-    /// `.env` files, in a project or the home folder, whose variables it expands too.
-    pub dotenv: &'static [&'static str],
+    /// Whether a default also stands in for a variable that is set and empty.
+    pub default_covers_empty: bool,
+    /// Whether it refuses the config if a placeholder names a file that cannot be read.
+    pub needs_files: bool,
     /// Whether a variable that the shell lacks may be in a keyring of its own.
     pub has_keyring: bool,
     pub confirmed: bool,
@@ -152,6 +165,7 @@ pub(crate) enum PlaceholderForm {
 pub(crate) enum Unset {
     Literal,
     Empty,
+    /// There, whatever else is written as `${...}` becomes empty too.
     EmptyInEnvAndHeaders,
 }
 
@@ -161,10 +175,15 @@ impl Dialect {
         syntax: Syntax::Json,
         byte_order_mark: Tolerance::Unconfirmed,
         unquoted_values: Tolerance::Unconfirmed,
+        strictness: Strictness::UNKNOWN,
+        folder_trust: None,
         key: "mcpServers",
+        inner_key: None,
+        common_settings: &[],
         projects_key: None,
         special_scopes: &[],
         off_lists: &[],
+        project_off_lists: &[],
         merges: false,
         fields: &[
             ("command", Field::Command),
@@ -176,6 +195,7 @@ impl Dialect {
         repeats_name_in: None,
         types: &[],
         untyped: Untyped::CommandOr(None),
+        type_is_a_hint: false,
         refuses_mixing: false,
         reserved_names: &[],
         name_punctuation: None,
@@ -187,6 +207,26 @@ impl Dialect {
             .iter()
             .find(|(known, _)| *known == name)
             .map(|(_, field)| *field)
+    }
+
+    /// The names of all the fields that it knows. One may come twice.
+    pub(crate) fn field_names(&self) -> impl Iterator<Item = &'static str> + Clone {
+        let with_meaning = self.fields.iter().map(|(name, _)| *name);
+        let typed = self.strictness.fields.iter().map(|row| row.name);
+        with_meaning
+            .chain(typed)
+            .chain(self.other_fields.iter().copied())
+    }
+
+    pub(crate) fn knows(&self, name: &str) -> bool {
+        self.field_names().any(|known| known == name)
+    }
+
+    pub(crate) fn allows_in_name(&self, character: char) -> bool {
+        character.is_ascii_alphanumeric()
+            || self
+                .name_punctuation
+                .is_none_or(|allowed| allowed.contains(character))
     }
 
     /// What this client calls `field`, if it has it.
@@ -238,7 +278,8 @@ impl Variables {
         only_in: &[],
         unset: Unset::Literal,
         kept_local: &[],
-        dotenv: &[],
+        default_covers_empty: false,
+        needs_files: false,
         has_keyring: false,
         confirmed: false,
     };

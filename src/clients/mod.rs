@@ -4,10 +4,12 @@
 mod apis;
 mod dialect;
 mod errors;
+mod folder_trust;
 pub(crate) mod log;
 mod place;
 mod profile;
 mod profiles;
+mod strictness;
 pub(crate) mod tool_limits;
 #[allow(dead_code, reason = "the login does not read it yet")]
 mod web;
@@ -16,11 +18,14 @@ pub(crate) use dialect::{
     Dialect, EntryKind, Field, PlaceholderForm, Syntax, Tolerance, Unset, Untyped, Variables,
 };
 pub(crate) use errors::{ErrorWording, Symptom};
-pub(crate) use place::{Base, Place, PlaceRole, Scope};
+pub(crate) use folder_trust::{FolderTrust, TrustLevel};
+pub(crate) use place::{Base, Place, PlaceRole, Reach, Scope};
 pub(crate) use profile::{
     FileName, Folder, Inherits, Launcher, Profile, ProtocolBehavior, Quirk, TrustStore,
+    VariableFiles,
 };
 pub(crate) use profiles::{PROFILES, USUAL};
+pub(crate) use strictness::{Cost, Entries, Strictness, Typed, ValueType};
 pub(crate) use web::{HttpLibrary, Web};
 
 /// The client that `--client` calls `id`.

@@ -10,6 +10,11 @@ pub(crate) struct Place {
     pub path: &'static str,
     pub only_on: Option<Platform>,
     pub role: PlaceRole,
+    pub reach: Reach,
+    /// Whether the client does not start if this file does not parse, whatever holds for its others.
+    pub is_vital: bool,
+    /// A variable that, when set to `1` or `true`, keeps the client from reading it.
+    pub unless: Option<&'static str>,
     /// The dialect of this one file, where it is not the client's usual one.
     pub dialect: Option<&'static Dialect>,
 }
@@ -48,6 +53,18 @@ pub(crate) enum PlaceRole {
     Switches,
 }
 
+/// Where a client looks for a project's file, from the folder that it is started in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reach {
+    Here,
+    /// Up to the root of the repository, if the folder is in one.
+    Repository,
+    /// The same, but in every folder above if it is in none.
+    RepositoryOrEverywhere,
+    /// In every folder above.
+    Everywhere,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Scope {
     Project,
@@ -62,6 +79,9 @@ impl Place {
             path,
             only_on: None,
             role: PlaceRole::Read,
+            reach: Reach::Repository,
+            is_vital: false,
+            unless: None,
             dialect: None,
         }
     }
@@ -75,6 +95,24 @@ impl Place {
 
     pub(crate) const fn role(self, role: PlaceRole) -> Self {
         Self { role, ..self }
+    }
+
+    pub(crate) const fn reach(self, reach: Reach) -> Self {
+        Self { reach, ..self }
+    }
+
+    pub(crate) const fn vital(self) -> Self {
+        Self {
+            is_vital: true,
+            ..self
+        }
+    }
+
+    pub(crate) const fn unless(self, variable: &'static str) -> Self {
+        Self {
+            unless: Some(variable),
+            ..self
+        }
     }
 
     pub(crate) const fn written_in(self, dialect: &'static Dialect) -> Self {

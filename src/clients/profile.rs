@@ -66,6 +66,7 @@ pub(crate) enum Quirk {
 #[derive(Debug)]
 pub(crate) struct Launcher {
     pub inherits: Inherits,
+    pub variable_files: Option<VariableFiles>,
     /// Variables that it sets for every server. `{project}` stands for the project's folder.
     pub adds: &'static [(&'static str, &'static str)],
     /// Variables that it refuses to take from an entry.
@@ -85,14 +86,27 @@ pub(crate) struct Launcher {
     pub assumed: Option<&'static str>,
 }
 
+/// Files whose variables a client takes into its own environment, for placeholders and servers.
+#[derive(Debug)]
+pub(crate) struct VariableFiles {
+    /// From the highest precedence to the lowest.
+    pub places: &'static [Place],
+    /// The key under which each file has them. With none, they are `.env` files, and only the first
+    /// that exists is read.
+    pub settings_key: Option<&'static str>,
+    pub beats_shell: bool,
+    pub skips: &'static [&'static str],
+}
+
 /// Which of the client's own variables a server gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Inherits {
     Everything,
     AllButPrefix(&'static str),
     /// All but those with one of `words` in their name, one of `names`, or a value that looks like
-    /// a credential.
+    /// a credential. A name that starts with one of `spared` is let through.
     AllButSecrets {
+        spared: &'static [&'static str],
         words: &'static [&'static str],
         names: &'static [&'static str],
     },
@@ -107,6 +121,8 @@ pub(crate) enum Inherits {
 pub(crate) enum Folder {
     Root,
     Project,
+    /// The folder that the client was started in, which may be below the project's.
+    Current,
     /// The project for an entry in a project's file, and the home folder for any other.
     ProjectOrHome,
 }
@@ -138,6 +154,7 @@ impl Launcher {
     /// What a profile starts from.
     pub(super) const PLAIN: Self = Self {
         inherits: Inherits::Everything,
+        variable_files: None,
         adds: &[],
         discards: &[],
         appends_path: false,

@@ -50,7 +50,14 @@ impl ConfigChange {
                     EntryStatus::Moved => member.key == entry.name(),
                     _ => *path == old,
                 })?;
-                Some(Entry::read(&file, path, member, &target.host))
+                let additions = entry.additions.clone();
+                Some(Entry::read_merged(
+                    &file,
+                    path,
+                    member,
+                    additions,
+                    &target.host,
+                ))
             }
             None => None,
         };

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{FileOrigin, places};
+use super::{FileOrigin, places, repository};
 use crate::{
     base::Host,
-    clients::{Place, Profile, Scope},
+    clients::{Place, Profile, Reach, Scope},
 };
 
 /// Every file that one of `clients` may have, whether or not it exists, by client and then by
@@ -15,15 +15,23 @@ pub(super) fn candidates(
     host: &Host,
     system: bool,
 ) -> Vec<FileOrigin> {
-    let folders = project_folders(host);
+    let in_repository = folders_in_reach(Reach::Repository, &host.cwd, host);
     let mut all = Vec::new();
     for client in clients {
         for place in client.places {
-            if !system && place.scope() == Scope::System {
+            if (!system && place.scope() == Scope::System) || is_switched_off(place, host) {
                 continue;
             }
-            for path in places::paths(place, host, &folders) {
-                all.push(FileOrigin::at(path, client, place, host));
+            let folders = match place.reach {
+                // A file that the client would read one folder up is worth a row.
+                Reach::Here | Reach::Repository => &in_repository,
+                reach => &folders_in_reach(reach, &host.cwd, host),
+            };
+            for path in places::paths(place, host, folders) {
+                let mut origin = FileOrigin::at(path, client, place, host);
+                origin.is_out_of_reach =
+                    place.reach == Reach::Here && !is_same(&origin.project, &host.cwd);
+                all.push(origin);
             }
         }
     }
@@ -39,20 +47,28 @@ pub(super) fn candidates(
     all
 }
 
-/// The current folder, and those above it as far as the root of its repository, if it is in one.
-fn project_folders(host: &Host) -> Vec<PathBuf> {
-    if let Some(home) = host.home.as_ref().filter(|home| is_same(home, &host.cwd)) {
-        return vec![home.clone()];
-    }
-    let below_home = host
-        .cwd
-        .ancestors()
-        .take_while(|folder| Some(*folder) != host.home.as_deref());
-    let depth = below_home
-        .clone()
-        .position(|folder| folder.join(".git").exists())
-        .unwrap_or(0);
-    below_home.take(depth + 1).map(Path::to_owned).collect()
+fn is_switched_off(place: &Place, host: &Host) -> bool {
+    let value = place.unless.and_then(|name| host.variable(name));
+    value.is_some_and(|value| value == "1" || value.eq_ignore_ascii_case("true"))
+}
+
+/// The folders in which a client that starts in `folder` looks for a project's file, nearest first.
+pub(super) fn folders_in_reach(reach: Reach, folder: &Path, host: &Host) -> Vec<PathBuf> {
+    let home = host.home.as_deref();
+    let folder = home.filter(|home| is_same(home, folder)).unwrap_or(folder);
+    // A home folder that is a repository does not make all that is in it one project.
+    let mut below_home = folder.ancestors().take_while(|each| Some(*each) != home);
+    let above = match reach {
+        Reach::Here => 0,
+        Reach::Repository => below_home.position(repository::is_root).unwrap_or(0),
+        Reach::RepositoryOrEverywhere => {
+            let root = folder.ancestors().position(repository::is_root);
+            root.unwrap_or(usize::MAX)
+        }
+        Reach::Everywhere => usize::MAX,
+    };
+    let folders = folder.ancestors().take(above.saturating_add(1));
+    folders.map(Path::to_owned).collect()
 }
 
 pub(super) fn is_same(one: &Path, other: &Path) -> bool {
@@ -80,6 +96,10 @@ impl FileOrigin {
             role: place.role,
             scope: place.scope(),
             supplied: Default::default(),
+            own_variables: Default::default(),
+            is_vital: place.is_vital,
+            is_out_of_reach: false,
+            distrust: None,
         }
     }
 }

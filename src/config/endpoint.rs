@@ -19,17 +19,17 @@ impl Entry {
         logged_path: Option<&str>,
     ) -> Endpoint {
         let dialect = file.origin.dialect;
-        match (self.kind(dialect), dialect.untyped) {
-            (Some(EntryKind::Custom | EntryKind::BuiltIn), _) => Endpoint::Absent,
-            (Some(EntryKind::Http(transport)), _) => self.url_endpoint(transport),
-            (None, Untyped::CommandOr(transport)) => match self.launch(file, host, logged_path) {
-                Some(launch) => Endpoint::Command(launch),
-                None => self.url_endpoint(transport),
-            },
-            (Some(EntryKind::Stdio) | None, _) => self
-                .launch(file, host, logged_path)
-                .map_or(Endpoint::Absent, Endpoint::Command),
+        let transport = match (self.kind(dialect), dialect.untyped) {
+            (Some(EntryKind::Custom | EntryKind::BuiltIn), _) => return Endpoint::Absent,
+            (Some(EntryKind::Http(transport)), _) | (_, Untyped::CommandOr(transport)) => transport,
+            (None, _) if self.is_remote(dialect) => return Endpoint::Absent,
+            _ => None,
+        };
+        if self.is_remote(dialect) {
+            return self.url_endpoint(transport);
         }
+        self.launch(file, host, logged_path)
+            .map_or(Endpoint::Absent, Endpoint::Command)
     }
 
     pub(super) fn start_limit(&self, file: &ConfigFile, host: &Host) -> Option<Duration> {
@@ -59,6 +59,7 @@ impl Entry {
         let usual = match (origin.client.launcher.folder, &host.home) {
             (Folder::Root, _) => host.cwd.ancestors().last().unwrap_or(&host.cwd),
             (Folder::ProjectOrHome, Some(home)) if origin.scope != Scope::Project => home,
+            (Folder::Current, _) => origin.client_folder(host),
             _ => &origin.project,
         };
         match self.setting(Field::Cwd) {
@@ -87,11 +88,11 @@ impl Entry {
         let mut launch = Launch {
             program: words.next()?,
             args: words.collect(),
-            env: inherited(launcher.inherits, host),
+            env: inherited(file, host),
             declared: Default::default(),
             cwd: self.cwd(file, host),
         };
-        let project = file.origin.project.to_string_lossy();
+        let project = file.origin.client_folder(host).to_string_lossy();
         let added = launcher.adds.iter().copied();
         for (name, value) in added.chain(logged_path.map(|path| ("PATH", path))) {
             let name = spelling(&launch.env, name, host.platform);
@@ -178,9 +179,11 @@ fn duration(number: &str, unit: Duration) -> Option<Duration> {
     Duration::try_from_secs_f64(unit.as_secs_f64() * number).ok()
 }
 
-fn inherited(inherits: Inherits, host: &Host) -> Env {
+fn inherited(file: &ConfigFile, host: &Host) -> Env {
+    let inherits = file.origin.client.launcher.inherits;
     host.env
         .iter()
+        .chain(&file.origin.own_variables)
         .filter(|(name, value)| is_inherited(name, value, inherits, host.platform))
         .map(|(name, value)| (name.clone(), value.clone()))
         .collect()
@@ -190,11 +193,16 @@ fn is_inherited(name: &str, value: &str, inherits: Inherits, platform: Platform)
     match inherits {
         Inherits::Everything => true,
         Inherits::AllButPrefix(prefix) => !name.starts_with(prefix),
-        Inherits::AllButSecrets { words, names } => {
+        Inherits::AllButSecrets {
+            spared,
+            words,
+            names,
+        } => {
             let name = name.to_ascii_uppercase();
             let is_named =
                 names.contains(&name.as_str()) || words.iter().any(|word| name.contains(word));
-            name.starts_with("GIT_CONFIG_") || !(is_named || is_secret("", value))
+            spared.iter().any(|start| name.starts_with(start))
+                || !(is_named || is_secret("", value))
         }
         Inherits::Only { windows, .. } if platform == Platform::Windows => {
             windows.iter().any(|known| known.eq_ignore_ascii_case(name))

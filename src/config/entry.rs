@@ -7,11 +7,12 @@ use super::{
     ConfigFile, Division, Fate, Use,
     expand::{expand, file_named, look_up},
     file::read_dotenv,
+    merge::Additions,
     syntax::{Member, Node, Span, Value},
 };
 use crate::{
     base::{Env, Host},
-    clients::{Dialect, EntryKind, Field, PlaceholderForm},
+    clients::{Dialect, Field, PlaceholderForm, Tolerance},
     target::config_change::KeyPath,
 };
 
@@ -29,6 +30,8 @@ pub(crate) struct Entry {
     /// The words of each other string that could be meant as several, such as an argument with a
     /// space.
     pub(super) divided: Vec<(KeyPath, Division)>,
+    /// What other files have added to `member`.
+    pub(super) additions: Additions,
 }
 
 /// A field as it was written.
@@ -48,6 +51,8 @@ pub(crate) struct Setting {
     pub path: KeyPath,
     pub span: Span,
     pub written: String,
+    /// Whether it is written as a number or a boolean.
+    pub is_unquoted: bool,
     /// As the client passes it on.
     pub value: String,
     pub uses: Vec<Use>,
@@ -64,6 +69,7 @@ impl Entry {
             env_file: Ok(Env::new()),
             command_line: None,
             divided: Vec::new(),
+            additions: Additions::default(),
         };
         let own_env = entry.given(Field::Env).map(|given| &given.member.node);
         let mut settings: Vec<_> = entry.fields.iter().flat_map(strings).collect();
@@ -108,25 +114,21 @@ impl Entry {
             .or(self.setting(Field::Url))
     }
 
-    /// What its `type` selects, if it has one that the client knows.
-    pub(crate) fn kind(&self, dialect: &Dialect) -> Option<EntryKind> {
-        let name = self.given(Field::Type)?.member.node.text()?;
-        dialect
-            .types
-            .iter()
-            .find(|(known, _)| *known == name)
-            .map(|(_, kind)| *kind)
+    pub(crate) fn field_named(&self, name: &str) -> Option<&GivenField> {
+        self.fields.iter().find(|given| given.member.key == name)
     }
 
-    /// The field that switches it off. It counts even where the client does not know it: its author
-    /// wants it left alone.
+    /// The field that switches it off, unless the client is known to pass over that.
+    pub(super) fn heeded_switch(&self, dialect: &Dialect) -> Option<&GivenField> {
+        let ignores_unknown = dialect.strictness.unknown_fields == Tolerance::Accepts;
+        self.fields
+            .iter()
+            .find(|given| given.is_off_switch() && (given.meaning.is_some() || !ignores_unknown))
+    }
+
+    /// The field with which its author meant to switch it off, whether or not the client knows it.
     pub(crate) fn off_switch(&self) -> Option<&GivenField> {
-        self.fields.iter().find(|given| {
-            matches!(
-                (given.member.key.as_str(), &given.member.node.value),
-                ("enabled", Value::Bool(false)) | ("disabled", Value::Bool(true))
-            )
-        })
+        self.fields.iter().find(|given| given.is_off_switch())
     }
 
     /// Where `field` is, or would go, if the client has such a field.
@@ -150,8 +152,7 @@ impl Entry {
 
     /// The files that the client reads for this entry, beside the config.
     pub(crate) fn files(&self, file: &ConfigFile, host: &Host) -> Vec<PathBuf> {
-        let mut paths = file.origin.dotenv_files(host);
-        paths.retain(|path| path.exists());
+        let mut paths = file.origin.variable_files(host);
         if let Some(setting) = self.setting(Field::EnvFile) {
             paths.push(file.origin.project.join(&setting.value));
         }
@@ -174,6 +175,15 @@ impl Entry {
     }
 }
 
+impl GivenField {
+    pub(crate) fn is_off_switch(&self) -> bool {
+        matches!(
+            (self.member.key.as_str(), &self.member.node.value),
+            ("enabled", Value::Bool(false)) | ("disabled", Value::Bool(true))
+        )
+    }
+}
+
 impl Setting {
     /// The string in `node`, not yet expanded.
     fn unexpanded(field: Field, name: &str, path: KeyPath, node: &Node) -> Option<Self> {
@@ -184,6 +194,7 @@ impl Setting {
             path,
             span: node.span.clone(),
             written,
+            is_unquoted: node.text().is_none(),
             value: String::new(),
             uses: Vec::new(),
         })
@@ -214,10 +225,14 @@ fn fields(dialect: &Dialect, path: &KeyPath, node: &Node) -> Vec<GivenField> {
         if dialect.nest == Some(&member.key) && member.node.is_map() {
             fields.extend(self::fields(dialect, &path, &member.node));
         } else {
+            let rows = dialect.strictness.rows_for(&member.key);
+            let is_void = rows
+                .flat_map(|row| row.void_beside)
+                .any(|other| node.get(other).is_some());
             fields.push(GivenField {
                 path,
                 member: member.clone(),
-                meaning: dialect.meaning(&member.key),
+                meaning: dialect.meaning(&member.key).filter(|_| !is_void),
             });
         }
     }

@@ -42,6 +42,7 @@ pub(super) fn expand(
         Unset::Empty => true,
         Unset::EmptyInEnvAndHeaders => matches!(field, Field::Env | Field::Headers),
     };
+    let empties_braces = becomes_empty && variables.unset == Unset::EmptyInEnvAndHeaders;
     let mut value = String::new();
     let mut uses = Vec::new();
     let mut done = 0;
@@ -54,6 +55,7 @@ pub(super) fn expand(
             Fate::Expanded(text) => text,
             Fate::Withheld => "",
             Fate::Unset if becomes_empty => "",
+            Fate::Ignored if empties_braces && is_braced(&placeholder, written) => "",
             _ => written.get(placeholder.span.clone()).unwrap_or_default(),
         };
         value.push_str(before);
@@ -66,6 +68,11 @@ pub(super) fn expand(
         }
     }
     (value + written.get(done..).unwrap_or_default(), uses)
+}
+
+fn is_braced(placeholder: &Placeholder, written: &str) -> bool {
+    let text = written.get(placeholder.span.clone());
+    text.is_some_and(|text| text.starts_with("${"))
 }
 
 /// The value of the variable that a field names.
@@ -169,12 +176,15 @@ pub(crate) fn value_of(
             Some(String::from_utf8_lossy(&bytes).trim().to_owned())
         }
         _ => {
-            let supplied = origin
-                .supplied
-                .get(&format!("input:{name}"))
-                .or(origin.supplied.get(name));
-            let value = host.variable(name).or(supplied.map(String::as_str));
-            value.or(placeholder.default.as_deref()).map(str::to_owned)
+            let input = origin.supplied.get(&format!("input:{name}"));
+            let own = origin.own_variables.get(name).map(String::as_str);
+            let value = own.or(host.variable(name)).or(input.map(String::as_str));
+            match (value, placeholder.default.as_deref()) {
+                (Some(""), Some(default)) if origin.dialect.variables.default_covers_empty => {
+                    Some(default.to_owned())
+                }
+                (value, default) => value.or(default).map(str::to_owned),
+            }
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use super::{ConfigFile, Entry, Misplacement, syntax::Node};
+use super::{ConfigFile, Entry, Misplacement, Spoiler, is_server, syntax::Node};
 use crate::{
     base::{Host, Location},
     target::{Endpoint, Target},
@@ -29,6 +29,14 @@ pub(crate) enum EntryStatus {
     Disabled(Location),
     /// This entry of the same name has precedence.
     Shadowed(Location),
+    /// The client joins it to this entry of the same name, which is checked with its fields.
+    Merged(Location),
+    /// The client does not trust the folder. The file's origin says why.
+    Untrusted,
+    /// The client reads its file only when it is started in the file's project.
+    OutOfReach,
+    /// The client loses it to a fault, which may be its own if it is not in use.
+    Spoiled(Arc<Spoiler>),
     /// The client reads another file in place of this one.
     Replaced {
         by: PathBuf,
@@ -96,6 +104,9 @@ impl ConfigFacts {
             EntryStatus::Shadowed(_) if self.is_named && entry.off_switch().is_none() => {
                 Some(entry)
             }
+            EntryStatus::Merged(_) if self.is_named && entry.off_switch().is_none() => {
+                is_server(&entry.member.node).then_some(entry)
+            }
             _ => None,
         }
     }
@@ -120,6 +131,7 @@ impl ConfigFacts {
             .drawn_values()
             .map(|(name, value)| (name.to_owned(), value.to_owned()))
             .collect();
+        pairs.extend(self.file.origin.own_variables.clone());
         for setting in &entry.settings {
             pairs.push((setting.name.clone(), setting.value.clone()));
         }

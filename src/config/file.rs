@@ -7,7 +7,8 @@ use std::{
 };
 
 use super::{
-    is_server,
+    Distrust, is_server,
+    repository::repository_of,
     syntax::{self, FaultKind, Member, Node, Span, SyntaxError},
 };
 use crate::{
@@ -15,7 +16,7 @@ use crate::{
         Env, Host, Location, files,
         limits::{CONFIG_BYTES, Limit},
     },
-    clients::{Dialect, PlaceRole, Profile, Scope},
+    clients::{Cost, Dialect, PlaceRole, Profile, Scope},
     target::{
         config_change::KeyPath,
         env_file::{self, EnvSyntax},
@@ -44,9 +45,16 @@ pub(crate) struct FileOrigin {
     pub scope: Scope,
     /// The folder that the client has open.
     pub project: PathBuf,
-    /// Values for placeholders that are not in the shell: those of `--input`, as `input:ID`, and of
-    /// a `.env` file.
+    /// The values of `--input`, each as `input:ID`.
     pub supplied: Env,
+    /// The variables that the client takes from files, over those of the shell.
+    pub own_variables: Env,
+    /// Whether the client does not start if the file does not parse.
+    pub is_vital: bool,
+    /// Whether the client reads the file only when it is started in `project`, which is above the
+    /// current folder.
+    pub is_out_of_reach: bool,
+    pub distrust: Option<Distrust>,
 }
 
 impl ConfigFile {
@@ -85,9 +93,16 @@ impl ConfigFile {
         let Ok(root) = &self.root else {
             return Vec::new();
         };
-        let own = self
-            .projects()
-            .filter(|(_, project)| self.origin.is_in_project(project.key.as_ref()))
+        let mut projects = self.projects().peekable();
+        // A project's settings are under the root of its repository, if it is in one.
+        let repository = projects
+            .peek()
+            .and_then(|_| repository_of(&self.origin.project));
+        let own = projects
+            .filter(|(_, project)| match &repository {
+                Some(repository) => repository.is_at(project.key.as_ref()),
+                None => self.origin.project == Path::new(&project.key),
+            })
             .max_by_key(|(_, project)| project.key.len());
         let mut sections = Vec::new();
         if let Some((path, project)) = own {
@@ -122,14 +137,26 @@ impl ConfigFile {
         let key = self.origin.dialect.key;
         let mut servers = Vec::new();
         for (path, section) in self.sections() {
-            let members = section
-                .get(key)
-                .map(Node::effective_members)
-                .unwrap_or_default();
-            let entries = members.into_iter().filter(|member| !is_remark(member));
-            servers.extend(entries.map(|member| (path.key(key).key(&member.key), member)));
+            let Some(holder) = section.get(key) else {
+                continue;
+            };
+            for member in holder.effective_members() {
+                let path = path.key(key).key(&member.key);
+                if self.origin.holds_more_servers(member) {
+                    let inner = member.node.effective_members().into_iter();
+                    servers.extend(inner.map(|member| (path.key(&member.key), member)));
+                } else if !self.origin.is_remark(member) && !self.origin.is_common_setting(member) {
+                    servers.push((path, member));
+                }
+            }
         }
         servers
+    }
+
+    /// Whether the client passes over the whole file, in this folder.
+    pub(super) fn is_left_out(&self) -> bool {
+        let distrust = self.origin.distrust.as_ref();
+        self.origin.is_out_of_reach || distrust.is_some_and(|distrust| distrust.blocks)
     }
 
     /// Whether the whole file is one entry, with neither a name nor the key around it.
@@ -139,26 +166,29 @@ impl ConfigFile {
 }
 
 impl FileOrigin {
-    /// The `.env` files whose variables the client expands. A project's feeds only that project's
-    /// configs.
-    pub(super) fn dotenv_files(&self, host: &Host) -> Vec<PathBuf> {
-        let project = if self.scope == Scope::Project {
-            Some(&self.project)
+    /// The folder that the client would be started in: the current one, if that is in the project.
+    pub(super) fn client_folder<'a>(&'a self, host: &'a Host) -> &'a Path {
+        if host.cwd.starts_with(&self.project) {
+            &host.cwd
         } else {
-            None
-        };
-        let mut paths = Vec::new();
-        for folder in project.into_iter().chain(&host.home) {
-            for name in self.dialect.variables.dotenv {
-                paths.push(folder.join(name));
-            }
+            &self.project
         }
-        paths
     }
 
-    /// Whether `folder` is the one that the client has open, or a repository above it.
-    fn is_in_project(&self, folder: &Path) -> bool {
-        self.project.starts_with(folder) && (folder == self.project || folder.join(".git").exists())
+    /// A string under a key such as `//` or `_comment` is how people comment JSON. That does no
+    /// harm where a wrong entry costs only itself.
+    fn is_remark(&self, member: &Member) -> bool {
+        member.node.text().is_some()
+            && member.key.starts_with(['/', '_', '$'])
+            && self.dialect.strictness.wrong_entry == Cost::Entry
+    }
+
+    fn holds_more_servers(&self, member: &Member) -> bool {
+        self.dialect.inner_key == Some(&member.key) && is_no_entry(&member.node)
+    }
+
+    fn is_common_setting(&self, member: &Member) -> bool {
+        self.dialect.common_settings.contains(&member.key.as_str()) && is_no_entry(&member.node)
     }
 
     /// Whether the client loads the servers under this top-level key.
@@ -167,9 +197,8 @@ impl FileOrigin {
     }
 }
 
-/// A string under a key such as `//` or `_comment` is how people comment JSON.
-fn is_remark(member: &Member) -> bool {
-    member.node.text().is_some() && member.key.starts_with(['/', '_', '$'])
+fn is_no_entry(node: &Node) -> bool {
+    node.is_map() && !is_server(node) && node.get("enabled").is_none()
 }
 
 /// A file's bytes, if there are not too many.

@@ -98,7 +98,7 @@ fn fit(client: &Profile, entry: &Node) -> usize {
         .members()
         .iter()
         .map(|member| member.key.as_str())
-        .filter(|key| dialect.meaning(key).is_some() || dialect.other_fields.contains(key))
+        .filter(|key| dialect.knows(key))
         .count();
     let known_placeholders = [Field::Env, Field::Headers]
         .into_iter()

@@ -10,7 +10,7 @@ use super::{
     ConfigFile, Entry, FileOrigin,
     discover::{candidates, is_same},
     facts::{ConfigFacts, EntryStatus},
-    file, guess, precedence,
+    file, guess, precedence, trust,
 };
 use crate::{
     base::{
@@ -31,6 +31,8 @@ pub(crate) struct Selection {
     pub system: bool,
     /// Values for placeholders that only an editor can fill, by names such as `input:token`.
     pub inputs: Env,
+    /// Whether the project's files may give variables to the user's own servers.
+    pub trusts_project: bool,
 }
 
 /// The facts of each server in each file, and of each file that yields none because of a fault.
@@ -42,7 +44,7 @@ pub(crate) fn load(selection: &Selection, host: &Host) -> Result<Vec<ConfigFacts
     }
     if selection.files.is_empty() {
         for origins in usual.chunk_by(|one, other| one.client.id == other.client.id) {
-            all.extend(facts(&open_existing(origins, selection, host), host));
+            all.extend(facts(&open_existing(origins, None, selection, host), host));
         }
         all.retain(|facts| facts.entry.is_some() || is_worth_reporting(&facts.file));
     }
@@ -69,8 +71,7 @@ pub(crate) fn files(selection: &Selection, host: &Host) -> Vec<PathBuf> {
         if !origin.path.exists() {
             continue;
         }
-        let dotenv_files = origin.dotenv_files(host);
-        paths.extend(dotenv_files.into_iter().filter(|path| path.exists()));
+        paths.extend(origin.variable_files(host));
         paths.push(origin.path);
     }
     paths
@@ -107,7 +108,8 @@ fn named(
                 .filter(|origin| origin.client.id == known.client.id)
                 .cloned()
                 .collect();
-            let mut all = facts(&open_existing(&peers, selection, host), host);
+            let files = open_existing(&peers, Some(&known.path), selection, host);
+            let mut all = facts(&files, host);
             all.retain(|facts| facts.file.origin.path == known.path);
             all
         }
@@ -128,31 +130,45 @@ fn named(
     Ok(all)
 }
 
+/// Reads one client's files. `named` is the one that the user named, if any.
 fn open_existing(
     origins: &[FileOrigin],
+    named: Option<&Path>,
     selection: &Selection,
     host: &Host,
 ) -> Vec<Arc<ConfigFile>> {
-    let mut files = Vec::new();
-    for origin in origins.iter().filter(|origin| origin.path.exists()) {
-        let supplied = supply(origin.clone(), selection, host);
-        files.push(Arc::new(ConfigFile::new(
-            supplied,
-            file::read(&origin.path),
-        )));
-    }
-    files
+    let existing = origins.iter().filter(|origin| origin.path.exists());
+    let files: Vec<_> = existing
+        .map(|origin| {
+            ConfigFile::new(
+                supply(origin.clone(), selection, host),
+                file::read(&origin.path),
+            )
+        })
+        .collect();
+    let is_named = |file: &ConfigFile| named == Some(&file.origin.path);
+    let distrusts: Vec<_> = files
+        .iter()
+        .map(|file| trust::distrust(&file.origin, &files, is_named(file), host))
+        .collect();
+    let judged = files
+        .into_iter()
+        .zip(distrusts)
+        .map(|(mut file, distrust)| {
+            file.origin.is_out_of_reach &= !is_named(&file);
+            file.origin.distrust = distrust;
+            Arc::new(file)
+        });
+    judged.collect()
 }
 
 /// Adds the values that placeholders can draw on beside the shell's.
 fn supply(origin: FileOrigin, selection: &Selection, host: &Host) -> FileOrigin {
-    let mut supplied = origin
-        .dotenv_files(host)
-        .iter()
-        .find_map(|path| file::read_dotenv(path).ok())
-        .unwrap_or_default();
-    supplied.extend(selection.inputs.clone());
-    FileOrigin { supplied, ..origin }
+    FileOrigin {
+        supplied: selection.inputs.clone(),
+        own_variables: origin.read_own_variables(selection.trusts_project, host),
+        ..origin
+    }
 }
 
 /// The facts of each entry in one client's files, and of each file that has none.

@@ -1,4 +1,4 @@
-//! Claude Code, from its documentation as of 2.1.304.
+//! Claude Code, from its documentation and from running 2.1.358.
 
 use super::*;
 
@@ -18,8 +18,8 @@ pub(crate) static PROFILE: Profile = Profile {
     as_of: "2027-01-02",
     places: &[
         Place::new(MANAGED, "managed-mcp.json").role(PlaceRole::Replaces { confirmed: true }),
-        Place::new(Base::Project, ".mcp.json"),
-        Place::new(Base::VariableOr("CLAUDE_CONFIG_DIR", ""), ".claude.json"),
+        Place::new(Base::Project, ".mcp.json").reach(Reach::Everywhere),
+        Place::new(Base::VariableOr("CLAUDE_CONFIG_DIR", ""), ".claude.json").vital(),
         Place::new(Base::Project, ".claude/settings.json").role(NOT_IN_PROJECT),
         Place::new(Base::Project, ".claude/settings.local.json").role(NOT_IN_PROJECT),
         Place::new(Base::Project, ".claude/.mcp.json").role(NOT_IN_PROJECT),
@@ -33,9 +33,16 @@ pub(crate) static PROFILE: Profile = Profile {
         FileName::Exactly("managed-mcp.json"),
     ],
     dialect: Dialect {
-        unquoted_values: Tolerance::Refuses,
+        byte_order_mark: Tolerance::Accepts,
+        strictness: Strictness {
+            fields: FIELD_TYPES,
+            unknown_fields: Tolerance::Accepts,
+            falls_back: true,
+            ..Strictness::UNKNOWN
+        },
         projects_key: Some("projects"),
-        off_lists: &[&["disabledMcpServers"], &["disabledMcpjsonServers"]],
+        off_lists: &[&["disabledMcpServers"]],
+        project_off_lists: &[&["disabledMcpjsonServers"]],
         fields: &[
             ("type", Field::Type),
             ("command", Field::Command),
@@ -44,7 +51,7 @@ pub(crate) static PROFILE: Profile = Profile {
             ("url", Field::Url),
             ("headers", Field::Headers),
         ],
-        other_fields: &["headersHelper", "oauth", "timeout", "alwaysLoad"],
+        other_fields: &["headersHelper"],
         types: &[
             ("stdio", EntryKind::Stdio),
             ("http", EntryKind::STREAMABLE),
@@ -76,6 +83,20 @@ pub(crate) static PROFILE: Profile = Profile {
     },
     launcher: Launcher {
         inherits: Inherits::AllButPrefix("OTEL_"),
+        variable_files: Some(VariableFiles {
+            places: &[
+                Place::new(Base::Project, ".claude/settings.local.json").reach(Reach::Here),
+                Place::new(Base::Project, ".claude/settings.json").reach(Reach::Here),
+                Place::new(
+                    Base::VariableOr("CLAUDE_CONFIG_DIR", ".claude"),
+                    "settings.json",
+                ),
+            ],
+            settings_key: Some("env"),
+            beats_shell: true,
+            skips: &[],
+        }),
+        folder: Folder::Current,
         adds: &[("CLAUDECODE", "1"), ("CLAUDE_PROJECT_DIR", "{project}")],
         start_limit: Some(Duration::from_secs(30)),
         start_limit_variable: Some("MCP_TIMEOUT"),
@@ -115,6 +136,25 @@ pub(crate) static PROFILE: Profile = Profile {
     log: Some(LOG),
     errors: ERRORS,
 };
+
+const FIELD_TYPES: &[Typed] = &[
+    Typed::new("type", ValueType::Text),
+    Typed::new("command", ValueType::Text).for_command(),
+    Typed::new("args", ValueType::TEXTS).for_command(),
+    Typed::new("env", ValueType::NAMED_TEXTS).for_command(),
+    Typed::new("url", ValueType::Text).for_url(),
+    Typed::new("headers", ValueType::NAMED_TEXTS).for_url(),
+    Typed::new("headersHelper", ValueType::Text).for_url(),
+    Typed::new("oauth", OAUTH_TYPE).for_url(),
+    Typed::new("timeout", ValueType::WholeAtLeast(1)),
+    Typed::new("alwaysLoad", ValueType::Boolean),
+];
+
+const OAUTH_TYPE: ValueType = ValueType::Object(&[
+    ("clientId", ValueType::Text),
+    ("callbackPort", ValueType::WholeAtLeast(1)),
+    ("scopes", ValueType::Text),
+]);
 
 const TOOLS: Consumer = Consumer {
     source: "https://code.claude.com/docs/en/mcp",

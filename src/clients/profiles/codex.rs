@@ -1,8 +1,9 @@
-//! Codex 0.177, from its source. Its documentation gives older, shorter time limits.
+//! Codex, from its source and from running 0.177.4. Its documentation gives shorter time limits.
 
 use super::*;
 
 const NAME: &str = "Codex";
+const HOME: Base = Base::VariableOr("CODEX_HOME", ".codex");
 
 pub(crate) static PROFILE: Profile = Profile {
     id: "codex",
@@ -11,7 +12,7 @@ pub(crate) static PROFILE: Profile = Profile {
     as_of: "2027-01-02",
     places: &[
         Place::new(Base::Project, ".codex/config.toml"),
-        Place::new(Base::VariableOr("CODEX_HOME", ".codex"), "config.toml"),
+        Place::new(HOME, "config.toml"),
         Place::new(
             Base::System {
                 linux: "/etc/codex",
@@ -25,7 +26,14 @@ pub(crate) static PROFILE: Profile = Profile {
     dialect: Dialect {
         syntax: Syntax::Toml,
         byte_order_mark: Tolerance::Accepts,
-        unquoted_values: Tolerance::Refuses,
+        strictness: Strictness {
+            fields: FIELD_TYPES,
+            unknown_fields: Tolerance::Accepts,
+            wrong_entry: Cost::AllFiles,
+            broken_file: Cost::AllFiles,
+            ..Strictness::UNKNOWN
+        },
+        folder_trust: Some(FOLDER_TRUST),
         key: "mcp_servers",
         merges: true,
         fields: &[
@@ -57,6 +65,13 @@ pub(crate) static PROFILE: Profile = Profile {
             unix: UNIX,
             windows: WINDOWS,
         },
+        variable_files: Some(VariableFiles {
+            places: &[Place::new(HOME, ".env")],
+            settings_key: None,
+            beats_shell: true,
+            skips: &[],
+        }),
+        folder: Folder::Current,
         start_limit: Some(Duration::from_secs(30)),
         ..Launcher::PLAIN
     },
@@ -159,26 +174,75 @@ const ERRORS: &[ErrorWording] = &[
     ),
 ];
 
-#[rustfmt::skip]
-const OTHER_FIELDS: &[&str] = &[
-    "http_headers_helper", "http_headers_helper_env_vars", "auth", "oauth", "oauth_resource",
-    "scopes", "required", "tool_timeout_sec", "enabled_tools", "disabled_tools", "tools",
-    "default_tools_approval_mode", "supports_parallel_tool_calls", "tool_input_schema_max_bytes",
-    "omit_tools_from", "startup_readiness", "environment_id", "name",
+const FOLDER_TRUST: FolderTrust = FolderTrust {
+    list: &[Place::new(HOME, "config.toml")],
+    key: Some("projects"),
+    level_key: Some("trust_level"),
+    levels: &[
+        ("trusted", TrustLevel::Trusted),
+        ("untrusted", TrustLevel::Refused),
+    ],
+    covers_subfolders: false,
+    variables: &[],
+    setting: &[],
+    withholds_all: false,
+    advice: "Start Codex in that folder and trust it when it asks, or set `trust_level = \"trusted\"` \
+             under `[projects.'{folder}']` in {list}",
+};
+
+const FIELD_TYPES: &[Typed] = &[
+    Typed::new("command", ValueType::Text).for_command(),
+    Typed::new("args", ValueType::TEXTS).for_command(),
+    Typed::new("env", ValueType::NAMED_TEXTS).for_command(),
+    Typed::new("env_vars", ValueType::List(&FORWARDED)).for_command(),
+    Typed::new("cwd", ValueType::Text).for_command(),
+    Typed::new("url", ValueType::Text).for_url(),
+    Typed::new("http_headers", ValueType::NAMED_TEXTS).for_url(),
+    Typed::new("env_http_headers", ValueType::NAMED_TEXTS).for_url(),
+    Typed::new("bearer_token_env_var", ValueType::Text).for_url(),
+    Typed::new(
+        "oauth",
+        ValueType::Object(&[("client_id", ValueType::Text)]),
+    )
+    .for_url(),
+    Typed::new("oauth_resource", ValueType::Text).for_url(),
+    Typed::new("scopes", ValueType::TEXTS),
+    Typed::new("name", ValueType::Text),
+    Typed::new("enabled", ValueType::Boolean),
+    Typed::new("required", ValueType::Boolean),
+    Typed::new("supports_parallel_tool_calls", ValueType::Boolean),
+    Typed::new("startup_timeout_sec", ValueType::AtLeast(0)),
+    Typed::new("startup_timeout_ms", ValueType::WholeAtLeast(0)),
+    Typed::new("tool_timeout_sec", ValueType::AtLeast(0)),
+    Typed::new("enabled_tools", ValueType::TEXTS),
+    Typed::new("disabled_tools", ValueType::TEXTS),
+    Typed::new("default_tools_approval_mode", ValueType::Text),
+    Typed::new(
+        "tools",
+        ValueType::Table(&ValueType::Object(&[("approval_mode", ValueType::Text)])),
+    ),
 ];
 
+const FORWARDED: ValueType = ValueType::Either(&[
+    ValueType::Text,
+    ValueType::Object(&[
+        ("name", ValueType::Text),
+        ("source", ValueType::OneOf(&["local", "remote"])),
+    ]),
+]);
+
+#[rustfmt::skip]
+const OTHER_FIELDS: &[&str] = &[
+    "http_headers_helper", "http_headers_helper_env_vars", "auth", "tool_input_schema_max_bytes",
+    "omit_tools_from", "startup_readiness", "environment_id",
+];
+
+#[rustfmt::skip]
 const UNIX: &[&str] = &[
-    "HOME",
-    "LOGNAME",
-    "PATH",
-    "SHELL",
-    "USER",
-    "__CF_USER_TEXT_ENCODING",
-    "LANG",
-    "LC_ALL",
-    "TERM",
-    "TMPDIR",
-    "TZ",
+    "HOME", "LOGNAME", "PATH", "SHELL", "USER", "__CF_USER_TEXT_ENCODING", "LANG", "LC_ALL", "TERM",
+    "TMPDIR", "TZ", "CODEX_CA_CERTIFICATE", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE",
+    "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO", "PIP_CERT", "BUNDLE_SSL_CA_CERT",
+    "npm_config_cafile", "NPM_CONFIG_CAFILE",
 ];
 
 #[rustfmt::skip]

@@ -1,4 +1,4 @@
-//! Gemini CLI 0.61, from its source and its published package.
+//! Gemini CLI, from its published package and from running 0.72.0.
 
 use super::*;
 
@@ -18,7 +18,7 @@ pub(crate) static PROFILE: Profile = Profile {
     places: &[
         Place::new(Base::Variable("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), ""),
         Place::new(SYSTEM, "settings.json"),
-        Place::new(Base::Project, ".gemini/settings.json"),
+        Place::new(Base::Project, ".gemini/settings.json").reach(Reach::Here),
         Place::new(HOME, ".gemini/settings.json"),
         Place::new(SYSTEM, "system-defaults.json"),
         Place::new(HOME, ".gemini/mcp-server-enablement.json").role(PlaceRole::Switches),
@@ -26,6 +26,15 @@ pub(crate) static PROFILE: Profile = Profile {
     recognised_by: &[],
     dialect: Dialect {
         syntax: Syntax::JsonWithComments,
+        byte_order_mark: Tolerance::Refuses,
+        strictness: Strictness {
+            fields: FIELD_TYPES,
+            unknown_fields: Tolerance::Accepts,
+            broken_file: Cost::AllFiles,
+            ..Strictness::UNKNOWN
+        },
+        folder_trust: Some(FOLDER_TRUST),
+        type_is_a_hint: true,
         off_lists: &[&["mcp", "excluded"]],
         fields: &[
             ("type", Field::Type),
@@ -51,7 +60,7 @@ pub(crate) static PROFILE: Profile = Profile {
                 PlaceholderForm::Percent,
             ],
             unset: Unset::EmptyInEnvAndHeaders,
-            dotenv: &[".gemini/.env", ".env"],
+            default_covers_empty: true,
             confirmed: true,
             ..Variables::NONE
         },
@@ -59,9 +68,21 @@ pub(crate) static PROFILE: Profile = Profile {
     },
     launcher: Launcher {
         inherits: Inherits::AllButSecrets {
+            spared: &["GIT_CONFIG_", "GEMINI_CLI_"],
             words: SECRET_WORDS,
             names: SECRET_NAMES,
         },
+        variable_files: Some(VariableFiles {
+            places: &[
+                Place::new(Base::Project, ".gemini/.env").reach(Reach::Everywhere),
+                Place::new(Base::Project, ".env").reach(Reach::Everywhere),
+                Place::new(HOME, ".gemini/.env"),
+                Place::new(HOME, ".env"),
+            ],
+            settings_key: None,
+            beats_shell: false,
+            skips: &["DEBUG", "DEBUG_MODE"],
+        }),
         adds: &[("GEMINI_CLI", "1")],
         discards: DISCARDS,
         start_limit: Some(Duration::from_secs(600)),
@@ -147,10 +168,67 @@ const ERRORS: &[ErrorWording] = &[
     .fix("Trust the folder with `/permissions`"),
 ];
 
+const FOLDER_TRUST: FolderTrust = FolderTrust {
+    list: &[
+        Place::new(Base::Variable("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), ""),
+        Place::new(HOME, ".gemini/trustedFolders.json"),
+    ],
+    key: None,
+    level_key: None,
+    levels: &[
+        ("TRUST_FOLDER", TrustLevel::Trusted),
+        ("TRUST_PARENT", TrustLevel::ParentTrusted),
+        ("DO_NOT_TRUST", TrustLevel::Refused),
+    ],
+    covers_subfolders: true,
+    variables: &[
+        ("GEMINI_RESTRICTED_MODE", "true", false),
+        ("GEMINI_CLI_TRUST_WORKSPACE", "false", false),
+        ("GEMINI_CLI_TRUST_WORKSPACE", "true", true),
+    ],
+    setting: &["security", "folderTrust", "enabled"],
+    withholds_all: true,
+    advice: "Start Gemini CLI in {folder} and trust it with `/permissions`, which writes {list}",
+};
+
+/// It only warns of a value that breaks its schema. These are the values that it can then use.
+const FIELD_TYPES: &[Typed] = &[
+    Typed::new("type", ValueType::Any),
+    Typed::new("command", ValueType::Text).for_command(),
+    Typed::new("args", ARGUMENTS).for_command(),
+    Typed::new("env", NAMED_VALUES).for_command(),
+    Typed::new(
+        "cwd",
+        ValueType::Either(&[ValueType::Text, ValueType::Null]),
+    )
+    .for_command(),
+    Typed::new("url", TEXT_OR_NOTHING),
+    Typed::new("httpUrl", TEXT_OR_NOTHING),
+    Typed::new("headers", NAMED_VALUES).for_url(),
+    Typed::new("timeout", TIMEOUT),
+    Typed::new("includeTools", INCLUDED),
+    Typed::new("excludeTools", EXCLUDED),
+];
+
+const NOTHING: ValueType =
+    ValueType::Either(&[ValueType::Null, ValueType::False, ValueType::OneOf(&[""])]);
+const TEXT_OR_NOTHING: ValueType = ValueType::Either(&[ValueType::Text, NOTHING]);
+const ARGUMENTS: ValueType = ValueType::Either(&[ValueType::List(&ValueType::Scalar), NOTHING]);
+const NAMED_VALUES: ValueType = ValueType::Either(&[
+    ValueType::Table(&TEXT_OR_NOTHING),
+    ValueType::TEXTS,
+    ValueType::Scalar,
+    ValueType::Null,
+]);
+const TIMEOUT: ValueType =
+    ValueType::Either(&[ValueType::AtLeast(1), ValueType::Digits, ValueType::Null]);
+const INCLUDED: ValueType = ValueType::Either(&[ValueType::TEXTS, NOTHING]);
+const EXCLUDED: ValueType = ValueType::Either(&[ValueType::List(&ValueType::Any), TEXT_OR_NOTHING]);
+
 #[rustfmt::skip]
 const OTHER_FIELDS: &[&str] = &[
-    "trust", "description", "includeTools", "excludeTools", "oauth", "authProviderType",
-    "targetAudience", "targetServiceAccount", "tcp", "extension",
+    "trust", "description", "oauth", "authProviderType", "targetAudience", "targetServiceAccount",
+    "tcp", "extension",
 ];
 
 const SECRET_WORDS: &[&str] = &[

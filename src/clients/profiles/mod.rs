@@ -15,9 +15,10 @@ mod zed;
 use std::time::Duration;
 
 use super::{
-    Base, Dialect, EntryKind, ErrorWording, Field, FileName, Folder, Inherits, Launcher, Place,
-    PlaceRole, PlaceholderForm, Profile, ProtocolBehavior, Quirk, Symptom, Syntax, Tolerance,
-    TrustStore, Unset, Untyped, Variables, apis,
+    Base, Cost, Dialect, EntryKind, ErrorWording, Field, FileName, Folder, FolderTrust, Inherits,
+    Launcher, Place, PlaceRole, PlaceholderForm, Profile, ProtocolBehavior, Quirk, Reach,
+    Strictness, Symptom, Syntax, Tolerance, TrustLevel, TrustStore, Typed, Unset, Untyped,
+    ValueType, VariableFiles, Variables, apis,
     log::{LogFormat, LogLayout, LogMeaning, Markers, TextMatch},
     tool_limits::{Basis, Consumer, LimitEffect, Naming, Odd, Overflow, Reaction},
     web::{HttpLibrary, OAuthFields, Web},

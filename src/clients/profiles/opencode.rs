@@ -1,5 +1,4 @@
-//! OpenCode, from its source. `cwd` and `disabled` belong to a newer schema, whose first release is
-//! unknown.
+//! OpenCode, from its published package and from running 1.19.5.
 
 use super::*;
 
@@ -18,18 +17,34 @@ pub(crate) static PROFILE: Profile = Profile {
     places: &[
         Place::new(MANAGED, "opencode.jsonc"),
         Place::new(MANAGED, "opencode.json"),
-        Place::new(Base::Project, ".opencode/opencode.jsonc"),
-        Place::new(Base::Project, ".opencode/opencode.json"),
-        Place::new(Base::Project, "opencode.jsonc"),
-        Place::new(Base::Project, "opencode.json"),
+        Place::new(Base::Variable("OPENCODE_CONFIG_DIR"), "opencode.jsonc"),
+        Place::new(Base::Variable("OPENCODE_CONFIG_DIR"), "opencode.json"),
+        Place::new(Base::Home, ".opencode/opencode.jsonc"),
+        Place::new(Base::Home, ".opencode/opencode.json"),
+        in_project(".opencode/opencode.jsonc"),
+        in_project(".opencode/opencode.json"),
+        in_project("opencode.jsonc"),
+        in_project("opencode.json"),
         Place::new(Base::Variable("OPENCODE_CONFIG"), ""),
         Place::new(Base::Xdg, "opencode/opencode.jsonc"),
         Place::new(Base::Xdg, "opencode/opencode.json"),
+        Place::new(Base::Xdg, "opencode/config.json"),
     ],
     recognised_by: &[],
     dialect: Dialect {
         syntax: Syntax::Jsonc,
+        byte_order_mark: Tolerance::Accepts,
+        strictness: Strictness {
+            fields: FIELD_TYPES,
+            unknown_fields: Tolerance::Accepts,
+            wrong_entry: Cost::AllFiles,
+            broken_file: Cost::AllFiles,
+            judges_each_file: true,
+            ..Strictness::UNKNOWN
+        },
         key: "mcp",
+        inner_key: Some("servers"),
+        common_settings: &["timeout"],
         merges: true,
         fields: &[
             ("type", Field::Type),
@@ -42,7 +57,7 @@ pub(crate) static PROFILE: Profile = Profile {
             ("disabled", Field::Disabled),
             ("timeout", Field::StartLimit(MILLISECONDS)),
         ],
-        other_fields: &["oauth"],
+        other_fields: &["codemode"],
         types: &[
             ("local", EntryKind::Stdio),
             ("remote", EntryKind::Http(None)),
@@ -51,6 +66,7 @@ pub(crate) static PROFILE: Profile = Profile {
         variables: Variables {
             forms: &[PlaceholderForm::Env, PlaceholderForm::File],
             unset: Unset::Empty,
+            needs_files: true,
             confirmed: true,
             ..Variables::NONE
         },
@@ -58,7 +74,8 @@ pub(crate) static PROFILE: Profile = Profile {
     },
     launcher: Launcher {
         start_limit: Some(Duration::from_secs(30)),
-        assumed: Some("the folder that it starts a server in"),
+        adds: &[("OPENCODE", "1"), ("AGENT", "1")],
+        folder: Folder::Current,
         ..Launcher::PLAIN
     },
     behavior: ProtocolBehavior {
@@ -84,6 +101,40 @@ pub(crate) static PROFILE: Profile = Profile {
     log: None,
     errors: &[],
 };
+
+const fn in_project(path: &'static str) -> Place {
+    Place::new(Base::Project, path)
+        .reach(Reach::RepositoryOrEverywhere)
+        .unless("OPENCODE_DISABLE_PROJECT_CONFIG")
+}
+
+/// `disabled`, and an object for `timeout`, belong to a newer schema that it also reads.
+const FIELD_TYPES: &[Typed] = &[
+    Typed::new("type", ValueType::Text).required(),
+    Typed::new("command", ValueType::TEXTS).for_command(),
+    Typed::new("environment", ValueType::NAMED_TEXTS).for_command(),
+    Typed::new("cwd", ValueType::Text).for_command(),
+    Typed::new("url", ValueType::Text).for_url(),
+    Typed::new("headers", ValueType::NAMED_TEXTS).for_url(),
+    Typed::new("oauth", OAUTH_TYPE).for_url(),
+    Typed::new("enabled", ValueType::Boolean),
+    Typed::new("disabled", ValueType::Any).void_beside(&["enabled", "timeout"]),
+    Typed::new(
+        "timeout",
+        ValueType::Either(&[ValueType::WholeAtLeast(1), ValueType::Object(&[])]),
+    ),
+];
+
+const OAUTH_TYPE: ValueType = ValueType::Either(&[
+    ValueType::Object(&[
+        ("clientId", ValueType::Text),
+        ("clientSecret", ValueType::Text),
+        ("scope", ValueType::Text),
+        ("callbackPort", ValueType::WholeAtLeast(1)),
+        ("redirectUri", ValueType::Text),
+    ]),
+    ValueType::False,
+]);
 
 const TOOLS: Consumer = Consumer {
     source: "https://github.com/anomalyco/opencode: packages/opencode/src/mcp/catalog.ts",

@@ -1,15 +1,13 @@
 //! What its client makes of a config's entry, as far as that shows before anything is started.
 
 mod placeholders;
-mod rejection;
 
 pub(crate) use placeholders::{Unfilled, is_credential};
-pub(crate) use rejection::{Rejection, ValueKind};
 
 use super::Evidence;
 use crate::{
-    clients::{Dialect, EntryKind, Field, Profile},
-    config::{ConfigFile, Entry, Setting, syntax::escape_backslashes},
+    clients::{Dialect, Field, Profile},
+    config::{ConfigFile, Entry, Rejection, Setting, syntax::escape_backslashes},
     target::Target,
 };
 
@@ -35,35 +33,19 @@ impl<'a> LiveEntry<'a> {
         })
     }
 
-    /// Whether it uses a transport that is neither stdio nor HTTP.
     pub(crate) fn has_custom_transport(self) -> bool {
-        let is_socket = self.entry.url().is_some_and(|url| {
-            url.value.starts_with("unix://") || url.value.starts_with("pipe://")
-        });
-        let has_address = self
-            .entry
-            .fields
-            .iter()
-            .any(|given| given.member.key == "tcp")
-            && self.dialect.other_fields.contains(&"tcp");
-        is_socket || has_address || self.entry.kind(self.dialect) == Some(EntryKind::Custom)
+        self.entry.has_custom_transport(self.dialect)
     }
 
-    /// The type that the entry's other fields imply.
-    pub(crate) fn implied_kind(self) -> EntryKind {
-        if self.entry.setting(Field::Command).is_some() {
-            return EntryKind::Stdio;
-        }
-        match self.entry.url() {
-            None => EntryKind::Stdio,
-            Some(url) if url.value.trim_end_matches('/').ends_with("/sse") => EntryKind::OLD_SSE,
-            Some(_) => EntryKind::STREAMABLE,
-        }
+    pub(crate) fn rejection(self) -> Option<Rejection<'a>> {
+        self.entry.rejection(self.dialect)
     }
 
     /// Whether the client skips the entry, or reads other strings in it than its author typed.
     pub(crate) fn is_misread(self) -> bool {
-        self.rejection().is_some() || !self.mangled_paths().is_empty()
+        self.file.has_refused_byte_order_mark()
+            || self.rejection().is_some()
+            || !self.mangled_paths().is_empty()
     }
 
     /// Whether the client takes a whole command line for the name of a program.

@@ -163,12 +163,15 @@ impl<'a> LiveEntry<'a> {
     }
 
     fn is_surely_fatal(self, unfilled: Unfilled) -> bool {
+        let is_lost_file = unfilled.used.placeholder.form == PlaceholderForm::File
+            && unfilled.used.fate == Fate::Unset;
         match unfilled.setting.field {
+            _ if is_lost_file && self.dialect.variables.needs_files => true,
             Field::Command => !self.client.launcher.through_shell,
             _ if !self.dialect.variables.confirmed => false,
             Field::Url | Field::StreamableUrl | Field::Cwd | Field::BearerVariable => true,
             Field::Env | Field::Headers => {
-                unfilled.is_kept()
+                (unfilled.is_kept() || unfilled.used.fate == Fate::Ignored)
                     && is_credential(&unfilled.setting.name)
                     && unfilled.used.placeholder.form != PlaceholderForm::Tilde
             }

@@ -86,15 +86,9 @@ fn loses_what_may_matter(subject: Subject) -> bool {
 /// The client's own name for a field that it does not know, if the entry has nothing under that
 /// name.
 pub(super) fn intended(subject: Subject, given: &GivenField) -> Option<&'static str> {
-    let own = subject
-        .dialect
-        .fields
-        .iter()
-        .map(|(name, _)| *name)
-        .chain(subject.dialect.other_fields.iter().copied());
     let name = match meaning_elsewhere(&given.member.key) {
         Some(field) => own_name(subject, given, field),
-        None => closest(&given.member.key, own),
+        None => closest(&given.member.key, subject.dialect.field_names()),
     }?;
     let is_switch = matches!(
         subject.dialect.meaning(name),
@@ -149,7 +143,8 @@ fn unknown_fields(subject: Subject<'_>) -> Vec<&GivenField> {
 
 fn is_unknown(subject: Subject, given: &GivenField) -> bool {
     let name = given.member.key.as_str();
-    given.meaning.is_none() && !subject.dialect.other_fields.contains(&name)
+    let is_void = subject.dialect.meaning(name).is_some();
+    given.meaning.is_none() && (is_void || !subject.dialect.knows(name))
 }
 
 fn ignored(subject: Subject, unknown: &[&GivenField]) -> Option<Finding> {
@@ -187,7 +182,7 @@ fn ignored(subject: Subject, unknown: &[&GivenField]) -> Option<Finding> {
     let advice: Vec<&str> = remedies.iter().map(|(_, remedy)| remedy.as_str()).collect();
     let finding = finding
         .evidence(format!(
-            "`{}` is not one of its fields, so what it holds never reaches the server",
+            "it does not read `{}` here, so what that holds has no effect",
             first.member.key
         ))
         .fix(advice.join(". "))
@@ -226,6 +221,9 @@ fn remedy(subject: Subject, given: &GivenField) -> Option<String> {
     if let Some(intended) = intended(subject, given) {
         return Some(format!("Rename `{name}` to `{intended}`"));
     }
+    if given.is_off_switch() {
+        return Some(switch_off(subject));
+    }
     let config = subject.view.config.as_ref();
     let env = subject.dialect.name_of(Field::Env).unwrap_or("env");
     let remedy = match meaning_elsewhere(name) {
@@ -257,6 +255,18 @@ fn remedy(subject: Subject, given: &GivenField) -> Option<String> {
         _ => return None,
     };
     Some(remedy)
+}
+
+/// How to switch an entry off in a client that has passed over the attempt.
+fn switch_off(subject: Subject) -> String {
+    let how = match subject.dialect.name_of(Field::Enabled) {
+        Some(field) => format!("set `{field}` to `false`"),
+        None => "disable it in the client, or remove the entry".to_owned(),
+    };
+    format!(
+        "{} starts the server all the same. To switch it off, {how}",
+        subject.client.name
+    )
 }
 
 fn discarded(subject: Subject) -> Option<Finding> {

@@ -61,7 +61,7 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     match &facts.file.root {
         Err(fault) => found.push(unparsed(&facts.file, fault)),
         Ok(root) => {
-            if facts.speaks_for_file {
+            if facts.speaks_for_file || is_lost_to_byte_order_mark(facts) {
                 found.extend(byte_order_mark(&facts.file));
             }
             found.extend(duplicates(facts, root));
@@ -104,13 +104,18 @@ fn unparsed(file: &ConfigFile, fault: &SyntaxError) -> Finding {
         .change(change)
 }
 
+fn is_lost_to_byte_order_mark(facts: &ConfigFacts) -> bool {
+    facts.live_entry().is_some() && facts.file.has_refused_byte_order_mark()
+}
+
 fn byte_order_mark(file: &ConfigFile) -> Option<Finding> {
     if !file.text.starts_with(BYTE_ORDER_MARK) {
         return None;
     }
     let (severity, effect) = match file.origin.dialect.byte_order_mark {
         Tolerance::Accepts => (Severity::Note, "skips"),
-        _ => (Severity::Warning, "may take for invalid JSON"),
+        Tolerance::Unconfirmed => (Severity::Warning, "may take for invalid JSON"),
+        Tolerance::Refuses => (Severity::Error, "takes for invalid JSON"),
     };
     let message = format!(
         "the config starts with a byte-order mark (BOM), which {} {effect}",

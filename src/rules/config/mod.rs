@@ -9,9 +9,11 @@ pub(crate) mod keys;
 mod relocate;
 pub(crate) mod shape;
 mod spelling;
+pub(crate) mod spoiled;
 pub(crate) mod status;
 pub(crate) mod strings;
 pub(crate) mod surroundings;
+pub(crate) mod trust;
 mod values;
 pub(crate) mod variables;
 pub(crate) mod words;
@@ -30,6 +32,8 @@ pub(crate) static GROUPS: &[RuleGroup] = groups![
     file,
     keys,
     status,
+    trust,
+    spoiled,
     shape,
     strings,
     words,

@@ -4,9 +4,8 @@
 use super::{CLIENTS, Subject, fields::intended, quoted, values};
 use crate::{
     base::wording::closest,
-    clients::{EntryKind, Field, PROFILES},
-    config::{GivenField, Setting, syntax::Span},
-    evidence::entry::Rejection,
+    clients::{Cost, EntryKind, Field, PROFILES},
+    config::{GivenField, Rejection, Setting, syntax::Span},
     rules::{Finding, Findings, View},
     target::config_change::{ConfigChange, Edit},
 };
@@ -31,11 +30,11 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     }
     match subject.rejection() {
         Some(rejection) => found.extend(describe(subject, rejection)),
-        None => found.extend(values::unquoted(subject)),
+        None => found.extend(values::doubtful(subject)),
     }
 }
 
-fn describe(subject: Subject, rejection: Rejection) -> Option<Finding> {
+pub(super) fn describe(subject: Subject, rejection: Rejection) -> Option<Finding> {
     let name = subject.entry.name();
     let client = subject.client.name;
     let finding = match rejection {
@@ -46,8 +45,7 @@ fn describe(subject: Subject, rejection: Rejection) -> Option<Finding> {
             rename(subject, message, format!("{name}-server"))
         }
         Rejection::ForbiddenCharacterInName => forbidden_character(subject),
-        Rejection::WrongValue(given, kind) => values::wrong_kind(subject, given, kind),
-        Rejection::NestedValue(given, child) => values::nested(subject, given, child),
+        Rejection::WrongValue(given, mismatch) => values::wrong(subject, given, mismatch),
         Rejection::UnknownType(given) => unknown_type(subject, given),
         Rejection::CommandIsUrl(command) => subject
             .refused(&command.span, "the command is a URL, not a program".into())
@@ -70,13 +68,20 @@ fn describe(subject: Subject, rejection: Rejection) -> Option<Finding> {
             format!("the entry has a `url` but no `type`, so {client} skips it"),
         ),
         Rejection::MixedFields(given) => mixed(subject, given),
+        Rejection::MissingField(row) => subject
+            .refused_whole(format!(
+                "the entry has no `{}`, which {client} needs",
+                row.name
+            ))
+            .fix(format!("Add `{}`, as {}", row.name, row.holds.describe())),
+        Rejection::UnknownField(given) => unknown_field(subject, given),
         Rejection::InvalidUrl(url, error) => bad_url(subject, url, &error.to_string()),
         Rejection::NotHttpUrl(url) => bad_url(
             subject,
             url,
             "it does not start with `http://` or `https://`",
         ),
-        Rejection::UnquotedValues => return values::unquoted(subject),
+        Rejection::UnquotedValues => return values::refused_unquoted(subject),
     };
     Some(finding)
 }
@@ -89,7 +94,15 @@ impl Subject<'_> {
             self.client.name,
             self.entry.name()
         );
-        SHAPE.error(message).at(self.at(span)).evidence(evidence)
+        let wider = match self.dialect.strictness.wrong_entry {
+            _ if !self.entry.spoils(self.dialect) => None,
+            Cost::AllFiles => Some("it loads no other server either, from any file"),
+            _ => Some("it loads no other server of this file either"),
+        };
+        let finding = SHAPE.error(message).at(self.at(span));
+        finding
+            .evidence(evidence)
+            .evidence_lines(wider.map(str::to_owned))
     }
 
     fn refused_whole(&self, message: String) -> Finding {
@@ -133,7 +146,7 @@ fn forbidden_character(subject: Subject) -> Finding {
     let allowed = subject.dialect.name_punctuation.unwrap_or_default();
     let message = format!("a server's name may hold only ASCII letters, digits and `{allowed}`");
     let name = subject.entry.name();
-    let new = name.replace(|character| !subject.is_allowed_in_name(character), "-");
+    let new = name.replace(|character| !subject.dialect.allows_in_name(character), "-");
     rename(subject, message, new)
 }
 
@@ -152,7 +165,7 @@ fn unknown_type(subject: Subject, given: &GivenField) -> Finding {
     let mut known = PROFILES.iter().flat_map(|client| client.dialect.types);
     let meant = closest(name, known.clone().map(|(name, _)| *name))
         .and_then(|meant| known.find(|(name, _)| *name == meant));
-    let kind = meant.map_or(subject.implied_kind(), |(_, kind)| *kind);
+    let kind = meant.map_or(subject.entry.implied_kind(), |(_, kind)| *kind);
     let finding = subject.refused(
         &given.member.node.span,
         format!("{} has no `type` called `{name}`", subject.client.name),
@@ -160,9 +173,24 @@ fn unknown_type(subject: Subject, given: &GivenField) -> Finding {
     subject.retyped(finding, kind)
 }
 
+fn unknown_field(subject: Subject, given: &GivenField) -> Finding {
+    let key = &given.member.key;
+    let message = format!("{} refuses the unknown field `{key}`", subject.client.name);
+    let finding = subject.refused(&given.member.key_span, message);
+    match intended(subject, given) {
+        Some(own) => finding
+            .fix(format!("Rename `{key}` to `{own}`"))
+            .change(ConfigChange::of([Edit::Rename(
+                given.path.clone(),
+                own.into(),
+            )])),
+        None => finding.fix(format!("Remove `{key}`")),
+    }
+}
+
 fn wrong_type(subject: Subject, given: &GivenField, message: &str) -> Finding {
     let finding = subject.refused(&given.member.node.span, message.into());
-    subject.retyped(finding, subject.implied_kind())
+    subject.retyped(finding, subject.entry.implied_kind())
 }
 
 fn no_endpoint(subject: Subject) -> Finding {
@@ -233,12 +261,12 @@ fn remote_advice(subject: Subject) -> String {
 }
 
 fn missing_type(subject: Subject, message: String) -> Finding {
-    subject.retyped(subject.refused_whole(message), subject.implied_kind())
+    subject.retyped(subject.refused_whole(message), subject.entry.implied_kind())
 }
 
 fn mixed(subject: Subject, given: &GivenField) -> Finding {
     let field = &given.member.key;
-    let (beside, instead) = match subject.implied_kind() {
+    let (beside, instead) = match subject.entry.implied_kind() {
         EntryKind::Stdio => ("command", ""),
         _ => (
             "url",

@@ -1,6 +1,10 @@
 //! Does the client use this entry, of all those that it reads?
 
-use super::{CLIENTS, keys::NOT_READ, reference};
+use super::{
+    CLIENTS,
+    keys::{NOT_READ, OTHER_PROJECT},
+    reference,
+};
 use crate::{
     base::Location,
     config::{
@@ -42,6 +46,8 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     let finding = match &facts.status {
         EntryStatus::Disabled(switch) => return found.push(disabled(view, file, entry, switch)),
         EntryStatus::Shadowed(winner) => shadowed(view, facts, entry, winner),
+        EntryStatus::Merged(owner) => merged(view, facts, entry, owner),
+        EntryStatus::OutOfReach => out_of_reach(view, file, entry),
         // In a file that the user named, the place is what they need to hear of.
         EntryStatus::Misplaced {
             winner: Some(winner),
@@ -76,7 +82,11 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
                 .evidence(format!("only {client} can reach it"))
                 .fix("Check the server over stdio or HTTP, if it has either")
         }
-        EntryStatus::Active | EntryStatus::Misplaced { .. } | EntryStatus::Moved => return,
+        EntryStatus::Active
+        | EntryStatus::Misplaced { .. }
+        | EntryStatus::Moved
+        | EntryStatus::Untrusted
+        | EntryStatus::Spoiled(_) => return,
     };
     found.push(finding.at(file.location(&entry.member.key_span)));
 }
@@ -110,6 +120,39 @@ fn shadowed(view: &View, facts: &ConfigFacts, entry: &Entry, winner: &Location) 
         .finding(severity, message)
         .evidence(format!("the one that counts is at {}", reference(winner)))
         .fix("Remove or rename the entry that you do not want")
+}
+
+fn merged(view: &View, facts: &ConfigFacts, entry: &Entry, owner: &Location) -> Finding {
+    let client = facts.file.origin.client.name;
+    let severity = if facts.live_entry().is_some() {
+        Severity::Warning
+    } else {
+        when_another_counts(view, facts)
+    };
+    let message = format!(
+        "{client} merges this entry with another called `{}`",
+        entry.name()
+    );
+    SHADOWED
+        .finding(severity, message)
+        .evidence(format!(
+            "the result is checked as the one at {}",
+            reference(owner)
+        ))
+        .fix("If they are two servers, rename one")
+}
+
+fn out_of_reach(view: &View, file: &ConfigFile, entry: &Entry) -> Finding {
+    let client = file.origin.client.name;
+    let folder = file.origin.project.display();
+    let message = format!(
+        "{client} loads `{}` only when it is started in {folder}",
+        entry.name()
+    );
+    OTHER_PROJECT
+        .finding(error_if(view.options.is_entry_named), message)
+        .evidence("it does not look in the folders above the current one")
+        .fix(format!("Start {client} and the check in that folder"))
 }
 
 fn disabled(view: &View, file: &ConfigFile, entry: &Entry, switch: &Location) -> Finding {

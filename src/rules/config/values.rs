@@ -7,46 +7,75 @@ use super::{Subject, shape::SHAPE};
 use crate::{
     base::wording::list,
     clients::{Field, Tolerance},
-    config::{GivenField, syntax::Node},
-    evidence::entry::ValueKind,
+    config::{
+        GivenField, Mismatch,
+        syntax::{Node, Span},
+    },
     rules::Finding,
     target::config_change::{ConfigChange, Edit},
 };
 
-/// A field whose value is of the wrong kind.
-pub(super) fn wrong_kind(subject: Subject, given: &GivenField, kind: ValueKind) -> Finding {
-    let name = &given.member.key;
-    let node = &given.member.node;
-    let expected = match kind {
-        ValueKind::Strings => "a list of strings",
-        ValueKind::NamedStrings => "an object of names and strings",
-        ValueKind::Boolean => "`true` or `false`",
-        ValueKind::Number => "a number",
-        ValueKind::String => "a string",
-    };
-    let message = format!(
-        "`{name}` is {}, but {} needs {expected}",
-        node.describe(),
-        subject.client.name
-    );
-    let (advice, edits) =
-        conversion(subject, given).unwrap_or((format!("Write `{name}` as {expected}"), Vec::new()));
-    subject
-        .refused(&node.span, message)
-        .fix(advice)
-        .change(ConfigChange::of(edits))
+/// A value that the client refuses.
+pub(super) fn wrong(subject: Subject, given: &GivenField, mismatch: Mismatch) -> Finding {
+    let finding = subject.refused(&mismatch.node.span, in_words(subject, given, mismatch));
+    with_fix(subject, finding, given, mismatch)
 }
 
-/// A list or an object among a field's strings.
-pub(super) fn nested(subject: Subject, given: &GivenField, child: &Node) -> Finding {
-    let message = format!(
-        "`{}` holds {}, where only strings belong",
-        given.member.key,
-        child.describe()
-    );
-    subject
-        .refused(&child.span, message)
-        .fix("Write that value as one string")
+/// A value that the client may refuse, or takes and cannot make sense of.
+pub(super) fn doubtful(subject: Subject) -> Option<Finding> {
+    misread(subject).or_else(|| unconfirmed_unquoted(subject))
+}
+
+fn misread(subject: Subject) -> Option<Finding> {
+    let used = if subject.entry.is_remote(subject.dialect) {
+        Field::Headers
+    } else {
+        Field::Env
+    };
+    let given = subject.entry.given(used)?;
+    let mismatch = given.unusual_value()?;
+    let finding = SHAPE
+        .warning(in_words(subject, given, mismatch))
+        .at(subject.at(&mismatch.node.span))
+        .evidence("the entry is loaded, but the server does not get what was meant");
+    Some(with_fix(subject, finding, given, mismatch))
+}
+
+fn is_whole_value(given: &GivenField, mismatch: Mismatch) -> bool {
+    std::ptr::eq(mismatch.node, &given.member.node)
+}
+
+fn in_words(subject: Subject, given: &GivenField, mismatch: Mismatch) -> String {
+    let name = &given.member.key;
+    let actual = mismatch.node.describe();
+    let expected = mismatch.expected.describe();
+    let client = subject.client.name;
+    if expected.starts_with(actual) {
+        format!("`{name}` has a value that {client} refuses: it needs {expected}")
+    } else if is_whole_value(given, mismatch) {
+        format!("`{name}` is {actual}, but {client} needs {expected}")
+    } else {
+        format!("a value in `{name}` is {actual}, but {client} needs {expected}")
+    }
+}
+
+fn with_fix(subject: Subject, finding: Finding, given: &GivenField, mismatch: Mismatch) -> Finding {
+    let name = &given.member.key;
+    let expected = mismatch.expected.describe();
+    if !is_whole_value(given, mismatch) {
+        return finding.fix(format!("Write that value as {expected}"));
+    }
+    let (advice, edits) = without_quotes(given, mismatch)
+        .or_else(|| conversion(subject, given))
+        .unwrap_or((format!("Write `{name}` as {expected}"), Vec::new()));
+    finding.fix(advice).change(ConfigChange::of(edits))
+}
+
+/// For a number or a boolean that is wrong only in being a string.
+fn without_quotes(given: &GivenField, mismatch: Mismatch) -> Option<(String, Vec<Edit>)> {
+    let value = mismatch.without_quotes()?;
+    let edit = Edit::Set(given.path.clone(), value);
+    Some(("Remove the quotes".into(), vec![edit]))
 }
 
 /// The mechanical way from a value of the wrong kind to one of the right kind.
@@ -65,11 +94,6 @@ fn conversion(subject: Subject, given: &GivenField) -> Option<(String, Vec<Edit>
         Field::Command => {
             let advice = format!("Keep only the program in `{name}`, and move the rest to `args`");
             Some((advice, move_rest_to_args(subject, given)?))
-        }
-        Field::Enabled | Field::Disabled | Field::StartLimit(_) => {
-            let value = serde_json::from_str(given.member.node.text()?).ok()?;
-            let edit = Edit::Set(given.path.clone(), value);
-            Some(("Remove the quotes".into(), vec![edit]))
         }
         _ => None,
     }
@@ -109,31 +133,35 @@ fn args_list(subject: Subject<'_>) -> Option<&GivenField> {
     fields.find(|given| given.member.key == "args" && given.member.node.is_list())
 }
 
-/// Numbers and booleans among the arguments, variables or headers.
-pub(super) fn unquoted(subject: Subject) -> Option<Finding> {
-    let settings = subject.unquoted_values();
+/// Numbers and booleans among the arguments, variables or headers, where the client refuses them.
+pub(super) fn refused_unquoted(subject: Subject) -> Option<Finding> {
+    unquoted(subject, |span, message| subject.refused(span, message))
+}
+
+fn unconfirmed_unquoted(subject: Subject) -> Option<Finding> {
+    if subject.dialect.unquoted_values != Tolerance::Unconfirmed {
+        return None;
+    }
+    unquoted(subject, |span, message| {
+        SHAPE
+            .warning(message)
+            .at(subject.at(span))
+            .evidence(format!(
+                "{} may skip an entry that has a number or a boolean there",
+                subject.client.name
+            ))
+    })
+}
+
+fn unquoted(subject: Subject, finding: impl Fn(&Span, String) -> Finding) -> Option<Finding> {
+    let settings = subject.entry.unquoted_values(subject.dialect);
     let first = settings.first()?;
     let labels = list(settings.iter().map(|setting| subject.label(setting)));
-    let message = format!("{labels} must be in quotes");
-    let finding = match subject.dialect.unquoted_values {
-        Tolerance::Accepts => return None,
-        Tolerance::Refuses => subject.refused(&first.span, message),
-        Tolerance::Unconfirmed => {
-            SHAPE
-                .warning(message)
-                .at(subject.at(&first.span))
-                .evidence(format!(
-                    "{} may skip an entry that has a number or a boolean there",
-                    subject.client.name
-                ))
-        }
-    };
     let edits = settings
         .iter()
         .map(|setting| Edit::Set(setting.path.clone(), setting.written.as_str().into()));
-    Some(
-        finding
-            .fix(format!("Put the value of {labels} in double quotes"))
-            .change(ConfigChange::of(edits)),
-    )
+    let finding = finding(&first.span, format!("{labels} must be in quotes"))
+        .fix(format!("Put the value of {labels} in double quotes"))
+        .change(ConfigChange::of(edits));
+    Some(finding)
 }

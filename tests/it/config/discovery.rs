@@ -127,7 +127,7 @@ fn a_projects_url_is_untrusted_only_if_it_would_send_a_variable() {
 #[test]
 fn a_project_is_found_from_a_folder_inside_its_repository() {
     let sandbox = stage();
-    sandbox.write(CLAUDE, config(CLAUDE, SOUND));
+    sandbox.write(CURSOR, config(CURSOR, SOUND));
     sandbox.write("src/deep/file", "");
     let status = || {
         let mut command = sandbox.command();

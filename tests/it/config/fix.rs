@@ -58,7 +58,7 @@ fn the_text_changes_only_where_the_fault_is() {
             CLAUDE,
             "\u{feff}{\"servers\": {\"a\": {\"command\": \"notes a\",}, \"b\": {\"command\": \
              \"notes b\"}}}",
-            "{\"mcpServers\": {\"a\": {\"command\": \"notes\", \"args\": [\"a\"]}, \"b\": \
+            "\u{feff}{\"mcpServers\": {\"a\": {\"command\": \"notes\", \"args\": [\"a\"]}, \"b\": \
              {\"command\": \"notes\", \"args\": [\"b\"]}}}",
         ),
     ];

@@ -15,6 +15,8 @@ mod files;
 #[cfg(unix)]
 mod fix;
 #[cfg(unix)]
+mod layers;
+#[cfg(unix)]
 mod proof;
 #[cfg(unix)]
 mod skipped;
@@ -22,3 +24,5 @@ mod skipped;
 mod stage;
 #[cfg(unix)]
 mod strays;
+#[cfg(unix)]
+mod strictness;

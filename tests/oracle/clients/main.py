@@ -21,6 +21,9 @@ from sides import Mcptriage, RealClient
 from witness import Json
 
 TARGET = Path(__file__).resolve().parents[3] / "target" / "real"
+# How many scenarios go in one config. The servers of mutations are all sound, and so cost little.
+SHARING = 8
+MUTATIONS_SHARING = 30
 
 
 def main() -> int:
@@ -33,7 +36,7 @@ def main() -> int:
         restart_without_network()
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
 
-    size = 1 if options.scenario else scenarios.SHARING
+    size = 1 if options.scenario else SHARING if options.mutations is None else MUTATIONS_SHARING
     jobs = [(client, group) for client in clients for group in scenarios.groups(chosen(client, options), size)]
     results: list[Comparison] = []
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(options.jobs) as pool:

@@ -35,7 +35,8 @@ OWN = {
     "opencode": ["environment"],
 }
 TYPES = ["stdio", "local", "http", "remote", "sse", "streamable-http", "streamable_http", "streamableHttp", "HTTP", "ws"]
-KEYS = ["a.b", "a b", "a/b", "@a/b", "a:b", "a__b", "A", "1", "-a", "é", "日本", "", "n" * 70]
+# No two become one name when a client replaces their punctuation.
+KEYS = ["a.b", "c d", "e/f", "@g/h", "i:j", "k__l", "A", "1", "-a", "é", "日本", "", "n" * 70]
 JSON_EDITS = {
     "line-comment": [r"^\{", "{ // mine"],
     "block-comment": [r"^\{", "{ /* mine */"],

@@ -15,7 +15,6 @@ from witness import Json
 
 # The sound server that each config also holds. It shows whether a fault costs the whole file.
 CONTROL: Json = {"name": "control"}
-SHARING = 8
 # A scenario with one of these changes the whole home folder, so it shares that with no other.
 UNSHARED = {"args", "edit", "entry", "file", "files", "folder", "shell"}
 

@@ -1,0 +1,84 @@
+//! The variables that a client reads from files into its own environment.
+
+use std::{
+    cmp::Reverse,
+    path::{Path, PathBuf},
+};
+
+use super::{FileOrigin, discover::folders_in_reach, file, places, syntax};
+use crate::{
+    base::{Env, Host},
+    clients::{Scope, VariableFiles},
+};
+
+impl FileOrigin {
+    /// What the client adds to the shell's variables. A project's files feed the user's own entries
+    /// only if the project is trusted, since a variable can make a server run other code.
+    pub(super) fn read_own_variables(&self, trusts_project: bool, host: &Host) -> Env {
+        let Some(rules) = &self.client.launcher.variable_files else {
+            return Env::new();
+        };
+        let with_project = trusts_project || self.scope == Scope::Project;
+        let paths = self.variable_paths(rules, with_project, host);
+        let mut variables: Env = match rules.settings_key {
+            Some(key) => {
+                let lowest_first = paths.iter().rev();
+                let settings = lowest_first.filter_map(|path| self.variables_under(key, path));
+                settings.flatten().collect()
+            }
+            None => {
+                let nearest = paths.iter().find_map(|path| file::read_dotenv(path).ok());
+                nearest.unwrap_or_default()
+            }
+        };
+        variables.retain(|name, _| {
+            !rules.skips.contains(&name.as_str())
+                && (rules.beats_shell || host.variable(name).is_none())
+        });
+        variables
+    }
+
+    /// Every file that [`Self::read_own_variables`] may read.
+    pub(super) fn variable_files(&self, host: &Host) -> Vec<PathBuf> {
+        let rules = self.client.launcher.variable_files.as_ref();
+        rules.map_or_else(Vec::new, |rules| self.variable_paths(rules, true, host))
+    }
+
+    /// The files that exist, from the highest precedence to the lowest.
+    fn variable_paths(
+        &self,
+        rules: &VariableFiles,
+        with_project: bool,
+        host: &Host,
+    ) -> Vec<PathBuf> {
+        let current = self.client_folder(host);
+        let mut found = Vec::new();
+        for place in rules.places {
+            if place.scope() != Scope::Project {
+                found.extend(
+                    places::paths(place, host, &[])
+                        .into_iter()
+                        .map(|path| (0, path)),
+                );
+            } else if with_project {
+                for folder in folders_in_reach(place.reach, current, host) {
+                    let depth = folder.components().count();
+                    let paths = places::paths(place, host, &[folder]).into_iter();
+                    found.extend(paths.map(|path| (depth, path)));
+                }
+            }
+        }
+        found.sort_by_key(|(depth, _)| Reverse(*depth));
+        let mut paths: Vec<_> = found.into_iter().map(|(_, path)| path).collect();
+        paths.retain(|path| path.exists());
+        paths
+    }
+
+    fn variables_under(&self, key: &str, path: &Path) -> Option<Env> {
+        let text = String::from_utf8(file::read(path).ok()?).ok()?;
+        let root = syntax::parse(&text, self.dialect.syntax).ok()?;
+        let members = root.get(key)?.members().iter();
+        let pairs = members.filter_map(|each| Some((each.key.clone(), each.node.scalar()?.into())));
+        Some(pairs.collect())
+    }
+}
