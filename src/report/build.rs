@@ -4,7 +4,7 @@ use std::{path::Path, time::Duration};
 
 use serde_json::Value;
 
-use super::{Invocation, conformance, model::*, next, record, summary};
+use super::{Invocation, conformance, coverage, model::*, next, record, summary};
 use crate::{
     diagnosis::{Diagnosis, Verdict, acceptance::AcceptanceCondition},
     evidence::{Transport, summary::shape},
@@ -129,6 +129,7 @@ fn server(view: &View, diagnosis: &Diagnosis, redactor: &Redactor) -> Server {
             .iter()
             .map(|judged| condition(judged, redactor))
             .collect(),
+        not_covered: not_covered(view, diagnosis, redactor),
         target: target(view, redactor),
         portability: portability(view, redactor),
         conformance: conformance::of(view, redactor),
@@ -139,6 +140,16 @@ fn server(view: &View, diagnosis: &Diagnosis, redactor: &Redactor) -> Server {
         reproduce: None,
         tool_definitions: None,
     }
+}
+
+fn not_covered(view: &View, diagnosis: &Diagnosis, redactor: &Redactor) -> Vec<Clean> {
+    if !diagnosis.verdict.is_working() {
+        return Vec::new();
+    }
+    let gaps = coverage::gaps(view);
+    gaps.iter()
+        .map(|gap| redactor.excerpt(gap, LINE_CHARS))
+        .collect()
 }
 
 fn condition(judged: &AcceptanceCondition, redactor: &Redactor) -> Condition {

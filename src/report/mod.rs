@@ -3,6 +3,7 @@
 mod build;
 pub(crate) mod conformance;
 mod conformance_text;
+mod coverage;
 mod format;
 mod handover;
 mod html;

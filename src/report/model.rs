@@ -44,6 +44,9 @@ pub(crate) struct Server {
     /// What was seen in each layer, in a few words.
     pub summaries: PerLayer<Clean>,
     pub acceptance: Vec<Condition>,
+    /// What a verdict that the server works does not cover. Left out if there is nothing to say.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_covered: Vec<Clean>,
     pub target: Target,
     pub portability: Portability,
     /// The results of `conform`.

@@ -230,6 +230,10 @@ fn conclusion(out: &mut String, server: &Server) -> fmt::Result {
     if matches!(server.verdict, Verdict::Accepted | Verdict::Called) {
         acceptance(out, server)?;
     }
+    if !server.not_covered.is_empty() {
+        let gaps: Vec<String> = server.not_covered.iter().map(|gap| one_line(gap)).collect();
+        writeln!(out, "  {DIM}not covered: {}{DIM:#}", gaps.join("; "))?;
+    }
     Ok(())
 }
 

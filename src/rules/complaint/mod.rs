@@ -10,6 +10,16 @@ pub(crate) use trouble::Trouble;
 
 use self::part::Part;
 use super::{Finding, Owner, View};
+use crate::evidence::oauth::mentions;
+
+const DATABASE_WORDS: &[&str] = &[
+    "database",
+    "db",
+    "postgres",
+    "postgresql",
+    "mysql",
+    "mongodb",
+];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Complaint {
@@ -55,6 +65,18 @@ impl Complaint {
             trouble: Some(Trouble::Unreachable),
             part: Some(only(Part::all(view), Part::is_database)?),
         })
+    }
+
+    /// Whether `words`, of which this was read, say that the entry's database cannot be used.
+    pub(crate) fn is_of_database(&self, words: &str) -> bool {
+        let Some(part) = &self.part else {
+            return false;
+        };
+        let is_cut_off = matches!(
+            self.trouble,
+            Some(Trouble::Unreachable | Trouble::Credential)
+        );
+        is_cut_off && (part.is_database() || mentions(words, DATABASE_WORDS))
     }
 
     /// The part of the entry, such as "the variable `PGPORT`". It never holds a value.

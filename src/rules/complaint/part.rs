@@ -68,8 +68,11 @@ impl Part {
         words: &str,
         trouble: Option<Trouble>,
     ) -> Option<usize> {
-        let mut lengths: Vec<usize> = self
-            .spellings()
+        let mut spellings = self.spellings();
+        if matches!(trouble, Some(Trouble::Missing | Trouble::Forbidden)) {
+            spellings.extend(self.folder_of_file());
+        }
+        let mut lengths: Vec<usize> = spellings
             .iter()
             .filter(|spelling| has_token(words, spelling))
             .map(String::len)
@@ -99,6 +102,13 @@ impl Part {
             }
         }
         spellings
+    }
+
+    /// A server that cannot create a file often names the folder.
+    fn folder_of_file(&self) -> Option<String> {
+        let file = Path::new(&self.value);
+        let folder = file.extension().and(file.parent())?.to_str()?;
+        (file.is_absolute() && folder.len() > 1).then(|| folder.to_owned())
     }
 
     fn url(&self) -> Option<Url> {

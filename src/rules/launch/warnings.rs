@@ -11,7 +11,7 @@ use crate::{
     evidence::{Run, oauth::mentions},
     mcp::Message,
     rules::{
-        Finding, Findings, View,
+        Finding, Findings, Severity, View,
         complaint::{Complaint, Trouble},
     },
 };
@@ -21,7 +21,8 @@ rules! {
     /// given, or about a variable that it lacks. It may have skipped a folder, ignored an option or
     /// failed to reach its database. Clients show it as connected, and a tool fails later.
     ///
-    /// Correct what the evidence names.
+    /// Correct what the evidence names. It is an error if the server cannot use the entry's
+    /// database, unless you name a call, which then decides.
     SETTING_COMPLAINT = "setting-complaint", Launch,
         "The server complains about one of its settings", DEBUGGING,
         owner: User, rank: Symptom;
@@ -49,6 +50,11 @@ const REMEDIES: &[&str] = &["creating", "created", "create it", "optional"];
 const UNSET: &[&str] = &[
     "not set", "isn t set", "unset", "missing", "is required", "not defined", "not provided",
     "not configured", "not found",
+];
+/// The server may yet connect, or can do without.
+#[rustfmt::skip]
+const RECOVERIES: &[&str] = &[
+    "retry", "retrying", "attempt", "falling back", "fallback", "using", "without", "cache", "caching",
 ];
 /// What follows one of these is the stand-in for what is wrong.
 const FALLBACKS: [&str; 4] = [" using ", " Using ", "alling back", "efaulting to"];
@@ -127,7 +133,17 @@ fn about_setting(view: &View, line: &OutputLine) -> Option<Finding> {
         Some(trouble) => format!("the server runs, but {} ({label})", trouble.describe()),
         None => format!("the server runs, but complains about {label}"),
     };
-    Some(complaint.advise(SETTING_COMPLAINT.warning(message)))
+    // A call shows better than a log whether the tools work.
+    let is_fatal = complaint.is_of_database(&line.text)
+        && !line.is_warning()
+        && !mentions(&line.text, RECOVERIES)
+        && view.options.calls().next().is_none();
+    let severity = if is_fatal {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
+    Some(complaint.advise(SETTING_COMPLAINT.finding(severity, message)))
 }
 
 fn lacking(view: &View, line: &OutputLine) -> Option<Finding> {

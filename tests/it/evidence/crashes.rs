@@ -7,7 +7,14 @@ const CODE: &str = "crashed-at-start";
 
 fn check_dying(sandbox: &Sandbox, words: &str) -> Outcome {
     let script = json!({"start": [{"stderr": words}, {"exit": 1}]});
-    let args = ["/srv/notse", "--zone", "Europe/Lundon", "--mode", "fats"];
+    let args = [
+        "/srv/notse",
+        "--zone",
+        "Europe/Lundon",
+        "--mode",
+        "fats",
+        "/var/db/a.db",
+    ];
     let outcome = check_entry(sandbox, script, &args, json!({"NOTES_LIMIT": "ten"}));
     outcome.assert_cause(CODE);
     outcome
@@ -29,6 +36,10 @@ fn a_crash_that_names_a_setting_points_at_it() {
         (
             "Error: ENOENT: no such file or directory, stat '/srv/notse'",
             "notse",
+        ),
+        (
+            "PermissionError: [Errno 13] Permission denied: '/var/db'",
+            "a.db",
         ),
     ] {
         let sandbox = Sandbox::new();

@@ -1,5 +1,6 @@
 //! What a live server shows beside its tools reaches the verdict.
 
+mod coverage;
 mod crashes;
 mod endings;
 mod lists;

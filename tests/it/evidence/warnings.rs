@@ -46,6 +46,21 @@ fn a_complaint_about_the_entry_points_at_its_line() {
 }
 
 #[test]
+fn a_database_that_the_server_has_given_up_on_is_an_error() {
+    let refused = "could not connect to localhost:5432";
+    for (line, verdict) in [
+        (format!("ERROR {refused}"), "failed"),
+        (format!("ERROR {refused}, retrying"), "connected"),
+        (format!("WARN {refused}"), "connected"),
+    ] {
+        let script = json!({"start": [{"stderr": line}]});
+        let env = json!({"NOTES_URL": "postgres://localhost/notes"});
+        let outcome = check_entry(&Sandbox::new(), script, &[], env);
+        outcome.assert_verdict(verdict).assert_says("`NOTES_URL`");
+    }
+}
+
+#[test]
 fn a_variable_that_is_missed_is_named() {
     let actions = json!([{"stderr": "Warning: NOTES_REGION is not set\n"}]);
     check_logging(&Sandbox::new(), actions).assert_says("Set `NOTES_REGION`");
