@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{FolderTrust, Strictness};
+use super::{Filters, FolderTrust, Strictness};
 use crate::mcp::HttpTransport;
 
 #[derive(Debug)]
@@ -13,6 +13,7 @@ pub(crate) struct Dialect {
     pub unquoted_values: Tolerance,
     pub strictness: Strictness,
     pub folder_trust: Option<FolderTrust>,
+    pub filters: Filters,
     /// The top-level key that holds the servers.
     pub key: &'static str,
     /// A key inside that one which may hold servers too.
@@ -158,6 +159,10 @@ pub(crate) enum PlaceholderForm {
     Input,
     /// A leading `~`
     Tilde,
+    /// A variable as no client writes it: `${process.env.NAME}`, `${NAME:default}`, `$env:NAME`
+    Foreign,
+    /// `$(command)`
+    Substitution,
 }
 
 /// What a placeholder becomes when its variable is not set.
@@ -177,6 +182,7 @@ impl Dialect {
         unquoted_values: Tolerance::Unconfirmed,
         strictness: Strictness::UNKNOWN,
         folder_trust: None,
+        filters: Filters::NONE,
         key: "mcpServers",
         inner_key: None,
         common_settings: &[],

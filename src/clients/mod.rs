@@ -4,6 +4,7 @@
 mod apis;
 mod dialect;
 mod errors;
+mod filters;
 mod folder_trust;
 pub(crate) mod log;
 mod place;
@@ -18,6 +19,9 @@ pub(crate) use dialect::{
     Dialect, EntryKind, Field, PlaceholderForm, Syntax, Tolerance, Unset, Untyped, Variables,
 };
 pub(crate) use errors::{ErrorWording, Symptom};
+pub(crate) use filters::{
+    FilterPlace, Filters, Matchers, Matching, ServerFilterKind, ToolFilter, ToolFilterKind,
+};
 pub(crate) use folder_trust::{FolderTrust, TrustLevel};
 pub(crate) use place::{Base, Place, PlaceRole, Reach, Scope};
 pub(crate) use profile::{

@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 
 use super::{
-    ConfigFile, Division, Fate, Use,
+    ConfigFile, Division, Fate, SampleUse, Use,
     expand::{expand, file_named, look_up},
     file::read_dotenv,
     merge::Additions,
@@ -30,6 +30,8 @@ pub(crate) struct Entry {
     /// The words of each other string that could be meant as several, such as an argument with a
     /// space.
     pub(super) divided: Vec<(KeyPath, Division)>,
+    /// The values that are still a README's.
+    pub samples: Vec<SampleUse>,
     /// What other files have added to `member`.
     pub(super) additions: Additions,
 }
@@ -69,6 +71,7 @@ impl Entry {
             env_file: Ok(Env::new()),
             command_line: None,
             divided: Vec::new(),
+            samples: Vec::new(),
             additions: Additions::default(),
         };
         let own_env = entry.given(Field::Env).map(|given| &given.member.node);
@@ -86,6 +89,7 @@ impl Entry {
                 .map_err(|error| error.to_string());
         }
         entry.divide_strings(file, host);
+        entry.samples = entry.find_samples(file, host);
         entry
     }
 

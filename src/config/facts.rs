@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use super::{ConfigFile, Entry, Misplacement, Spoiler, is_server, syntax::Node};
+use super::{ConfigFile, Entry, Misplacement, Spoiler, filters::Ban, is_server, syntax::Node};
 use crate::{
     base::{Host, Location},
     target::{Endpoint, Target},
@@ -11,6 +11,8 @@ use crate::{
 #[derive(Clone, Debug)]
 pub(crate) struct ConfigFacts {
     pub file: Arc<ConfigFile>,
+    /// All of its client's files that were read, in order of precedence.
+    pub client_files: Arc<[Arc<ConfigFile>]>,
     /// None stands for the file itself, when it yields no server.
     pub entry: Option<Entry>,
     pub status: EntryStatus,
@@ -31,6 +33,8 @@ pub(crate) enum EntryStatus {
     Shadowed(Location),
     /// The client joins it to this entry of the same name, which is checked with its fields.
     Merged(Location),
+    /// One of the client's allow or deny lists keeps it out.
+    Banned(Ban),
     /// The client does not trust the folder. The file's origin says why.
     Untrusted,
     /// The client reads its file only when it is started in the file's project.

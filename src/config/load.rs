@@ -173,6 +173,16 @@ fn supply(origin: FileOrigin, selection: &Selection, host: &Host) -> FileOrigin 
 
 /// The facts of each entry in one client's files, and of each file that has none.
 fn facts(files: &[Arc<ConfigFile>], host: &Host) -> Vec<ConfigFacts> {
+    let client_files: Arc<[_]> = files.into();
+    let new_facts = |file: &Arc<ConfigFile>, entry, status| ConfigFacts {
+        file: file.clone(),
+        client_files: client_files.clone(),
+        entry,
+        status,
+        is_named: false,
+        speaks_for_file: false,
+        last_launch: None,
+    };
     let mut all = Vec::new();
     for (file, entries) in files.iter().zip(precedence::entries(files, host)) {
         if entries.is_empty() {
@@ -183,17 +193,6 @@ fn facts(files: &[Arc<ConfigFile>], host: &Host) -> Vec<ConfigFacts> {
         }
     }
     all
-}
-
-fn new_facts(file: &Arc<ConfigFile>, entry: Option<Entry>, status: EntryStatus) -> ConfigFacts {
-    ConfigFacts {
-        file: file.clone(),
-        entry,
-        status,
-        is_named: false,
-        speaks_for_file: false,
-        last_launch: None,
-    }
 }
 
 /// Whether a discovered file with no servers was meant to have some. Most hold only other settings.

@@ -29,6 +29,11 @@ pub(crate) struct Placeholder {
 }
 
 pub(crate) fn find(text: &str) -> Vec<Placeholder> {
+    let last = text.strip_prefix("Bearer ").unwrap_or(text);
+    if let Some(name) = in_code(last) {
+        let span = text.len() - last.len()..text.len();
+        return vec![Placeholder::new(PlaceholderForm::Foreign, span, name)];
+    }
     let mut found: Vec<Placeholder> = Vec::new();
     for (at, _) in text.match_indices(['$', '{', '%', '~']) {
         if found.last().is_none_or(|last| last.span.end <= at) {
@@ -52,6 +57,11 @@ fn starting_at(text: &str, at: usize) -> Option<Placeholder> {
     let rest = rest.get(..rest.floor_char_boundary(LONGEST))?;
     let starts_word = before.is_empty() || before.ends_with([' ', '=', ':', ';']);
     let (sign, after) = rest.split_at_checked(1)?;
+    if sign == "$"
+        && let Some(foreign) = foreign(after, at)
+    {
+        return Some(foreign);
+    }
     match sign {
         "$" if after.starts_with('{') => {
             let (inner, _) = after[1..].split_once('}')?;
@@ -95,6 +105,60 @@ fn starting_at(text: &str, at: usize) -> Option<Placeholder> {
         }
         _ => None,
     }
+}
+
+/// What follows a `$` at `at`, if it is in the syntax of a shell, a workflow or a program, and of
+/// no client.
+fn foreign(after: &str, at: usize) -> Option<Placeholder> {
+    let new = |form, length: usize, name| Placeholder::new(form, at..at + 1 + length, name);
+    if let Some(name) = after.strip_prefix("env:").and_then(leading_name) {
+        return Some(new(PlaceholderForm::Foreign, name.len() + 4, name));
+    }
+    if let Some(rest) = after.strip_prefix('(') {
+        let (command, _) = rest.split_once(')')?;
+        let program = command.split(' ').next()?;
+        // A password may have brackets in it.
+        let is_command = ["pwd", "whoami"].contains(&command)
+            || command.contains(' ') && program.chars().all(|c| c.is_ascii_lowercase());
+        return is_command.then(|| new(PlaceholderForm::Substitution, command.len() + 2, program));
+    }
+    if let Some(rest) = after.strip_prefix("{{") {
+        let (inner, _) = rest.split_once("}}")?;
+        let (_, name) = inner.trim().split_once('.')?;
+        return is_name(name).then(|| new(PlaceholderForm::Foreign, inner.len() + 4, name));
+    }
+    let (inner, _) = after.strip_prefix('{')?.split_once('}')?;
+    if braced(inner).is_some() {
+        return None;
+    }
+    let new = |name| new(PlaceholderForm::Foreign, inner.len() + 2, name);
+    if let Some(name) =
+        in_code(inner.trim()).or(inner.strip_prefix("env.").filter(|it| is_name(it)))
+    {
+        return Some(new(name));
+    }
+    let name = leading_name(inner.trim()).filter(|name| is_shouted(name))?;
+    let rest = inner.trim().strip_prefix(name)?;
+    let default = [":=", ":", "-", "="]
+        .iter()
+        .find_map(|joint| rest.strip_prefix(joint));
+    (rest.is_empty() || default.is_some()).then(|| Placeholder {
+        // `${NAME:?message}` has no default.
+        default: default.filter(|it| !it.starts_with('?')).map(str::to_owned),
+        ..new(name)
+    })
+}
+
+/// The variable that `text` reads, if it is JavaScript's or Python's way of doing that.
+fn in_code(text: &str) -> Option<&str> {
+    let readers = ["process.env", "os.environ.get", "os.environ", "os.getenv"];
+    let rest = readers
+        .iter()
+        .find_map(|reader| text.strip_prefix(reader))?;
+    let name = rest
+        .strip_prefix(['.', '[', '('])?
+        .trim_matches([']', ')', '"', '\'']);
+    is_name(name).then_some(name)
 }
 
 /// The name of a variable that `text` starts with.
@@ -156,6 +220,7 @@ impl Placeholder {
                 | PlaceholderForm::Percent
                 | PlaceholderForm::DollarEnv
                 | PlaceholderForm::Env
+                | PlaceholderForm::Foreign
         )
     }
 }

@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use super::{
     ConfigFile, Entry, Misplacement,
     facts::EntryStatus,
-    is_server,
+    filters, is_server,
     merge::Additions,
     spoil,
     strays::Stray,
@@ -41,6 +41,13 @@ pub(super) fn entries(files: &[Arc<ConfigFile>], host: &Host) -> Vec<Vec<(Entry,
     for (file, entries) in files.iter().zip(&mut all) {
         if file.is_left_out() {
             leave_out(file, entries, &switches);
+        }
+        for (entry, status) in &mut *entries {
+            if matches!(status, EntryStatus::Active)
+                && let Some(ban) = filters::ban(entry, file.origin.client, files)
+            {
+                *status = EntryStatus::Banned(ban);
+            }
         }
         let strays = file.strays().into_iter();
         entries.extend(strays.filter_map(|stray| misplaced(file, stray, &winners, host)));

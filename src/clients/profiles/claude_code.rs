@@ -79,6 +79,7 @@ pub(crate) static PROFILE: Profile = Profile {
             confirmed: true,
             ..Variables::NONE
         },
+        filters: FILTERS,
         ..Dialect::PLAIN
     },
     launcher: Launcher {
@@ -155,6 +156,31 @@ const OAUTH_TYPE: ValueType = ValueType::Object(&[
     ("callbackPort", ValueType::WholeAtLeast(1)),
     ("scopes", ValueType::Text),
 ]);
+
+const FILTERS: Filters = Filters {
+    in_files: "settings",
+    servers: &[
+        ServerFilter {
+            path: &["deniedMcpServers"],
+            kind: ServerFilterKind::Deny(MATCHERS),
+        },
+        ServerFilter {
+            path: &["allowedMcpServers"],
+            kind: ServerFilterKind::Allow(MATCHERS),
+        },
+    ],
+    tools: &[ToolFilter {
+        place: FilterPlace::Settings(&["permissions", "deny"]),
+        kind: ToolFilterKind::Exclude,
+        spellings: &["mcp__{server}__{tool}", "mcp__{server}"],
+        matching: Matching::Wildcards,
+    }],
+};
+const MATCHERS: Matchers = Matchers {
+    name: "serverName",
+    command: "serverCommand",
+    url: "serverUrl",
+};
 
 const TOOLS: Consumer = Consumer {
     source: "https://code.claude.com/docs/en/mcp",

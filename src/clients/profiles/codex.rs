@@ -58,6 +58,7 @@ pub(crate) static PROFILE: Profile = Profile {
             confirmed: true,
             ..Variables::NONE
         },
+        filters: FILTERS,
         ..Dialect::PLAIN
     },
     launcher: Launcher {
@@ -102,6 +103,14 @@ pub(crate) static PROFILE: Profile = Profile {
     tools: TOOLS,
     log: Some(LOG),
     errors: ERRORS,
+};
+
+const FILTERS: Filters = Filters {
+    tools: &[
+        ToolFilter::field("enabled_tools", ToolFilterKind::Include),
+        ToolFilter::field("disabled_tools", ToolFilterKind::Exclude),
+    ],
+    ..Filters::NONE
 };
 
 const TOOLS: Consumer = Consumer {

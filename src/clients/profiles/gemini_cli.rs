@@ -64,6 +64,8 @@ pub(crate) static PROFILE: Profile = Profile {
             confirmed: true,
             ..Variables::NONE
         },
+        special_scopes: &["admin", "agents"],
+        filters: FILTERS,
         ..Dialect::PLAIN
     },
     launcher: Launcher {
@@ -112,6 +114,34 @@ pub(crate) static PROFILE: Profile = Profile {
     tools: TOOLS,
     log: Some(LOG),
     errors: ERRORS,
+};
+
+const FILTERS: Filters = Filters {
+    servers: &[ServerFilter {
+        path: &["mcp", "allowed"],
+        kind: ServerFilterKind::AllowNames,
+    }],
+    tools: &[
+        ToolFilter {
+            matching: Matching::UpToParenthesis,
+            ..ToolFilter::field("includeTools", ToolFilterKind::Include)
+        },
+        ToolFilter::field("excludeTools", ToolFilterKind::Exclude),
+        ToolFilter {
+            place: FilterPlace::Settings(&["tools", "exclude"]),
+            kind: ToolFilterKind::Exclude,
+            spellings: &["mcp_{server}_{tool}", "mcp_{server}_*", "mcp_*", "{tool}"],
+            matching: Matching::Exact,
+        },
+        // It reads as a list of built-in tools, and denies all others.
+        ToolFilter {
+            place: FilterPlace::Settings(&["tools", "core"]),
+            kind: ToolFilterKind::Include,
+            spellings: &["mcp_{server}_{tool}", "mcp_{server}_*", "mcp_*", "*"],
+            matching: Matching::UpToParenthesis,
+        },
+    ],
+    ..Filters::NONE
 };
 
 const TOOLS: Consumer = Consumer {

@@ -19,6 +19,7 @@ use super::{
     Launcher, Place, PlaceRole, PlaceholderForm, Profile, ProtocolBehavior, Quirk, Reach,
     Strictness, Symptom, Syntax, Tolerance, TrustLevel, TrustStore, Typed, Unset, Untyped,
     ValueType, VariableFiles, Variables, apis,
+    filters::*,
     log::{LogFormat, LogLayout, LogMeaning, Markers, TextMatch},
     tool_limits::{Basis, Consumer, LimitEffect, Naming, Odd, Overflow, Reaction},
     web::{HttpLibrary, OAuthFields, Web},

@@ -70,6 +70,7 @@ pub(crate) static PROFILE: Profile = Profile {
             confirmed: true,
             ..Variables::NONE
         },
+        filters: FILTERS,
         ..Dialect::PLAIN
     },
     launcher: Launcher {
@@ -135,6 +136,27 @@ const OAUTH_TYPE: ValueType = ValueType::Either(&[
     ]),
     ValueType::False,
 ]);
+
+const FILTERS: Filters = Filters {
+    tools: &[
+        switches(&["tools"], ToolFilterKind::Switches),
+        switches(&["permission"], ToolFilterKind::Switches),
+        switches(&["agent", "build", "tools"], ToolFilterKind::Switches),
+        switches(&["agent", "build", "permission"], ToolFilterKind::Switches),
+        switches(&["agent", "*", "tools"], ToolFilterKind::AgentSwitches),
+        switches(&["agent", "*", "permission"], ToolFilterKind::AgentSwitches),
+    ],
+    ..Filters::NONE
+};
+
+const fn switches(path: &'static [&'static str], kind: ToolFilterKind) -> ToolFilter {
+    ToolFilter {
+        place: FilterPlace::Settings(path),
+        kind,
+        spellings: &["{server}_{tool}"],
+        matching: Matching::Wildcards,
+    }
+}
 
 const TOOLS: Consumer = Consumer {
     source: "https://github.com/anomalyco/opencode: packages/opencode/src/mcp/catalog.ts",

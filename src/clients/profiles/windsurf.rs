@@ -32,6 +32,7 @@ pub(crate) static PROFILE: Profile = Profile {
             unset: Unset::Empty,
             ..Variables::NONE
         },
+        filters: FILTERS,
         ..Dialect::PLAIN
     },
     launcher: Launcher {
@@ -45,6 +46,11 @@ pub(crate) static PROFILE: Profile = Profile {
     tools: TOOLS,
     log: None,
     errors: &[],
+};
+
+const FILTERS: Filters = Filters {
+    tools: &[ToolFilter::field("disabledTools", ToolFilterKind::Exclude)],
+    ..Filters::NONE
 };
 
 const TOOLS: Consumer = Consumer {

@@ -19,6 +19,9 @@ pub(crate) static PROFILE: Profile = Profile {
     dialect: Dialect {
         syntax: Syntax::Jsonc,
         key: "context_servers",
+        special_scopes: &[
+            "profiles", "linux", "macos", "windows", "stable", "preview", "nightly", "dev",
+        ],
         // An entry with only `settings` configures a server that an extension provides.
         merges: true,
         fields: &[

@@ -82,6 +82,13 @@ impl<'a> LiveEntry<'a> {
         })
     }
 
+    /// Whether the setting has a part in this check.
+    pub(crate) fn reaches_server(self, setting: &Setting) -> bool {
+        let is_unused =
+            self.target.remote().is_some() && matches!(setting.field, Field::Env | Field::Args);
+        !is_unused && !self.is_overridden(setting)
+    }
+
     fn unfilled(self, fates: &[Fate]) -> Vec<Unfilled<'a>> {
         let uses = self
             .entry
@@ -97,9 +104,7 @@ impl<'a> LiveEntry<'a> {
     }
 
     fn matters(self, unfilled: Unfilled) -> bool {
-        let is_unused = self.target.remote().is_some()
-            && matches!(unfilled.setting.field, Field::Env | Field::Args);
-        if is_unused || self.is_overridden(unfilled.setting) {
+        if !self.reaches_server(unfilled.setting) {
             return false;
         }
         if !unfilled.is_kept() {
@@ -138,6 +143,8 @@ impl<'a> LiveEntry<'a> {
                         | PlaceholderForm::Bare
                         | PlaceholderForm::Percent
                         | PlaceholderForm::Tilde
+                        | PlaceholderForm::Foreign
+                        | PlaceholderForm::Substitution
                 );
                 (is_shell_syntax && self.is_for_a_shell(unfilled.setting))
                     || self.is_for_a_bridge(unfilled)
@@ -170,8 +177,9 @@ impl<'a> LiveEntry<'a> {
             Field::Command => !self.client.launcher.through_shell,
             _ if !self.dialect.variables.confirmed => false,
             Field::Url | Field::StreamableUrl | Field::Cwd | Field::BearerVariable => true,
+            // A variable that is merely unset may stand for a key that the server can do without.
             Field::Env | Field::Headers => {
-                (unfilled.is_kept() || unfilled.used.fate == Fate::Ignored)
+                unfilled.used.fate == Fate::Ignored
                     && is_credential(&unfilled.setting.name)
                     && unfilled.used.placeholder.form != PlaceholderForm::Tilde
             }

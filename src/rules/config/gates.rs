@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Subject, quoted};
+use super::{Subject, quoted, relative};
 use crate::{
     base::secrets::is_secret,
     clients::{Field, Scope},
@@ -31,7 +31,12 @@ const PRACTICES: &str =
     "https://modelcontextprotocol.io/docs/tutorials/security/security_best_practices";
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    found.extend(Subject::of(view).and_then(gate));
+    if let Some(subject) = Subject::of(view)
+        && let Some(gate) = gate(subject)
+    {
+        found.push(gate);
+        found.extend(relative::path(subject));
+    }
 }
 
 fn gate(subject: Subject) -> Option<Finding> {

@@ -4,9 +4,12 @@ mod blame;
 
 pub(crate) mod fields;
 pub(crate) mod file;
+pub(crate) mod filters;
 pub(crate) mod gates;
 pub(crate) mod keys;
+mod relative;
 mod relocate;
+pub(crate) mod samples;
 pub(crate) mod shape;
 mod spelling;
 pub(crate) mod spoiled;
@@ -34,10 +37,12 @@ pub(crate) static GROUPS: &[RuleGroup] = groups![
     status,
     trust,
     spoiled,
+    filters,
     shape,
     strings,
     words,
     variables,
+    samples,
     fields,
     surroundings,
     gates

@@ -127,13 +127,18 @@ fn replaced(subject: Subject, setting: &Setting, cases: &[Unfilled]) -> Option<(
 /// `placeholder` in the client's own syntax, if the client would expand that in `setting`.
 fn own_reference(subject: Subject, setting: &Setting, placeholder: &Placeholder) -> Option<String> {
     let variables = &subject.dialect.variables;
-    let is_translatable = placeholder.is_variable()
-        && placeholder.default.is_none()
-        && variables.applies_to(setting.field);
-    if !is_translatable {
+    if !placeholder.is_variable() || !variables.applies_to(setting.field) {
         return None;
     }
-    variables.reference(&placeholder.name)
+    let name = &placeholder.name;
+    match &placeholder.default {
+        None => variables.reference(name),
+        // A default that may be a secret is never quoted.
+        Some(default) => {
+            let has_defaults = variables.forms.contains(&PlaceholderForm::Braced);
+            (has_defaults && is_harmless(name, default)).then(|| format!("${{{name}:-{default}}}"))
+        }
+    }
 }
 
 fn literal(subject: Subject, setting: &Setting, placeholder: &Placeholder) -> Option<String> {

@@ -84,6 +84,7 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         }
         EntryStatus::Active
         | EntryStatus::Misplaced { .. }
+        | EntryStatus::Banned(_)
         | EntryStatus::Moved
         | EntryStatus::Untrusted
         | EntryStatus::Spoiled(_) => return,

@@ -3,7 +3,10 @@
 
 use super::{CLIENTS, Subject, blame};
 use crate::{
-    base::{secrets::is_surely_secret, wording::list},
+    base::{
+        secrets::{is_surely_secret, values::is_opaque},
+        wording::list,
+    },
     clients::{Field, Scope},
     config::{Setting, advice},
     rules::{Finding, Findings, View},
@@ -115,7 +118,7 @@ fn secrets(subject: Subject) -> Option<Finding> {
     let mut secrets = Vec::new();
     let mut previous = None;
     for setting in &subject.entry.settings {
-        if holds_secret(setting, previous) {
+        if holds_secret(setting, previous) && !subject.entry.has_sample_credential(setting) {
             secrets.push(setting);
         }
         previous = Some(setting);
@@ -159,5 +162,17 @@ fn holds_secret(setting: &Setting, previous: Option<&Setting>) -> bool {
         Some(option) if option.written.starts_with('-') => option.written.as_str(),
         _ => "",
     };
-    is_surely_secret(name, &setting.written)
+    is_surely_secret(name, &setting.written) || is_bare_key(&setting.written)
+}
+
+/// A vendor's prefix and a long random string. Hashes and documents' ids have no prefix.
+fn is_bare_key(word: &str) -> bool {
+    let Some((prefix, rest)) = word.split_once(['_', '-']) else {
+        return false;
+    };
+    let has_both_cases = rest.contains(char::is_uppercase) && rest.contains(char::is_lowercase);
+    (2..=8).contains(&prefix.len())
+        && prefix.chars().all(|c| c.is_ascii_lowercase())
+        && (rest.len() >= 32 || has_both_cases)
+        && rest.split(['_', '-']).any(is_opaque)
 }

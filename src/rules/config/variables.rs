@@ -3,7 +3,7 @@
 use super::{Subject, blame, quoted};
 use crate::{
     clients::{Field, PlaceholderForm, Scope},
-    config::{Fate, advice},
+    config::{Fate, Use, advice},
     evidence::entry::Unfilled,
     rules::{Finding, Findings, Severity, View},
     target::config_change::ConfigChange,
@@ -21,7 +21,8 @@ rules! {
 
     /// The client does not expand this placeholder, so the server gets its very characters. Claude
     /// Code and Gemini CLI expand `${NAME}`; VS Code, Cursor, Windsurf and Cline `${env:NAME}`;
-    /// OpenCode `{env:NAME}`; Claude Desktop and Codex nothing. Only VS Code expands `~`.
+    /// OpenCode `{env:NAME}`; Claude Desktop and Codex nothing. Only VS Code expands `~`, and none
+    /// a program's syntax, such as `${process.env.NAME}` or `$(pwd)`.
     ///
     /// Use the client's own syntax. Where it has none, write the value out, but never a credential
     /// in a project's file.
@@ -125,6 +126,14 @@ fn unset(subject: Subject, cases: &[Unfilled]) -> Option<Finding> {
         _ if !used.placeholder.is_variable() => UNSET
             .error(format!("the file {names} cannot be read"))
             .fix("Create the file, or correct its path"),
+        _ if is_the_projects_folder(subject, used) => {
+            let name = &used.placeholder.name;
+            UNSET
+                .error(format!(
+                    "{client} sets `{name}` for the server, but not in its config"
+                ))
+                .fix(format!("Give it a default: `${{{name}:-.}}`"))
+        }
         _ => UNSET
             .error(format!("the entry refers to {names}, which is not set"))
             .fix(format!(
@@ -141,6 +150,13 @@ fn unset(subject: Subject, cases: &[Unfilled]) -> Option<Finding> {
         Severity::Warning
     };
     report(subject, finding, cases, lesser)
+}
+
+/// Whether the variable is the one in which the client tells a server where the project is.
+fn is_the_projects_folder(subject: Subject, used: &Use) -> bool {
+    let added = (used.placeholder.name.as_str(), "{project}");
+    used.placeholder.form == PlaceholderForm::Braced
+        && subject.client.launcher.adds.contains(&added)
 }
 
 fn not_expanded(subject: Subject, cases: &[Unfilled]) -> Option<Finding> {
@@ -192,6 +208,11 @@ fn without_placeholder(subject: Subject, case: Unfilled) -> String {
     let variable = match placeholder.form {
         PlaceholderForm::Editor | PlaceholderForm::Tilde => {
             return format!("Write the full path in place of `{old}`");
+        }
+        PlaceholderForm::Substitution => {
+            return format!(
+                "No shell runs `{old}`. Write its result, or start the server from a script"
+            );
         }
         _ if setting.field == Field::Env && old == setting.written => setting.name.clone(),
         PlaceholderForm::File | PlaceholderForm::DollarFile => advice::variable_for(&setting.name),

@@ -13,11 +13,15 @@ mod entries;
 #[cfg(unix)]
 mod files;
 #[cfg(unix)]
+mod filters;
+#[cfg(unix)]
 mod fix;
 #[cfg(unix)]
 mod layers;
 #[cfg(unix)]
 mod proof;
+#[cfg(unix)]
+mod samples;
 #[cfg(unix)]
 mod skipped;
 #[cfg(unix)]

@@ -121,6 +121,7 @@ fn other_settings_with_commands_and_urls_are_no_servers() {
         "context_servers": { "a": { "command": "notes" } },
         "agent_servers": { "coder": agent },
         "lsp": { "rust-analyzer": { "binary": { "path": "ra", "arguments": [] } } },
+        "linux": { "context_servers": { "b": { "command": "notes" } } },
         "formatter": { "external": { "command": "prettier" } },
     });
     let claude = json!({

@@ -18,7 +18,7 @@ mod words;
 use std::ops::Range;
 
 pub(crate) use role::ValueRole;
-pub(crate) use words::{is_common_word, is_made_of_words};
+pub(crate) use words::{humps, is_common_word, is_made_of_words};
 
 use super::{names, values};
 

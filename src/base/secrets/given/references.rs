@@ -115,8 +115,8 @@ impl<'t> Reference<'t> {
     }
 }
 
-/// Shells have `-`, `=` and `+`, with or without a colon. Without one, only a variable's name can
-/// come before.
+/// Shells have `-`, `=` and `+`, with or without a colon, and Spring has the colon alone. Only a
+/// variable's name can come before any but `:-`.
 fn name_and_default(inside: &str) -> (&str, &str) {
     let (name, rest) = inside.split_at(run_length(inside, |byte| {
         byte.is_ascii_uppercase() || b"0123456789_".contains(&byte)
@@ -124,7 +124,8 @@ fn name_and_default(inside: &str) -> (&str, &str) {
     let default = rest
         .strip_prefix(':')
         .unwrap_or(rest)
-        .strip_prefix(['-', '=', '+']);
+        .strip_prefix(['-', '=', '+'])
+        .or(rest.strip_prefix(':').filter(|rest| !rest.starts_with('?')));
     match default {
         Some(default) if !name.is_empty() => (name, default),
         _ => inside.split_once(":-").unwrap_or((inside, "")),

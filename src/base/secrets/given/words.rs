@@ -160,7 +160,7 @@ fn is_compound(head: &str, tail: &str) -> bool {
 }
 
 /// The words of `readOnly` or `HTTPServer`.
-fn humps(mut rest: &str) -> impl Iterator<Item = &str> + Clone {
+pub(crate) fn humps(mut rest: &str) -> impl Iterator<Item = &str> + Clone {
     std::iter::from_fn(move || {
         if rest.is_empty() {
             return None;

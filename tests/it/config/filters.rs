@@ -1,0 +1,179 @@
+//! The clients' own allow and deny lists.
+
+use serde_json::{Value, json};
+
+use super::stage::*;
+use crate::support::Outcome;
+
+const SETTINGS: &str = "home/.claude/settings.json";
+const SOUND: &str = r#""command": "notes""#;
+const LOCAL: &str = r#""type": "local", "command": ["notes"]"#;
+
+/// Checks `notes`, which has the tools `echo` and `search`. `settings` go beside the servers, or in
+/// the file where the client has them.
+fn check(file: &str, entry: &str, settings: Value, flags: &[&str]) -> Outcome {
+    let sandbox = stage();
+    let tool = |name| json!({ "name": name, "inputSchema": { "type": "object" } });
+    sandbox.puppet("puppet", json!({ "tools": [tool("echo"), tool("search")] }));
+    let mut text = config(file, entry);
+    match (file, settings.as_object()) {
+        (_, None) => {}
+        (CLAUDE, _) => drop(sandbox.write(SETTINGS, settings.to_string())),
+        (VSCODE, _) => drop(sandbox.write(".vscode/settings.json", settings.to_string())),
+        (_, Some(settings)) => {
+            let mut whole: Value = serde_json::from_str(&text).unwrap();
+            whole.as_object_mut().unwrap().extend(settings.clone());
+            text = whole.to_string();
+        }
+    }
+    sandbox.write(file, text);
+    sandbox.check(&[&["--quick", "--config", file], flags].concat())
+}
+
+#[test]
+fn a_server_that_a_list_blocks_fails_and_is_not_started() {
+    let by_name = json!({ "serverName": "notes" });
+    let cases = [
+        (
+            GEMINI,
+            json!({ "mcp": { "allowed": ["other"] } }),
+            "`mcp.allowed`",
+        ),
+        (CLAUDE, json!({ "allowedMcpServers": [] }), "Add `notes`"),
+        (
+            CLAUDE,
+            json!({ "deniedMcpServers": [by_name] }),
+            "Remove it",
+        ),
+        (
+            CLAUDE,
+            json!({ "deniedMcpServers": [{ "serverCommand": ["notes"] }] }),
+            "Remove it",
+        ),
+        (
+            CLAUDE,
+            json!({ "allowedMcpServers": [by_name, { "serverCommand": ["a"] }] }),
+            "`serverCommand`",
+        ),
+    ];
+    for (file, settings, says) in cases {
+        let outcome = check(file, SOUND, settings, &[]);
+        outcome.assert_cause("config-blocked").assert_says(says);
+        assert_eq!(outcome.starts(), 0);
+    }
+}
+
+#[test]
+fn a_list_that_lets_everything_through_is_not_mentioned() {
+    let cases = [
+        (GEMINI, SOUND, json!({ "mcp": { "allowed": [] } })),
+        (
+            GEMINI,
+            SOUND,
+            json!({ "mcp": { "allowed": ["notes"] }, "tools": { "core": ["mcp_notes_*"] } }),
+        ),
+        (
+            CLAUDE,
+            SOUND,
+            json!({ "allowedMcpServers": [{ "serverName": "notes" }] }),
+        ),
+        (
+            CLAUDE,
+            SOUND,
+            json!({ "permissions": { "deny": ["mcp__note", "Bash(rm *)"] } }),
+        ),
+        (
+            OPENCODE,
+            LOCAL,
+            json!({ "tools": { "notes*": false }, "agent": { "a": { "tools": { "notes*": true } } } }),
+        ),
+        (
+            CODEX,
+            "command = 'notes'\ndisabled_tools = ['*']",
+            Value::Null,
+        ),
+    ];
+    for (file, entry, settings) in cases {
+        let outcome = check(file, entry, settings, &[]);
+        outcome.assert_clean();
+        assert!(!outcome.codes().contains(&"tool-filtered"), "{outcome}");
+    }
+}
+
+#[test]
+fn a_filter_that_leaves_no_tool_fails() {
+    let cases = [
+        (
+            CODEX,
+            "command = 'notes'\nenabled_tools = ['ecko']",
+            Value::Null,
+            "calls the tool `echo`",
+        ),
+        (
+            CLAUDE,
+            SOUND,
+            json!({ "permissions": { "deny": ["mcp__notes"] } }),
+            "`permissions.deny`",
+        ),
+        (
+            GEMINI,
+            SOUND,
+            json!({ "tools": { "core": ["read_file"] } }),
+            "`mcp_notes_echo`",
+        ),
+        (
+            OPENCODE,
+            LOCAL,
+            json!({ "permission": "deny" }),
+            "`permission`",
+        ),
+    ];
+    for (file, entry, settings, says) in cases {
+        check(file, entry, settings, &[])
+            .assert_cause("tool-filtered")
+            .assert_says(says);
+    }
+}
+
+#[test]
+fn a_hidden_tool_fails_only_the_check_that_asks_for_it() {
+    let cases = [
+        (
+            GEMINI,
+            r#""command": "notes", "includeTools": ["search(query)"]"#,
+            Value::Null,
+        ),
+        (
+            CODEX,
+            "command = 'notes'\ndisabled_tools = ['echo']",
+            Value::Null,
+        ),
+        (
+            CLAUDE,
+            SOUND,
+            json!({ "permissions": { "deny": ["mcp__notes__e*"] } }),
+        ),
+        (
+            OPENCODE,
+            LOCAL,
+            json!({ "tools": { "notes*": false, "notes_search": true } }),
+        ),
+    ];
+    for (file, entry, settings) in cases {
+        check(file, entry, settings.clone(), &["--expect-tool", "search"])
+            .assert_passes_with("note", "tool-filtered");
+        check(file, entry, settings.clone(), &["--expect-tool", "echo"])
+            .assert_cause("tool-filtered");
+        let called = check(file, entry, settings, &["--call", "echo", "--allow-write"]);
+        called.assert_cause("tool-filtered");
+        assert!(!called.methods().contains(&"tools/call"));
+    }
+}
+
+#[test]
+fn a_misspelt_name_beside_a_right_one_is_a_warning() {
+    let entry = "command = 'notes'\nenabled_tools = ['echo', 'serach']";
+    check(CODEX, entry, Value::Null, &[])
+        .assert_passes_with("warning", "tool-filtered")
+        .assert_says("`search`");
+}
