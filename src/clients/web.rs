@@ -19,6 +19,8 @@ pub(crate) struct HttpLibrary {
     pub overrides: &'static [&'static str],
     /// Headers of an entry with which it makes no request.
     pub refused_headers: &'static [&'static str],
+    /// Whether it leaves out a header that HTTP cannot carry, where others fail.
+    pub skips_invalid_headers: bool,
     /// Whether it makes no request with a character past U+00FF in a header.
     pub needs_latin1: bool,
     /// Whether it makes no request to a URL that has a user name or a password.
@@ -45,6 +47,8 @@ pub(crate) struct OAuthFields {
     pub callback_port: Option<&'static str>,
     /// Where the client has the browser come back. Port 0 stands for any free one.
     pub usual_redirect: Option<&'static str>,
+    /// Whether it logs in without its SDK, by code that reads only the members that it needs.
+    pub has_own_login: bool,
 }
 
 impl Web {
@@ -62,6 +66,7 @@ impl HttpLibrary {
         sends: &[("accept-encoding", "gzip, deflate")],
         overrides: &[],
         refused_headers: &[],
+        skips_invalid_headers: false,
         needs_latin1: false,
         refuses_url_credentials: false,
         blocked_ports: &[],
@@ -79,6 +84,7 @@ impl HttpLibrary {
         ],
         overrides: &["accept", "host"],
         refused_headers: &["expect", "keep-alive", "transfer-encoding", "upgrade"],
+        skips_invalid_headers: false,
         needs_latin1: true,
         refuses_url_credentials: true,
         blocked_ports: FETCH_BLOCKED_PORTS,
@@ -99,6 +105,7 @@ impl HttpLibrary {
     pub(super) const REQWEST: Self = Self {
         sends: &[("accept-encoding", "gzip")],
         overrides: &["accept"],
+        skips_invalid_headers: true,
         unread_encodings: &["br", "deflate", "x-gzip"],
         header_count: Some(100),
         ..Self::UNKNOWN
@@ -114,6 +121,7 @@ impl OAuthFields {
         redirect_uri: None,
         callback_port: None,
         usual_redirect: None,
+        has_own_login: false,
     };
 }
 

@@ -1,5 +1,7 @@
 //! The process or the request that a client would make of an entry.
 
+mod login;
+
 use std::{path::PathBuf, time::Duration};
 
 use super::{ConfigFile, Entry, Setting, expand::expand, syntax::Value};
@@ -26,7 +28,7 @@ impl Entry {
             _ => None,
         };
         if self.is_remote(dialect) {
-            return self.url_endpoint(transport);
+            return self.url_endpoint(transport, file, host);
         }
         self.launch(file, host, logged_path)
             .map_or(Endpoint::Absent, Endpoint::Command)
@@ -134,11 +136,17 @@ impl Entry {
         }
     }
 
-    fn url_endpoint(&self, transport: Option<HttpTransport>) -> Endpoint {
-        match self.remote(transport) {
-            Some(remote) => Endpoint::Url(Box::new(remote)),
-            None => Endpoint::Absent,
-        }
+    fn url_endpoint(
+        &self,
+        transport: Option<HttpTransport>,
+        file: &ConfigFile,
+        host: &Host,
+    ) -> Endpoint {
+        let Some(mut remote) = self.remote(transport) else {
+            return Endpoint::Absent;
+        };
+        remote.entry_login = login::read(self, file, host);
+        Endpoint::Url(Box::new(remote))
     }
 
     fn remote(&self, transport: Option<HttpTransport>) -> Option<Remote> {

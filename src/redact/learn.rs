@@ -90,7 +90,7 @@ impl Redactor {
                 self.learn_pair(name, value);
             }
             self.learn_pair("the URL", remote.url.as_str());
-            for (name, value) in remote.login.iter().flat_map(|login| login.secrets()) {
+            for (name, value) in remote.logins().flat_map(|login| login.secrets()) {
                 self.learn_secret(name, value);
             }
         }

@@ -32,6 +32,30 @@ pub(crate) struct OAuthClient {
 }
 
 impl Login {
+    /// This, with what it leaves open taken from `entry`. The entry's secret and redirect belong to
+    /// the entry's client, and go to no other.
+    pub(crate) fn or(mut self, entry: &Self) -> Self {
+        if self.scopes.is_empty() {
+            self.scopes.clone_from(&entry.scopes);
+        }
+        match (&mut self.client, &entry.client) {
+            (None, own) => self.client.clone_from(own),
+            (Some(given), Some(own)) if given.id == own.id => {
+                given.secret = given.secret.take().or_else(|| own.secret.clone());
+            }
+            (Some(_), _) => return self,
+        }
+        if let Flow::Browser {
+            redirect: open @ None,
+            ..
+        } = &mut self.flow
+            && let Flow::Browser { redirect, .. } = &entry.flow
+        {
+            open.clone_from(redirect);
+        }
+        self
+    }
+
     /// The name and the value of each secret that the user gave for the login.
     pub(crate) fn secrets(&self) -> impl Iterator<Item = (&str, &str)> {
         self.client

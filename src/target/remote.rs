@@ -15,6 +15,8 @@ pub(crate) struct Remote {
     /// The transport that the client insists on, if it does.
     pub transport: Option<HttpTransport>,
     pub login: Option<super::Login>,
+    /// How the config's entry has its client log in. It asks for no login by itself.
+    pub entry_login: super::Login,
     pub route: Route,
     /// The names of the headers whose values were typed on the command line, and so are in the
     /// shell's history.
@@ -63,6 +65,7 @@ impl Remote {
             headers: Vec::new(),
             transport: None,
             login: None,
+            entry_login: super::Login::default(),
             route: Route::default(),
             typed_headers: Vec::new(),
         }
@@ -80,6 +83,16 @@ impl Remote {
         self.headers
             .retain(|(other, _)| !other.eq_ignore_ascii_case(name));
         self.headers.push((name.to_owned(), value.to_owned()));
+    }
+
+    /// The login that was asked for, and the entry's.
+    pub(crate) fn logins(&self) -> impl Iterator<Item = &super::Login> {
+        self.login.iter().chain([&self.entry_login])
+    }
+
+    /// Whether a login would need no registration.
+    pub(crate) fn has_oauth_client(&self) -> bool {
+        self.logins().any(|login| login.client.is_some())
     }
 
     /// Whether requests to this server carry a credential, in a header or in the URL.

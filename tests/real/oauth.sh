@@ -53,7 +53,7 @@ editor=(--login --client-id editor --client-secret-env CLIENT_SECRET)
 machine=(--login --client-credentials --client-id ci --client-secret-env)
 
 expect_login "no token" login-required none /mcp
-expect_login "issuer listed with a slash" oauth-issuer-mismatch none /slash --login
+expect_login "issuer listed with a slash" accepted approve /slash --login
 expect_login "dynamic registration" accepted approve /mcp --login
 expect_login "registered client" accepted approve /mcp "${editor[@]}" --redirect-uri "$REDIRECT"
 expect_login "127.0.0.1 for localhost" oauth-redirect-rejected look /mcp "${editor[@]}"

@@ -5,6 +5,7 @@ use std::{
     convert::Infallible,
     net::{IpAddr, Ipv4Addr},
     sync::OnceLock,
+    time::Duration,
 };
 
 use futures_util::{StreamExt, stream::FuturesUnordered};
@@ -13,6 +14,11 @@ use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
 use tokio::net::{TcpListener, TcpStream};
 use url::{Host, Url, form_urlencoded};
+
+use crate::target::is_loopback;
+
+/// After a failure to accept, which lasts while no file descriptor is free.
+const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
 pub(crate) struct Listener {
     /// The redirect URI, spelt as the user gave it: providers compare it letter by letter.
@@ -24,12 +30,18 @@ pub(crate) struct Listener {
 }
 
 impl Listener {
-    /// Listens at `chosen`, or on a free port. Never beyond loopback.
+    /// Listens at `chosen`, or on a free port, for which port 0 stands too. Never beyond loopback.
     pub(crate) async fn open(chosen: Option<&str>) -> Result<Self, String> {
         let url = chosen
             .map(Url::parse)
             .transpose()
             .map_err(|error| format!("the redirect is not a URL: {error}"))?;
+        if url
+            .as_ref()
+            .is_some_and(|url| url.scheme() != "http" || !is_loopback(url))
+        {
+            return Err("the redirect is not an http URL on this machine".to_owned());
+        }
         let address = match url.as_ref().and_then(Url::host) {
             Some(Host::Ipv4(address)) if address.is_loopback() => IpAddr::from(address),
             Some(Host::Ipv6(address)) if address.is_loopback() => address.into(),
@@ -44,12 +56,14 @@ impl Listener {
             .await
             .inspect_err(crate::base::shortage::note)
             .map_err(cannot)?;
+        let bound = socket.local_addr().map_err(cannot)?;
         let (uri, path) = match chosen.zip(url) {
-            Some((chosen, url)) => (chosen.to_owned(), url.path().to_owned()),
-            None => (
-                format!("http://{}/callback", socket.local_addr().map_err(cannot)?),
-                "/callback".to_owned(),
-            ),
+            Some((chosen, mut url)) => {
+                let is_moved = port == 0 && url.set_port(Some(bound.port())).is_ok();
+                let uri = if is_moved { url.as_str() } else { chosen };
+                (uri.to_owned(), url.path().to_owned())
+            }
+            None => (format!("http://{bound}/callback"), "/callback".to_owned()),
         };
         Ok(Self {
             uri,
@@ -76,16 +90,21 @@ impl Listener {
         let mut visits = FuturesUnordered::new();
         loop {
             tokio::select! {
-                accepted = self.socket.accept() => {
-                    if let Ok((stream, _)) = accepted {
-                        visits.push(self.visit(stream));
-                    }
-                }
+                stream = self.accept() => visits.push(self.visit(stream)),
                 Some(visited) = visits.next() => {
                     if let Some(answer) = visited {
                         return answer;
                     }
                 }
+            }
+        }
+    }
+
+    async fn accept(&self) -> TcpStream {
+        loop {
+            match self.socket.accept().await {
+                Ok((stream, _)) => return stream,
+                Err(_) => tokio::time::sleep(ACCEPT_PAUSE).await,
             }
         }
     }

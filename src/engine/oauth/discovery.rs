@@ -25,16 +25,22 @@ pub(crate) async fn walk(pointer: Option<String>, situation: &Situation<'_>) -> 
         }
         chain.well_known = search(places, Chain::RESOURCE_FIELDS, situation).await;
     }
-    chain.issuer = match chain.resource_metadata() {
-        Some(metadata) => metadata
-            .list("authorization_servers")
-            .and_then(|all| Some((*all.first()?).to_owned())),
-        // In 2025-03-26, a server's origin was its authorization server.
-        None if chain.pointer.is_none() => Some(address::origin(&remote.url)),
-        None => None,
-    };
-    if let Some(issuer) = &chain.issuer {
-        chain.issuer_places = search_issuer(issuer, situation).await;
+    let listed = chain.listed_issuer().map(str::to_owned);
+    let is_unfollowed = chain
+        .pointer
+        .as_ref()
+        .is_some_and(|pointer| !pointer.was_sent());
+    if listed.is_none() && is_unfollowed {
+        return chain;
+    }
+    // In 2025-03-26 a server's origin was its authorization server, and the SDKs fall back to that.
+    let is_fallback = listed.is_none() && !chain.is_absent();
+    let issuer = listed.unwrap_or_else(|| address::origin(&remote.url));
+    chain.issuer_places = search_issuer(&issuer, situation).await;
+    if is_fallback && chain.issuer_metadata().is_none() {
+        chain.issuer_places.clear();
+    } else {
+        chain.issuer = Some(issuer);
     }
     chain
 }

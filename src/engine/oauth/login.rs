@@ -6,7 +6,10 @@ use serde_json::{Value, json};
 use super::{browser, callback::Listener, request};
 use crate::{
     engine::Console,
-    evidence::oauth::{Chain, Document, Fetch, Grant, LoginFacts, LoginFault, address},
+    evidence::oauth::{
+        Chain, Document, DocumentKind, Fetch, Grant, LoginFacts, LoginFault, address,
+    },
+    mcp::shape::Breaches,
     policy::Situation,
     target::{Flow, Login, OAuthClient},
 };
@@ -24,6 +27,7 @@ pub(crate) struct LoginAttempt<'a> {
     pub auth_method: Option<String>,
     redirect_uri: Option<String>,
     registered_client: Option<String>,
+    misshapen: Vec<(DocumentKind, Breaches)>,
 }
 
 /// What happened, and the access token if there is one.
@@ -58,6 +62,7 @@ pub(crate) async fn log_in(
         auth_method: None,
         redirect_uri: None,
         registered_client: None,
+        misshapen: Vec::new(),
     };
     let outcome = attempt.run(login, console).await;
     let token = outcome.as_ref().ok().map(|(token, _)| token.clone());
@@ -66,6 +71,7 @@ pub(crate) async fn log_in(
         scopes: attempt.scopes,
         redirect_uri: attempt.redirect_uri,
         registered_client: attempt.registered_client,
+        misshapen: attempt.misshapen,
         outcome: outcome.map(|(_, grant)| grant),
         secrets: attempt.secrets,
     };
@@ -215,6 +221,7 @@ impl LoginAttempt<'_> {
         else {
             return Err(LoginFault::Registration(fetch));
         };
+        self.hold_to_shape(DocumentKind::Registration, answer);
         self.auth_method = answer
             .text("token_endpoint_auth_method")
             .or(method)
@@ -228,6 +235,13 @@ impl LoginAttempt<'_> {
 
     pub(crate) fn endpoint(&self, field: &str) -> &str {
         self.metadata.text(field).unwrap_or_default()
+    }
+
+    pub(crate) fn hold_to_shape(&mut self, kind: DocumentKind, answer: Document) {
+        let breaches = kind.breaches(answer.json);
+        if !breaches.is_empty() {
+            self.misshapen.push((kind, breaches));
+        }
     }
 
     pub(crate) fn keep_secrets(&mut self, fetch: &Fetch, fields: &[&'static str]) {

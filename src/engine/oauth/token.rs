@@ -7,7 +7,7 @@ use url::form_urlencoded::{Serializer, byte_serialize};
 
 use super::{login::LoginAttempt, request};
 use crate::{
-    evidence::oauth::{Document, Grant, LoginFault},
+    evidence::oauth::{Document, DocumentKind, Grant, LoginFault},
     target::OAuthClient,
 };
 
@@ -45,10 +45,14 @@ impl LoginAttempt<'_> {
         )
         .await;
         self.keep_secrets(&fetch, &["access_token", "refresh_token", "id_token"]);
-        fetch
+        let Some((answer, granted)) = fetch
             .document()
-            .and_then(read)
-            .ok_or(LoginFault::Token(fetch))
+            .and_then(|answer| Some((answer, read(answer)?)))
+        else {
+            return Err(LoginFault::Token(fetch));
+        };
+        self.hold_to_shape(DocumentKind::Token, answer);
+        Ok(granted)
     }
 
     /// How a client that has a secret presents it. HTTP Basic is the default of RFC 8414.

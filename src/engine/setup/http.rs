@@ -40,7 +40,7 @@ impl HttpSetup {
             remote.route.pins.push(parse_pin(pin)?);
         }
         if let Some(login) = &self.login {
-            remote.login = Some(login.resolve(host)?);
+            remote.login = Some(login.resolve(host)?.or(&remote.entry_login));
         }
         Ok(())
     }

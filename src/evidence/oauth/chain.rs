@@ -6,6 +6,8 @@ use std::fmt;
 use serde_json::Value;
 use url::Url;
 
+use super::address;
+
 /// What a walk along the chain found. It ends at the first link that does not hold.
 #[derive(Debug, Default)]
 pub(crate) struct Chain {
@@ -13,7 +15,7 @@ pub(crate) struct Chain {
     pub pointer: Option<Fetch>,
     /// The well-known places of the resource metadata (RFC 9728), tried when no pointer led to it.
     pub well_known: Vec<Fetch>,
-    /// The authorization server: the first that the resource metadata lists, or without any, the
+    /// The authorization server: the first that the resource metadata lists, or without one, the
     /// server's own origin.
     pub issuer: Option<String>,
     /// The places of that issuer's metadata (RFC 8414).
@@ -84,6 +86,24 @@ impl Chain {
             .find_map(|fetch| fetch.document_with(Self::ISSUER_FIELDS))
     }
 
+    /// The challenge's pointer, if it was followed and led to no document.
+    pub(crate) fn missed_pointer(&self) -> Option<&Fetch> {
+        let pointer = self.pointer.as_ref()?;
+        (pointer.was_sent() && pointer.document().is_none()).then_some(pointer)
+    }
+
+    /// The first authorization server of the resource metadata.
+    pub(crate) fn listed_issuer(&self) -> Option<&str> {
+        let listed = self.resource_metadata()?.list("authorization_servers")?;
+        listed.first().copied()
+    }
+
+    /// Whether the issuer's metadata is where the SDKs look when they cannot use the resource's.
+    pub(crate) fn has_issuer_at_origin_of(&self, server: &Url) -> bool {
+        let issuer = self.issuer.as_deref().unwrap_or_default();
+        self.issuer_metadata().is_some() && issuer.trim_end_matches('/') == address::origin(server)
+    }
+
     /// The identifier that tokens for this server are issued for.
     pub(crate) fn resource(&self) -> Option<&str> {
         self.resource_metadata()?.text("resource")
@@ -115,6 +135,13 @@ impl FetchOutcome {
 impl Fetch {
     pub(crate) fn reply(&self) -> Option<&MetadataReply> {
         self.outcome.reply()
+    }
+
+    pub(crate) fn was_sent(&self) -> bool {
+        matches!(
+            self.outcome,
+            FetchOutcome::Answered(_) | FetchOutcome::Failed(_)
+        )
     }
 
     /// The JSON object of a successful answer.

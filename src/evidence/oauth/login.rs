@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use super::Fetch;
+use super::{DocumentKind, Fetch};
+use crate::mcp::shape::Breaches;
 
 #[derive(Debug)]
 pub(crate) struct LoginFacts {
@@ -13,6 +14,8 @@ pub(crate) struct LoginFacts {
     pub redirect_uri: Option<String>,
     /// The id of the client that this login made at the authorization server.
     pub registered_client: Option<String>,
+    /// The answers that served this login, but that some SDK refuses.
+    pub misshapen: Vec<(DocumentKind, Breaches)>,
     pub outcome: Result<Grant, LoginFault>,
     pub secrets: Vec<(&'static str, String)>,
 }

@@ -7,6 +7,7 @@ mod claims;
 mod credential;
 mod login;
 mod refusal;
+mod shapes;
 
 pub(crate) use chain::{Chain, Document, Fetch, FetchOutcome, MetadataReply, Unusable};
 pub(crate) use challenge::Challenge;
@@ -14,6 +15,7 @@ pub(crate) use claims::Claims;
 pub(crate) use credential::Credential;
 pub(crate) use login::{Grant, LoginFacts, LoginFault};
 pub(crate) use refusal::{REFUSAL_PHRASES, Refusal, mentions};
+pub(crate) use shapes::DocumentKind;
 
 #[derive(Debug, Default)]
 pub(crate) struct OAuthFacts {

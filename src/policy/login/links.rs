@@ -33,12 +33,9 @@ pub(crate) enum BrokenLink<'a> {
         listed: &'a str,
         named: &'a str,
     },
-    /// The list in `field` lacks `item`, which the authorization code flow needs.
-    NoCodeFlow {
-        metadata: Document<'a>,
-        field: &'static str,
-        item: &'static str,
-    },
+    /// Its `response_types_supported` lacks `code`.
+    NoCodeFlow(Document<'a>),
+    /// It lists methods of PKCE, but not `S256`.
     NoPkce(Document<'a>),
     /// The login has no client id, and cannot get one.
     NoRegistration(Document<'a>),
@@ -64,8 +61,8 @@ pub(crate) fn broken_links<'a>(chain: &'a Chain, situation: &Situation) -> Vec<B
     // An inner address shows in every link, and is one fault: that of the resource.
     if !is_foreign(chain, remote) {
         broken.extend(bad_addresses(chain, situation));
-        if let Some(pointer) = &chain.pointer
-            && is_missing(pointer)
+        if let Some(pointer) = chain.missed_pointer()
+            && !chain.has_issuer_at_origin_of(&remote.url)
         {
             broken.push(BrokenLink::NoResourceMetadata(pointer));
         }
@@ -156,8 +153,15 @@ fn refused_endpoints<'a>(
     let Some(metadata) = chain.issuer_metadata() else {
         return Vec::new();
     };
+    let has_client = situation
+        .target
+        .remote()
+        .is_some_and(Remote::has_oauth_client);
     let mut refused = Vec::new();
     for field in ENDPOINTS {
+        if has_client && field == "registration_endpoint" {
+            continue;
+        }
         if let Some(address) = metadata.text(field)
             && let Err(reason) = vet_endpoint(address, situation)
         {
@@ -167,21 +171,9 @@ fn refused_endpoints<'a>(
     refused
 }
 
-/// Whether the document was asked for, and did not come.
-fn is_missing(fetch: &Fetch) -> bool {
-    fetch.document().is_none() && was_sent(fetch)
-}
-
-fn was_sent(fetch: &Fetch) -> bool {
-    matches!(
-        fetch.outcome,
-        FetchOutcome::Answered(_) | FetchOutcome::Failed(_)
-    )
-}
-
 fn missing_issuer_metadata(chain: &Chain) -> Option<BrokenLink<'_>> {
     chain.resource_metadata()?;
-    if chain.issuer_metadata().is_some() || !chain.issuer_places.iter().all(was_sent) {
+    if chain.issuer_metadata().is_some() || !chain.issuer_places.iter().all(Fetch::was_sent) {
         return None;
     }
     Some(BrokenLink::NoIssuerMetadata(
@@ -214,8 +206,9 @@ fn of_issuer<'a>(chain: &'a Chain, remote: &Remote) -> Vec<BrokenLink<'a>> {
         return vec![BrokenLink::MissingField(metadata, "issuer")];
     };
     // Before 2025-06-18 nothing named the issuer. Since then, clients discard the rest of such a
-    // document.
-    if named != listed && chain.resource_metadata().is_some() {
+    // document, but for a slash that a URL library has added to the listed name.
+    let is_same = named == listed || listed.strip_suffix('/') == Some(named);
+    if !is_same && chain.listed_issuer().is_some() {
         return vec![BrokenLink::OtherIssuer {
             metadata,
             listed,
@@ -231,7 +224,7 @@ fn of_issuer<'a>(chain: &'a Chain, remote: &Remote) -> Vec<BrokenLink<'a>> {
         return broken;
     }
     broken.extend(code_flow(metadata));
-    if lacks_pkce(chain, metadata) {
+    if metadata.lists("code_challenge_methods_supported", "S256") == Some(false) {
         broken.push(BrokenLink::NoPkce(metadata));
     }
     if login.is_some_and(|login| login.client.is_none())
@@ -243,32 +236,11 @@ fn of_issuer<'a>(chain: &'a Chain, remote: &Remote) -> Vec<BrokenLink<'a>> {
 }
 
 fn code_flow(metadata: Document<'_>) -> Option<BrokenLink<'_>> {
-    for (field, item) in [
-        ("response_types_supported", "code"),
-        ("grant_types_supported", "authorization_code"),
-    ] {
-        if metadata.lists(field, item) == Some(false) {
-            return Some(BrokenLink::NoCodeFlow {
-                metadata,
-                field,
-                item,
-            });
-        }
+    if metadata.lists("response_types_supported", "code") == Some(false) {
+        return Some(BrokenLink::NoCodeFlow(metadata));
     }
     match metadata.text("authorization_endpoint") {
         Some(_) => None,
         None => Some(BrokenLink::MissingField(metadata, "authorization_endpoint")),
-    }
-}
-
-fn lacks_pkce(chain: &Chain, metadata: Document) -> bool {
-    // With no login page, PKCE has nothing to protect.
-    if metadata.text("authorization_endpoint").is_none() {
-        return false;
-    }
-    match metadata.lists("code_challenge_methods_supported", "S256") {
-        Some(is_listed) => !is_listed,
-        // Before 2025-06-18 it did not have to be advertised.
-        None => chain.resource_metadata().is_some(),
     }
 }

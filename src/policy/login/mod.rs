@@ -1,8 +1,10 @@
 //! A login is made only when the user asks for one, and only along OAuth metadata in which no link
 //! is broken.
 
+mod flaws;
 mod links;
 
+pub(crate) use flaws::{Flaw, FlawKind, fails_for_client};
 pub(crate) use links::{BrokenLink, Published, broken_links, covers, is_foreign, unchecked_hosts};
 
 use super::Situation;
@@ -40,8 +42,24 @@ pub(super) fn is_hopeless(situation: &Situation) -> bool {
         .login
         .as_ref()
         .is_some_and(|login| login.outcome.is_err());
-    has_failed
-        || chain_in_use(situation).is_some_and(|chain| !broken_links(chain, situation).is_empty())
+    has_failed || chain_in_use(situation).is_some_and(|chain| is_unusable(chain, situation))
+}
+
+fn is_unusable(chain: &Chain, situation: &Situation) -> bool {
+    let flaws = flaws_of(chain, situation);
+    !broken_links(chain, situation).is_empty()
+        || flaws
+            .iter()
+            .any(|flaw| fails_for_client(flaw.stops, situation))
+}
+
+/// None while a link is broken, since most would be that fault in other words.
+pub(crate) fn flaws_of<'a>(chain: &'a Chain, situation: &Situation) -> Vec<Flaw<'a>> {
+    if broken_links(chain, situation).is_empty() {
+        flaws::flaws(chain, situation)
+    } else {
+        Vec::new()
+    }
 }
 
 /// Whether the server invites a login and has no credential to judge, or the user asked for one.

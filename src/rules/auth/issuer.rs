@@ -2,17 +2,16 @@
 
 use super::resource::{METADATA_INVALID, lacks};
 use crate::{
-    evidence::oauth::{Chain, Document},
+    evidence::oauth::Document,
     policy::login::{BrokenLink, broken_links, chain_in_use},
     rules::{Finding, Findings, Severity, View},
-    target::{Flow, Login},
 };
 
 rules! {
     /// The authorization server calls itself by another name than the one that the MCP server
     /// lists, in its metadata or in the `iss` of its redirect. Clients compare the two letter by
-    /// letter, so a trailing slash is enough. Older clients did not compare, so the login may still
-    /// work in some.
+    /// letter, so a trailing slash is enough. Only one that the listed name has, and the provider's
+    /// own lacks, is let through by the TypeScript SDKs, and is a warning.
     ///
     /// Make `authorization_servers`, `issuer` and `iss` the same string.
     ISSUER_MISMATCH = "oauth-issuer-mismatch", Auth,
@@ -21,7 +20,8 @@ rules! {
         owner: IdentityProvider, supersedes: [auth::REFUSALS];
 
     /// The authorization server does not advertise PKCE with `S256`. Since 2025-11-25, clients must
-    /// refuse to log in then, even where the provider supports it without saying so.
+    /// refuse to log in then. The TypeScript and Rust SDKs refuse only a list that lacks it, so with
+    /// no list at all, as at Entra and Cognito, this is a warning and `--login` goes on.
     ///
     /// Add `"code_challenge_methods_supported": ["S256"]` to its metadata, provided that it is
     /// implemented.
@@ -77,12 +77,12 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
             BrokenLink::MissingField(metadata, field @ "authorization_endpoint") => {
                 found.push(lacks(metadata, field, "the URL of the login page"));
             }
-            BrokenLink::NoCodeFlow {
-                metadata,
-                field,
-                item,
-            } => found.push(no_code_flow(metadata, field, item)),
-            BrokenLink::NoPkce(metadata) => found.push(no_pkce(metadata, Severity::Error)),
+            BrokenLink::NoCodeFlow(metadata) => {
+                found.push(no_code_flow(metadata, "response_types_supported", "code"));
+            }
+            BrokenLink::NoPkce(metadata) => {
+                found.push(no_pkce(metadata, "clients refuse to log in"))
+            }
             BrokenLink::NoRegistration(metadata) => {
                 found.push(Finding {
                     severity: Severity::Error,
@@ -92,50 +92,39 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
             _ => {}
         }
     }
-    let remote = view.target.remote();
-    let login = remote.and_then(|remote| remote.login.as_ref());
-    found.extend(hazards(chain, metadata, login));
-}
-
-/// What keeps some clients from logging in, but not this check.
-fn hazards(chain: &Chain, metadata: Document, login: Option<&Login>) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    if login.is_some_and(|login| matches!(login.flow, Flow::ClientCredentials)) {
-        return findings;
+    let needs_registration = view
+        .target
+        .remote()
+        .is_some_and(|remote| remote.login.is_none() && !remote.has_oauth_client());
+    if needs_registration && metadata.text("registration_endpoint").is_none() {
+        found.push(no_registration(metadata));
     }
-    let has_login_page = metadata.text("authorization_endpoint").is_some();
-    if has_login_page
-        && chain.resource_metadata().is_none()
-        && metadata.list(PKCE_METHODS).is_none()
-    {
-        findings.push(no_pkce(metadata, Severity::Warning));
-    }
-    if login.is_none() && metadata.text("registration_endpoint").is_none() {
-        findings.push(no_registration(metadata));
-    }
-    findings
 }
 
 fn mismatch(listed: &str, named: &str) -> Finding {
-    let message = format!("the server lists the issuer `{listed}`, which calls itself `{named}`");
-    let copy = format!(
-        "List exactly `{named}` in `authorization_servers`, or make the provider's `issuer` \
-         `{listed}`"
-    );
+    let mut message =
+        format!("the server lists the issuer `{listed}`, which calls itself `{named}`");
     if listed.trim_end_matches('/') == named.trim_end_matches('/') {
-        ISSUER_MISMATCH
-            .error(format!("{message}: they differ by a trailing slash"))
-            .fix(copy)
-    } else if named.contains('{') {
-        ISSUER_MISMATCH
-            .error(message)
-            .fix("List one tenant's own issuer in `authorization_servers`, not the shared one")
-    } else {
-        ISSUER_MISMATCH.error(message).fix(copy)
+        message += ": they differ by a trailing slash";
     }
+    ISSUER_MISMATCH
+        .error(message)
+        .fix(respelling(listed, named))
 }
 
-fn no_code_flow(metadata: Document, field: &str, item: &str) -> Finding {
+/// How to make the two names of an issuer one.
+pub(super) fn respelling(listed: &str, named: &str) -> String {
+    if named.contains('{') {
+        return "List one tenant's own issuer in `authorization_servers`, not the shared one"
+            .to_owned();
+    }
+    format!(
+        "List exactly `{named}` in `authorization_servers`, or make the provider's `issuer` \
+         `{listed}`"
+    )
+}
+
+pub(super) fn no_code_flow(metadata: Document, field: &str, item: &str) -> Finding {
     let machine = match metadata.lists("grant_types_supported", "client_credentials") {
         Some(true) => ". A machine can log in as it is, with `--login --client-credentials`",
         _ => "",
@@ -147,13 +136,11 @@ fn no_code_flow(metadata: Document, field: &str, item: &str) -> Finding {
     finding.evidence(metadata.quote(field)).fix(fix)
 }
 
-fn no_pkce(metadata: Document, severity: Severity) -> Finding {
+pub(super) fn no_pkce(metadata: Document, consequence: &str) -> Finding {
     NO_PKCE
-        .finding(
-            severity,
-            "the authorization server does not advertise PKCE with `S256`, so clients refuse to \
-             log in",
-        )
+        .error(format!(
+            "the authorization server does not advertise PKCE with `S256`, so {consequence}"
+        ))
         .evidence(metadata.quote(PKCE_METHODS))
         .fix(format!(
             "Add `\"{PKCE_METHODS}\": [\"S256\"]` to its metadata, provided that it implements \

@@ -86,7 +86,7 @@ fn bad_addresses(addresses: &[(Published, Unusable)]) -> Option<Finding> {
     Some(finding.evidence_lines(lines))
 }
 
-fn wrong_pointer(chain: &Chain, pointer: &Fetch) -> Finding {
+pub(super) fn wrong_pointer(chain: &Chain, pointer: &Fetch) -> Finding {
     let fix = match chain.resource_metadata() {
         Some(metadata) => format!(
             "Set `resource_metadata` to {}, where the document is",

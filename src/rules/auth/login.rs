@@ -126,7 +126,7 @@ fn failed(fault: &LoginFault, login: &LoginFacts, chain: &Chain) -> Finding {
         LoginFault::Local(reason) => LOGIN_FAILED
             .error("the login could not be started on this machine")
             .evidence(reason)
-            .fix("Quit the program that holds the port, or choose another with `--redirect-uri`"),
+            .fix("Quit any program that holds the port, or choose another address with `--redirect-uri`"),
         LoginFault::Registration(fetch) => {
             not_registered(fetch, login, chain).evidence_lines(answer("POST", fetch))
         }
@@ -266,7 +266,7 @@ fn named_cause(said: &str, login: &LoginFacts) -> Option<Finding> {
     if is_about_client(said) {
         let message = "the authorization server does not accept the client";
         let fix = "Check the client's id and secret, and that the provider permits it this kind of \
-                   login";
+                   login. A secret that is in no config is given with `--client-secret-env`";
         return Some(CLIENT_REJECTED.error(message).fix(fix));
     }
     None

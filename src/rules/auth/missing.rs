@@ -11,7 +11,7 @@ use crate::{
     },
     policy::login,
     rules::{Attempt, Finding, Findings, View},
-    target::{Change, RemoteChange},
+    target::{Change, Remote, RemoteChange},
 };
 
 rules! {
@@ -66,9 +66,11 @@ fn login_required(chain: &Chain, refusal: Option<&Refusal>, view: &View) -> Find
     for host in &unchecked {
         flags.extend(["--allow-host", host]);
     }
-    let by_hand = chain
-        .issuer_metadata()
-        .is_some_and(|metadata| metadata.text("registration_endpoint").is_none());
+    let has_client = view.target.remote().is_some_and(Remote::has_oauth_client);
+    let by_hand = !has_client
+        && chain
+            .issuer_metadata()
+            .is_some_and(|metadata| metadata.text("registration_endpoint").is_none());
     let login = if by_hand {
         "`--login --client-id ID`"
     } else {

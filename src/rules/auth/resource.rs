@@ -31,11 +31,12 @@ rules! {
         spec!("basic/authorization"),
         owner: IdentityProvider;
 
-    /// A metadata document lacks a field that a login needs, or rules out the kind of login that
-    /// MCP clients use.
+    /// A metadata document lacks a member, has one of the wrong type, or rules out the kind of
+    /// login that MCP clients use. The SDKs refuse the whole document for any member, and the
+    /// TypeScript SDKs refuse `null` for one that could be left out.
     ///
-    /// Add the field that the finding names.
-    METADATA_INVALID = "oauth-metadata-invalid", Auth, "OAuth metadata is incomplete",
+    /// Change the member that the finding names.
+    METADATA_INVALID = "oauth-metadata-invalid", Auth, "OAuth metadata is incomplete or misshapen",
         spec!("basic/authorization/authorization-server-discovery"),
         owner: Server, supersedes: [auth::REFUSALS];
 }

@@ -240,7 +240,12 @@ fn remedy(subject: Subject, given: &GivenField) -> Option<String> {
             format!("To allow a slower start, set `{setting}`")
         }
         _ if holds_secret(given) && subject.entry.url().is_some() => {
-            let headers = subject.dialect.name_of(Field::Headers).unwrap_or("env");
+            let Some(headers) = subject.dialect.name_of(Field::Headers) else {
+                return Some(format!(
+                    "This file takes no headers. Reach the URL through the `mcp-remote` bridge, \
+                     and give that the token of `{name}` with `--header`"
+                ));
+            };
             let shared = advice::if_shared(config, Field::Headers, "TOKEN");
             format!(
                 "Send the token of `{name}` in `{headers}`, as \

@@ -13,7 +13,8 @@ use crate::{
     evidence::{
         conform::Probe,
         oauth::{
-            Chain, Challenge, Document, Fetch, FetchOutcome, Refusal, Unusable, address::canonical,
+            Chain, Challenge, Document, DocumentKind, Fetch, FetchOutcome, Refusal, Unusable,
+            address::canonical,
         },
     },
     policy::login::covers,
@@ -31,7 +32,7 @@ checks! {
         Must, MAR_2025..=JUL_2026, AUTHORIZATION, auth_401,
         "Answer 401 with a `WWW-Authenticate` header. A 403 is for a valid token with too little \
          scope.",
-        owner: User;
+        owner: Server;
 
     /// The challenge's `resource_metadata` leads to the protected resource metadata. From
     /// 2025-11-25, a well-known place will do in its stead.
@@ -39,32 +40,37 @@ checks! {
         Must, JUN_2025..=JUL_2026, DISCOVERY, prm_found,
         "Serve it at `/.well-known/oauth-protected-resource`, and name that in the challenge's \
          `resource_metadata`.",
-        owner: User, supersedes: [auth::links::METADATA_MISSING];
+        owner: Server, supersedes: [auth::links::METADATA_MISSING];
 
     /// Its `resource` is the server's URL, and it lists an authorization server. A `resource` that
-    /// is only the origin or a parent path is a warning.
+    /// is only the origin or a parent path is a warning. Each member has its type.
     PRM_CONTENT = "spec-prm-content", Auth, "The resource metadata names this server and an issuer",
         Must, JUN_2025..=JUL_2026, DISCOVERY, prm_content,
         "Set `resource` to the server's public URL, and list the issuer in \
-         `authorization_servers`.",
-        owner: User,
+         `authorization_servers`. Leave out a member that has no value.",
+        owner: Server,
         supersedes: [auth::resource::RESOURCE_MISMATCH, auth::resource::METADATA_INVALID];
 
     /// The first issuer that is listed serves its metadata at a well-known place, under exactly
-    /// that name.
+    /// that name, with each member that is required, and each of its type.
     AS_METADATA = "spec-as-metadata", Auth,
         "The authorization server's metadata can be found, and has its name",
         MustSince(JUN_2025), MAR_2025..=JUL_2026, DISCOVERY, as_metadata,
         "Serve it at `/.well-known/oauth-authorization-server`, with an `issuer` that is spelt as \
-         it is listed.",
-        owner: User, supersedes: [auth::issuer::ISSUER_MISMATCH, auth::links::METADATA_MISSING];
+         it is listed. Leave out a member that has no value.",
+        owner: IdentityProvider,
+        supersedes: [
+            auth::issuer::ISSUER_MISMATCH,
+            auth::links::METADATA_MISSING,
+            auth::resource::METADATA_INVALID
+        ];
 
     /// The issuer and each endpoint in its metadata are looked at. Plain HTTP on loopback is only a
     /// warning.
     AS_HTTPS = "spec-as-https", Auth, "The authorization server's endpoints use HTTPS",
         Must, MAR_2025..=JUL_2026, SECURITY, as_https,
         "Serve and publish each endpoint under `https://`.",
-        owner: User, supersedes: [auth::links::BAD_ADDRESS];
+        owner: IdentityProvider, supersedes: [auth::links::BAD_ADDRESS];
 
     /// Clients have to refuse to log in unless `code_challenge_methods_supported` lists `S256`.
     AS_PKCE = "spec-as-pkce", Auth, "The authorization server advertises PKCE with `S256`",
@@ -72,21 +78,21 @@ checks! {
         |case| advertises(case, "code_challenge_methods_supported", lists_s256),
         "Add `\"code_challenge_methods_supported\": [\"S256\"]` to its metadata, provided that it \
          is implemented.",
-        owner: User, supersedes: [auth::issuer::NO_PKCE];
+        owner: IdentityProvider, supersedes: [auth::issuer::NO_PKCE];
 
     /// A client with a metadata document of its own then needs no registration.
     AS_CIMD = "spec-as-cimd", Auth, "The authorization server accepts client ID metadata documents",
         Should, NOV_2025..=JUL_2026, spec!("basic/authorization/client-registration"),
         |case| advertises(case, "client_id_metadata_document_supported", is_true),
         "Enable them, and add `\"client_id_metadata_document_supported\": true` to its metadata.",
-        owner: User;
+        owner: IdentityProvider;
 
     /// The metadata is looked at for a `registration_endpoint`. Nothing is registered.
     AS_DCR = "spec-as-dcr", Auth, "The authorization server lets clients register themselves",
         Should, MAR_2025..=JUN_2025, spec!("2025-06-18", "basic/authorization"),
         |case| advertises(case, "registration_endpoint", has_text),
         "Enable dynamic client registration, and publish its `registration_endpoint`.",
-        owner: User;
+        owner: IdentityProvider;
 
     /// With `iss` in the redirect (RFC 9207), a client can tell which server a code came from.
     AS_ISS = "spec-as-iss", Auth, "The authorization server names itself in its redirects",
@@ -94,20 +100,20 @@ checks! {
         |case| advertises(case, "authorization_response_iss_parameter_supported", is_true),
         "Send `iss`, and add `\"authorization_response_iss_parameter_supported\": true` to its \
          metadata.",
-        owner: User;
+        owner: IdentityProvider;
 
     /// Without it, clients ask for every scope that the metadata lists.
     SCOPE_HINT = "spec-scope-hint", Auth, "The challenge says which `scope` is needed",
         Should, NOV_2025..=JUL_2026, AUTHORIZATION, scope_hint,
         "Add `scope=\"...\"` to the `WWW-Authenticate` header.",
-        owner: User;
+        owner: Server;
 
     /// The challenge's `scope` and the metadata's `scopes_supported` are looked at. A refresh token
     /// is the client's affair, and nothing that the resource needs.
     SCOPE_OFFLINE = "spec-scope-offline", Auth, "The server does not ask for `offline_access`",
         Should, MODERN, AUTHORIZATION, scope_offline,
         "Remove `offline_access` from the challenge and from `scopes_supported`.",
-        owner: User;
+        owner: Server;
 }
 
 /// The status and the challenge with which a request without a credential was refused.
@@ -206,6 +212,7 @@ fn prm_content(case: &Case) -> Judgement {
     verdict(has_issuer, metadata.quote("authorization_servers"))?;
     let resource = metadata.text("resource").unwrap_or_default();
     let seen = verdict(covers(resource, url), metadata.quote("resource"))?;
+    has_shape(metadata, DocumentKind::Resource)?;
     let is_exact = resource.trim_end_matches('/') == canonical(url).trim_end_matches('/');
     if is_exact {
         Ok(seen)
@@ -220,16 +227,25 @@ fn as_metadata(case: &Case) -> Judgement {
         .issuer_metadata()
         .ok_or_else(|| missing(chain.issuer_places.iter()))?;
     // Without resource metadata nothing lists the issuer, so there is no spelling to keep to.
-    let is_unlisted = chain.resource_metadata().is_none() && metadata.text("issuer").is_some();
+    let is_unlisted = chain.listed_issuer().is_none() && metadata.text("issuer").is_some();
     let seen = format!(
         "{}, for `{}`",
         metadata.quote("issuer"),
         chain.issuer.as_deref().unwrap_or_default()
     );
-    verdict(
+    let seen = verdict(
         is_unlisted || metadata.text("issuer") == chain.issuer.as_deref(),
         seen,
-    )
+    )?;
+    has_shape(metadata, DocumentKind::of_issuer_place(metadata.address))?;
+    Ok(seen)
+}
+
+fn has_shape(document: Document, kind: DocumentKind) -> Result<(), Unmet> {
+    match kind.breaches(document.json).iter().next() {
+        Some(breach) => Err(Unmet::Broken(format!("{}: {breach}", document.address))),
+        None => Ok(()),
+    }
 }
 
 fn issuer_metadata<'a>(case: &Case<'a>) -> Result<Document<'a>, Unmet> {

@@ -105,8 +105,13 @@ impl Channel {
             let mut kept = ["content-length", "transfer-encoding"]
                 .iter()
                 .chain(self.web.library.overrides);
-            if !kept.any(|kept| name.eq_ignore_ascii_case(kept)) {
-                request.set_header(name, value)?;
+            if kept.any(|kept| name.eq_ignore_ascii_case(kept)) {
+                continue;
+            }
+            if let Err(fault) = request.set_header(name, value)
+                && !self.web.library.skips_invalid_headers
+            {
+                return Err(fault);
             }
         }
         Ok(request)

@@ -48,7 +48,7 @@ fn refuse(asked: &Asked, header: &str, value: &str) -> Option<Reply> {
 
 #[test]
 fn a_sound_chain_is_a_stop_and_nothing_else() {
-    let sound: [Fault; 4] = [
+    let sound: [Fault; 3] = [
         |_| None,
         |asked| {
             refuse(
@@ -56,11 +56,6 @@ fn a_sound_chain_is_a_stop_and_nothing_else() {
                 "WWW-Authenticate",
                 &format!("Basic realm=x, Bearer resource_metadata=ORIGIN{RESOURCE_METADATA}"),
             )
-        },
-        |asked| match asked.path.as_str() {
-            ISSUER_METADATA => Some(Reply::json(200, &json!({"status": "ok"}))),
-            "/id/.well-known/openid-configuration" => Some(issuer_metadata(asked, json!({}))),
-            _ => None,
         },
         |asked| match asked.path.as_str() {
             RESOURCE_METADATA => Some(Reply::text(308, "").header("Location", "/moved")),
@@ -207,13 +202,13 @@ fn each_fault_of_a_document_has_its_own_error() {
             "oauth-bad-address",
             "plain http",
         ),
+    ];
+    let of_issuer = [
         (
-            json!({"authorization_servers": ["ORIGIN/id/"]}),
+            json!({"issuer": "ORIGIN/id/"}),
             "oauth-issuer-mismatch",
             "trailing slash",
         ),
-    ];
-    let of_issuer = [
         (
             json!({"issuer": "https://login.test/{tenantid}/v2.0"}),
             "oauth-issuer-mismatch",
@@ -230,7 +225,7 @@ fn each_fault_of_a_document_has_its_own_error() {
             "`token_endpoint`",
         ),
         (
-            json!({"grant_types_supported": ["client_credentials"]}),
+            json!({"response_types_supported": [], "grant_types_supported": ["client_credentials"]}),
             "oauth-metadata-invalid",
             "--client-credentials",
         ),

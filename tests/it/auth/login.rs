@@ -28,17 +28,20 @@ const ROBOT: &[&str] = &[
 ];
 
 /// Logs in by following the printed URL, and returns the last page too.
-fn log_in(site: &Mock, flags: &[&str]) -> (Outcome, String) {
+pub fn log_in(site: &Mock, flags: &[&str]) -> (Outcome, String) {
     log_in_at(&site.url("/mcp"), flags)
 }
 
 fn log_in_at(url: &str, flags: &[&str]) -> (Outcome, String) {
-    let sandbox = Sandbox::new().with_env("SECRET", &secret("client"));
+    log_in_with(Sandbox::new(), &[flags, &[url]].concat())
+}
+
+pub fn log_in_with(sandbox: Sandbox, args: &[&str]) -> (Outcome, String) {
+    let sandbox = sandbox.with_env("SECRET", &secret("client"));
     let mut command = sandbox.command();
     command
         .args(["check", "--format", "json", "--login", "--no-browser"])
-        .args(flags)
-        .arg(url);
+        .args(args);
     let mut child = command
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
@@ -101,7 +104,7 @@ fn visit(url: &Url) -> String {
     }
 }
 
-fn requests(site: &Mock, path: &str) -> Vec<Asked> {
+pub fn requests(site: &Mock, path: &str) -> Vec<Asked> {
     site.asked()
         .into_iter()
         .filter(|asked| asked.path == path)
@@ -208,7 +211,8 @@ fn client_credentials_need_no_browser() {
         (asked.path == ISSUER_METADATA).then(|| issuer_metadata(asked, changes))
     });
     check(&site, &secret("client"), ROBOT)
-        .assert_clean()
+        .assert_verdict("connected")
+        .assert_says("`authorization_endpoint` is missing")
         .assert_hides(&secret("client"));
     check(&site, &secret("wrong"), ROBOT)
         .assert_cause("oauth-client-rejected")
@@ -467,7 +471,7 @@ fn secrets_that_a_failing_endpoint_repeats_are_masked() {
     let site = site::start(|asked| match asked.path.as_str() {
         "/id/register" => Some(Reply::json(
             201,
-            &json!({"client_id": "fresh", "client_secret": secret("issued")}),
+            &json!({"client_id": "fresh", "client_secret": secret("issued"), "redirect_uris": []}),
         )),
         "/id/token" => {
             let values = form(&asked.body)

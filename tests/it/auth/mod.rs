@@ -2,5 +2,7 @@
 
 mod chain;
 mod credentials;
+mod documents;
+mod entry;
 mod login;
 mod site;

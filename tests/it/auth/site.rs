@@ -30,7 +30,7 @@ pub fn start(fault: impl Fn(&Asked) -> Option<Reply> + Send + Sync + 'static) ->
             "/mcp" => challenge(asked, 401, ""),
             RESOURCE_METADATA => resource_metadata(asked, json!({})),
             ISSUER_METADATA => issuer_metadata(asked, json!({})),
-            "/id/register" | "/register" => Reply::json(201, &json!({"client_id": "fresh"})),
+            "/id/register" | "/register" => Reply::json(201, &registration(asked)),
             "/id/authorize" | "/authorize" => {
                 *authorized.lock().unwrap() = query(asked);
                 let issuer = format!(
@@ -114,10 +114,27 @@ pub fn issuer_metadata(asked: &Asked, changes: Value) -> Reply {
     changed(sound, changes)
 }
 
-fn changed(mut document: Value, changes: Value) -> Reply {
+pub fn registration(asked: &Asked) -> Value {
+    json!({"client_id": "fresh", "redirect_uris": asked.json["redirect_uris"]})
+}
+
+pub fn grant() -> Value {
+    json!({
+        "access_token": secret("token"),
+        "refresh_token": secret("refresh"),
+        "token_type": "bearer",
+        "expires_in": 600,
+    })
+}
+
+/// In `changes`, a null removes a field, and the string `NULL` makes it null.
+pub fn changed(mut document: Value, changes: Value) -> Reply {
     let fields = document.as_object_mut().unwrap();
     fields.extend(changes.as_object().unwrap().clone());
     fields.retain(|_, value| !value.is_null());
+    for value in fields.values_mut().filter(|value| *value == "NULL") {
+        *value = Value::Null;
+    }
     Reply::json(200, &document)
 }
 
@@ -164,11 +181,5 @@ fn token(asked: &Asked, authorized: &HashMap<String, String>) -> Reply {
     if !is_valid {
         return Reply::json(401, &json!({"error": "invalid_client"}));
     }
-    let grant = json!({
-        "access_token": secret("token"),
-        "refresh_token": secret("refresh"),
-        "token_type": "bearer",
-        "expires_in": 600,
-    });
-    Reply::json(200, &grant)
+    Reply::json(200, &grant())
 }

@@ -473,6 +473,9 @@ pub static FAULTS: &[Fault] = &[
     fails("spec-as-metadata", OLD, ISSUER_METADATA, |d| {
         d.reply["issuer"] = json!(format!("{}/", d.asked.origin))
     }),
+    fails("spec-as-metadata", OLD, ISSUER_METADATA, |d| {
+        d.reply["scopes_supported"] = NONE
+    }),
     fails("spec-as-https", OLD, ISSUER_METADATA, |d| {
         d.reply["token_endpoint"] = json!("http://login.invalid/token")
     }),
@@ -480,10 +483,13 @@ pub static FAULTS: &[Fault] = &[
         d.reply["code_challenge_methods_supported"] = json!(["plain"])
     }),
     warns("spec-as-cimd", OLD, ISSUER_METADATA, |d| {
-        d.reply["client_id_metadata_document_supported"] = NONE
+        d.reply["client_id_metadata_document_supported"] = json!(false)
     }),
     warns("spec-as-dcr", JUN, ISSUER_METADATA, |d| {
-        d.reply["registration_endpoint"] = NONE
+        d.reply
+            .as_object_mut()
+            .unwrap()
+            .remove("registration_endpoint");
     }),
     warns("spec-as-iss", NEW, ISSUER_METADATA, |d| {
         d.reply["authorization_response_iss_parameter_supported"] = NONE

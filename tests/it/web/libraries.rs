@@ -88,3 +88,16 @@ fn response_headers_past_a_clients_limit() {
         &[&url],
     );
 }
+
+#[test]
+fn a_header_that_the_client_leaves_out() {
+    let mock = Mock::start(mcp);
+    let sandbox = Sandbox::new();
+    let url = mock.url("/mcp");
+    let entry = format!("[mcp_servers.a]\nurl = '{url}'\nhttp_headers = {{ 'X Team' = 'a' }}");
+    let config = sandbox.write("config.toml", entry);
+    let outcome = sandbox.check(&["--client", "codex", "--config", &config]);
+    outcome
+        .assert_verdict("connected")
+        .finding("header-unsendable");
+}

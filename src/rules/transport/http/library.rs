@@ -1,6 +1,6 @@
 //! What a client's HTTP library will not send or read, although HTTP allows it and `curl` does it.
 
-use http::HeaderMap;
+use http::{HeaderMap, HeaderName, HeaderValue};
 use url::Url;
 
 use super::failed::address;
@@ -32,10 +32,11 @@ rules! {
 
     /// The entry has a header with which `fetch` makes no request: a value with a character that is
     /// not in Latin-1, such as a pasted `…` or a curly quote, or a header that belongs to the
-    /// connection, such as `Keep-Alive`.
+    /// connection, such as `Keep-Alive`. A header that HTTP cannot carry at all is reported here for
+    /// a client that connects without it.
     ///
     /// Retype the value in ASCII, or remove the header.
-    HEADER_UNSENDABLE = "header-unsendable", Transport, "A header is one that `fetch` refuses",
+    HEADER_UNSENDABLE = "header-unsendable", Transport, "A header is one that the client cannot send",
         "https://fetch.spec.whatwg.org/#headers-class",
         owner: User;
 
@@ -61,6 +62,7 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     found.extend(url_credentials(view, &remote.url));
     found.extend(blocked_port(view, remote));
     found.extend(unsendable_header(view, remote));
+    found.extend(skipped_header(view, remote));
     let mut exchanges = view.exchanges();
     found.extend(exchanges.find_map(|exchange| large_headers(view, exchange)));
 }
@@ -130,6 +132,33 @@ fn unsendable_header(view: &View, remote: &Remote) -> Option<Finding> {
         .headers
         .iter()
         .find_map(|(name, value)| wide_value(view, name, value).or_else(|| reserved(view, name)))
+}
+
+/// For any other client, such a header is `request-invalid`.
+fn skipped_header(view: &View, remote: &Remote) -> Option<Finding> {
+    let client = view.target.client?;
+    if !client.web.library.skips_invalid_headers {
+        return None;
+    }
+    // A name that is not one may be a whole header, value and all.
+    let reason = remote.headers.iter().find_map(|(name, value)| {
+        if HeaderName::try_from(name).is_err() {
+            return Some("a header's name has a space or another forbidden character".to_owned());
+        }
+        HeaderValue::from_bytes(value.trim_ascii().as_bytes()).err()?;
+        Some(format!(
+            "the value of `{name}` has a line break or a control character"
+        ))
+    })?;
+    let finding = HEADER_UNSENDABLE.warning(format!(
+        "{} leaves out a header that HTTP cannot carry, and connects without it",
+        client.name
+    ));
+    Some(
+        finding
+            .evidence(reason)
+            .fix("Correct the header. A name has no space or colon, and a value is one line"),
+    )
 }
 
 fn wide_value(view: &View, name: &str, value: &str) -> Option<Finding> {
