@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Event, Exit, Performed, Run, Sender, Timed, Wait, http::HttpEvent};
-use crate::mcp::{self, Expectation, Message, Operation};
+use super::{Event, Exit, Performed, Run, Sender, Timed, Wait, http::HttpEvent, summary::BREACHES};
+use crate::mcp::{self, Expectation, Message, Operation, shape::{Breach, Breaches, Came}};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Exchange<'a> {
@@ -60,6 +61,34 @@ impl<'a> Exchange<'a> {
 
     pub(crate) fn result(&self) -> Option<&'a Value> {
         self.reply?.result()
+    }
+
+    /// How the result differs from its shape. Each of a list's tools has breaches of its own.
+    pub(crate) fn breaches(&self) -> Breaches {
+        let Some(reply) = self.reply else {
+            return Breaches::default();
+        };
+        if self.run.sender != Sender::Mcptriage
+            && let Some(recorded) = reply.json()["result"]["_meta"].get(BREACHES)
+            && let Ok(recorded) = Breaches::deserialize(recorded)
+        {
+            return recorded;
+        }
+        self.trusted(reply.breaches(self.method(), self.request.era()).clone())
+    }
+
+    /// Leaves out the breaches that a recording may have made, by putting `<string>` for a string.
+    pub(crate) fn trusted(&self, breaches: Breaches) -> Breaches {
+        let may_be_placeholder = |breach: &Breach| match &breach.came {
+            Came::Unfit => true,
+            Came::Wrong(came) => came.contains('<'),
+            _ => false,
+        };
+        let is_live = self.run.sender == Sender::Mcptriage;
+        let breaches = breaches.into_iter();
+        breaches
+            .filter(|breach| is_live || !may_be_placeholder(breach))
+            .collect()
     }
 
     pub(crate) fn latency(&self) -> Option<Duration> {

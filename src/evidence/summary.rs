@@ -18,6 +18,9 @@ use crate::{
 /// gone by then.
 pub(crate) const CHECKED: &str = "mcptriage/checked";
 
+/// The key in a recorded result's `_meta` that says how it differed from its shape, if it did.
+pub(crate) const BREACHES: &str = "mcptriage/breaches";
+
 /// The facts about a result that need its whole content.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]

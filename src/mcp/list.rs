@@ -7,8 +7,6 @@ pub(crate) struct List {
     pub capability: &'static str,
     /// The member of the result that holds the entries.
     pub member: &'static str,
-    /// The strings that each entry must have.
-    pub needs: &'static [&'static str],
 }
 
 impl List {
@@ -18,26 +16,22 @@ impl List {
             method: "resources/list",
             capability: "resources",
             member: "resources",
-            needs: &["uri", "name"],
         },
         Self {
             method: "resources/templates/list",
             capability: "resources",
             member: "resourceTemplates",
-            needs: &["uriTemplate", "name"],
         },
         Self {
             method: "prompts/list",
             capability: "prompts",
             member: "prompts",
-            needs: &["name"],
         },
     ];
     pub(crate) const TOOLS: Self = Self {
         method: super::TOOLS_LIST,
         capability: "tools",
         member: "tools",
-        needs: &[],
     };
 
     pub(crate) fn of(method: &str) -> Option<Self> {

@@ -10,7 +10,7 @@ use std::{
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, value::RawValue};
 
-use super::{Era, META_VERSION, Tool, tool::Page};
+use super::{Era, META_VERSION, Tool, shape::Breaches, spec, tool::Page};
 use crate::base::limits::{self, Limit};
 
 /// A JSON object that claims to be a JSON-RPC message. Cloning is cheap.
@@ -26,6 +26,7 @@ struct Parsed {
     tools: Option<(usize, Arc<Page>)>,
     /// The two put together again, which is rarely needed.
     whole: OnceLock<String>,
+    breaches: OnceLock<Breaches>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -62,6 +63,7 @@ impl Message {
             json,
             tools,
             whole: OnceLock::new(),
+            breaches: OnceLock::new(),
         })))
     }
 
@@ -88,6 +90,7 @@ impl Message {
             json,
             tools: None,
             whole: OnceLock::new(),
+            breaches: OnceLock::new(),
         }))
     }
 
@@ -140,6 +143,15 @@ impl Message {
         self.json()
             .get("result")
             .filter(|result| !result.is_null() || self.error().is_none())
+    }
+
+    /// How the result differs from what a request with `method` must get in `era`. A reply answers
+    /// one request, so this is worked out once, however often the rules run.
+    pub(crate) fn breaches(&self, method: &str, era: Era) -> &Breaches {
+        self.0.breaches.get_or_init(|| {
+            let of_result = |result| spec::of_result(method, era, result);
+            self.result().map(of_result).unwrap_or_default()
+        })
     }
 
     pub(crate) fn error(&self) -> Option<&Value> {

@@ -9,10 +9,9 @@ mod operation;
 pub(crate) mod requests;
 pub(crate) mod result;
 mod revision;
-#[allow(dead_code)]
 mod sdk;
-#[allow(dead_code, unused_imports)]
 pub(crate) mod shape;
+pub(crate) mod spec;
 mod tool;
 mod tool_call;
 mod transport;
@@ -22,7 +21,6 @@ pub(crate) use list::List;
 pub(crate) use message::{Message, ParseError};
 pub(crate) use operation::{Due, Operation, OperationKind, RawOperation, RequestBody};
 pub(crate) use revision::{Era, Revision};
-#[allow(unused_imports)]
 pub(crate) use sdk::{Sdk, Sdks};
 pub(crate) use tool::Tool;
 pub(crate) use tool_call::{ToolArguments, ToolCall};

@@ -15,11 +15,14 @@ pub(crate) enum Half {
 
 /// Whether this is the answer, and not a request for input or the handle of a task.
 pub(crate) fn is_final(result: &Value) -> bool {
-    let is_legacy_task = result["task"].is_object() && result.get("content").is_none();
     result
         .get("resultType")
         .is_none_or(|kind| kind == "complete")
-        && !is_legacy_task
+        && !is_legacy_task(result)
+}
+
+pub(super) fn is_legacy_task(result: &Value) -> bool {
+    result["task"].is_object() && result.get("content").is_none()
 }
 
 pub(crate) fn is_success(result: &Value) -> bool {

@@ -1,8 +1,11 @@
 //! The official SDKs that clients are built on. Each has its own idea of what to refuse.
 
+use serde::{Deserialize, Serialize};
+
 use super::Era;
 use crate::base::wording;
 
+/// Recordings hold sets of these by their order, so a new one goes last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Sdk {
     /// `@modelcontextprotocol/sdk`, which speaks only the legacy era.
@@ -16,7 +19,7 @@ pub(crate) enum Sdk {
 }
 
 /// A set of SDKs, such as those that refuse a message.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Sdks(u8);
 
 impl Sdks {
@@ -58,6 +61,10 @@ impl Sdks {
         Self(self.0 & !others.0)
     }
 
+    pub(crate) fn len(self) -> u32 {
+        self.0.count_ones()
+    }
+
     pub(crate) fn is_empty(self) -> bool {
         self == Self::NONE
     }
@@ -86,7 +93,7 @@ impl Sdks {
                 names.push(name);
             }
         }
-        match self.0.count_ones() {
+        match self.len() {
             0 => "no official SDK".to_owned(),
             1 => format!("the {} SDK", wording::list(names)),
             _ => format!("the {} SDKs", wording::list(names)),

@@ -8,7 +8,7 @@ use std::{
 
 use serde_json::{Value, value::RawValue};
 
-use super::message::{parse_value, span_in};
+use super::{Era, message::{parse_value, span_in}, shape::Breach, spec::ToolBreaches};
 use crate::schema::{self, Fit, Validator};
 
 /// The `tools` array of one page.
@@ -58,16 +58,17 @@ pub(crate) struct Tool {
     list: Arc<str>,
     span: Range<usize>,
     json: OnceLock<Value>,
-    summary: OnceLock<NameAndLint>,
+    summary: OnceLock<Summary>,
     arguments_validator: OnceLock<Box<Validator>>,
     results_validator: OnceLock<Box<Validator>>,
 }
 
 /// All that most rules need of a tool, and far smaller than the parsed entry.
 #[derive(Debug)]
-struct NameAndLint {
+struct Summary {
     name: String,
     lint: schema::ToolLint,
+    breaches: ToolBreaches,
 }
 
 impl Tool {
@@ -111,6 +112,11 @@ impl Tool {
         &self.summary().lint
     }
 
+    /// How the entry differs from its shape in `era`.
+    pub(crate) fn breaches(&self, era: Era) -> impl Iterator<Item = &Breach> {
+        self.summary().breaches.in_era(era)
+    }
+
     /// Holds a call's arguments to the `inputSchema`, which is compiled once however many calls
     /// there are.
     pub(crate) fn validate_arguments(&self, arguments: &Value) -> Fit {
@@ -129,12 +135,13 @@ impl Tool {
         validator.validate(structured)
     }
 
-    fn summary(&self) -> &NameAndLint {
+    fn summary(&self) -> &Summary {
         self.summary.get_or_init(|| {
             let json = self.parsed();
-            NameAndLint {
+            Summary {
                 name: json["name"].as_str().unwrap_or_default().to_owned(),
                 lint: schema::lint(&json),
+                breaches: ToolBreaches::of(&json),
             }
         })
     }

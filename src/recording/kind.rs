@@ -1,7 +1,7 @@
 //! Tells which events are alike to the rules, so that a few of them can stand for all.
 
 use crate::{
-    evidence::{Event, Note, http::HttpEvent, summary::CHECKED},
+    evidence::{Event, Note, http::HttpEvent, summary::{BREACHES, CHECKED}},
     mcp,
 };
 
@@ -25,6 +25,7 @@ fn trait_of(event: &Event) -> String {
                 result["isError"] == true,
                 is_echo,
                 fits_schema,
+                result["_meta"].get(BREACHES).is_some(),
             );
             format!("{:?}{name:?}{}{outcome:?}", message.method(), message.era())
         }

@@ -8,8 +8,8 @@ use serde_json::{Map, Value, json};
 use super::{CANCELLED, IN_FLIGHT, LISTEN, Side, shape};
 use crate::{
     base::limits,
-    evidence::summary::{CHECKED, Checked},
-    mcp::{self, Message, Tool},
+    evidence::summary::{BREACHES, CHECKED, Checked},
+    mcp::{self, Era, Message, Tool},
     schema::Fit,
 };
 
@@ -36,6 +36,7 @@ pub(crate) struct Reducer {
 #[derive(Debug)]
 struct Asked {
     method: String,
+    era: Era,
     tool: Option<String>,
     is_first_page: bool,
 }
@@ -75,6 +76,12 @@ impl Reducer {
             .or(message.method())
             .or(guess_method(message));
         let mut json = self.outline(message, method.unwrap_or_default());
+        if let Some(asked) = &asked {
+            let breaches = message.breaches(&asked.method, asked.era);
+            if !breaches.is_empty() {
+                add_meta(&mut json["result"], BREACHES, json!(breaches));
+            }
+        }
         let mut validation_errors = Vec::new();
         match (from, &asked, message.result()) {
             (Side::Client, ..) if message.is_request() => {
@@ -134,6 +141,7 @@ impl Reducer {
         {
             let asked = Asked {
                 method: method.into(),
+                era: request.era(),
                 tool: tool.map(Into::into),
                 is_first_page: params["cursor"].is_null(),
             };

@@ -1,4 +1,5 @@
-//! One entry of `tools/list`: its members, and what MCP asks of its schemas beyond being valid.
+//! One entry of `tools/list`: the usual ways to get it wrong, and what MCP asks of its schemas
+//! beyond being valid.
 
 use std::collections::HashSet;
 
@@ -41,7 +42,6 @@ pub(crate) fn lint(tool: &Value) -> ToolLint {
 
 fn of_members(tool: &Value, notes: &mut Notes) {
     let entry = Path::Root("the entry");
-    let top = Path::Root("");
     if !tool.is_object() {
         return notes.add(
             IssueKind::Malformed,
@@ -68,35 +68,8 @@ fn of_members(tool: &Value, notes: &mut Notes) {
             Some(advice.to_owned()),
         );
     }
-    of_types(tool, &top, notes);
-    of_types(&tool["annotations"], &top.member("annotations"), notes);
     if tool["inputSchema"].is_null() {
         missing_schema(tool, &entry, notes);
-    }
-}
-
-fn of_types(holder: &Value, path: &Path, notes: &mut Notes) {
-    for (key, value) in members(holder) {
-        let wanted = match key.as_str() {
-            "name" | "title" | "description" if !value.is_string() => "a string",
-            "annotations" | "execution" | "_meta" if !value.is_object() => "an object",
-            "outputSchema" if value.is_null() => "an object",
-            "icons" if !value.is_array() => "an array",
-            "readOnlyHint" | "destructiveHint" | "idempotentHint" | "openWorldHint"
-                if !value.is_boolean() =>
-            {
-                "true or false"
-            }
-            _ => continue,
-        };
-        let advice = match value {
-            Value::Null if key != "name" => {
-                format!("Leave `{key}` out when it has no value, instead of writing `null`")
-            }
-            _ => format!("Make `{key}` {wanted}"),
-        };
-        let what = format_args!("is {}, but must be {wanted}", brief(value));
-        notes.advise(IssueKind::Malformed, &path.member(key), what, Some(advice));
     }
 }
 

@@ -18,7 +18,7 @@ use crate::{
     engine::{self, setup::ServerSetup},
     mcp::HttpTransport,
     redact::Redactor,
-    report::{Invocation, Report, ReportContext, text},
+    report::{Invocation, Report, ReportContext, inspection, text},
     rules::{Investigation, Severity, View},
     target::Endpoint,
 };
@@ -167,7 +167,7 @@ impl Args {
         let has_bad_result = findings
             .iter()
             .any(|finding| finding.severity == Severity::Error && finding.layer == Layer::Call);
-        if has_bad_result {
+        if has_bad_result || inspection::is_refused(&view, &self.request.method) {
             outcome = InspectOutcome::Failed;
         }
         let diagnosis = match outcome {

@@ -5,8 +5,8 @@ use std::fmt::Write;
 
 use crate::{
     evidence::{Event, Exchange, Run, summary::Checked},
-    mcp::{self, Expectation, Operation, Tool},
-    recording, rules,
+    mcp::{self, Expectation, Operation, Sdks, Tool},
+    recording,
 };
 
 /// Whether an operation missed its expectation, or got a result that clients refuse. `last` is its
@@ -23,7 +23,8 @@ pub(crate) fn has_failed(
     if operation.expect == Expectation::AnyReply {
         return false;
     }
-    !rules::protocol::shape_faults(last).is_empty() || breaks_output_schema(last, tool)
+    let panel = Sdks::panel(last.request.era());
+    last.breaches().refused_by().includes(panel) || breaks_output_schema(last, tool)
 }
 
 /// Whether nothing more can be asked in a run.
@@ -51,10 +52,12 @@ pub(crate) fn kind(operation: &Operation, run: &Run, last: Option<&Exchange>) ->
         .map(|result| Checked::of(None, result))
         .unwrap_or_default();
     let characters = checked.text_chars.checked_ilog2();
+    let breaches = last.breaches();
+    let refusers = (!breaches.is_empty()).then(|| breaches.refused_by());
     _ = write!(
         kind,
         " {:?}",
-        (seconds, characters, checked.lacking, checked.reads_as_error)
+        (seconds, characters, checked.lacking, checked.reads_as_error, refusers)
     );
     kind
 }

@@ -1,11 +1,13 @@
 //! How a document differs from its shape.
 
-use std::fmt;
+use std::{cmp::Reverse, fmt};
+
+use serde::{Deserialize, Serialize};
 
 use crate::mcp::Sdks;
 
 /// One place that differs. It holds no value but a short word, since that may be a tool's content.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Breach {
     /// Such as `tools[0].icons[1].src`. Empty for a document that was given no name.
     pub path: String,
@@ -15,11 +17,14 @@ pub(crate) struct Breach {
     pub refused_by: Sdks,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Came {
     Nothing,
     /// Nothing, but this other member seems meant for it.
     Misnamed(String),
+    /// An optional member under this name, which no SDK reads.
+    SnakeCase(String),
     /// `null` for a member that could have been left out.
     NeedlessNull,
     /// A member that has no place there.
@@ -31,7 +36,7 @@ pub(crate) enum Came {
 }
 
 /// The first few breaches for each set of SDKs that refuse, in the order of the description.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Breaches(Vec<Breach>);
 
 impl Breach {
@@ -40,7 +45,7 @@ impl Breach {
         let (place, wanted) = (self.place(), &self.wanted);
         match &self.came {
             Came::Nothing => format!("add {place} as {wanted}"),
-            Came::Misnamed(name) => format!("rename `{name}` to `{}`", self.member()),
+            Came::Misnamed(name) | Came::SnakeCase(name) => format!("rename `{name}` to `{}`", self.member()),
             Came::NeedlessNull => format!("leave {place} out when there is none"),
             Came::Unknown => format!("leave {place} out"),
             Came::Wrong(_) | Came::Unfit => format!("make {place} {wanted}"),
@@ -50,6 +55,16 @@ impl Breach {
     /// The last name of the path.
     pub(crate) fn member(&self) -> &str {
         self.path.rsplit('.').next().unwrap_or_default()
+    }
+
+    /// What two breaches have in common when they come of one mistake.
+    pub(crate) fn gist(&self) -> (String, Came) {
+        (self.member().to_owned(), self.came.clone())
+    }
+
+    /// Whether the specification forbids it. It allows members that it does not define.
+    pub(crate) fn is_forbidden(&self) -> bool {
+        !matches!(self.came, Came::Unknown | Came::SnakeCase(_))
     }
 
     fn place(&self) -> String {
@@ -67,6 +82,7 @@ impl fmt::Display for Breach {
         match &self.came {
             Came::Nothing => write!(f, "{place} is missing"),
             Came::Misnamed(name) => write!(f, "{place} is missing, and `{name}` is there instead"),
+            Came::SnakeCase(name) => write!(f, "{place} is spelt `{name}`, so clients ignore it"),
             Came::NeedlessNull => write!(f, "{place} is null"),
             Came::Unknown => write!(f, "{place} does not belong there"),
             Came::Wrong(came) => write!(f, "{place} is {came}, but must be {wanted}"),
@@ -92,6 +108,14 @@ impl Breaches {
         self.0.iter()
     }
 
+    /// The few that most SDKs refuse.
+    pub(crate) fn worst(&self) -> Vec<&Breach> {
+        let mut worst: Vec<&Breach> = self.iter().collect();
+        worst.sort_by_key(|breach| Reverse(breach.refused_by.len()));
+        worst.truncate(Self::PER_SET);
+        worst
+    }
+
     /// Whether another breach that `refused_by` refuse would be kept.
     pub(super) fn wants(&self, refused_by: Sdks) -> bool {
         let alike = self.iter().filter(|kept| kept.refused_by == refused_by);
@@ -114,5 +138,14 @@ impl FromIterator<Breach> for Breaches {
         let mut all = Self::default();
         all.extend(breaches);
         all
+    }
+}
+
+impl IntoIterator for Breaches {
+    type Item = Breach;
+    type IntoIter = std::vec::IntoIter<Breach>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
     }
 }

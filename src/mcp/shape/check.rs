@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::{Breach, Breaches, Kind, Member, Members, Shape, breach::Came};
 use crate::{
-    base::wording::closest,
+    base::wording::{closest, list},
     mcp::Sdks,
     schema::{Path, is_integer, kind_of},
 };
@@ -12,9 +12,14 @@ use crate::{
 impl Shape {
     /// How `value` differs from this shape, and which of `readers` refuse each difference.
     pub(crate) fn check(&self, value: &Value, readers: Sdks) -> Breaches {
+        self.check_as("", value, readers)
+    }
+
+    /// The same, with paths that begin with `name`.
+    pub(crate) fn check_as(&self, name: &str, value: &Value, readers: Sdks) -> Breaches {
         let mut found = Breaches::default();
         let place = Place {
-            path: Path::Root(""),
+            path: Path::Root(name),
             readers,
         };
         self.visit(value, &place, &mut found);
@@ -60,7 +65,7 @@ impl Shape {
 
 impl Members {
     fn all(&self) -> impl Iterator<Item = &'static Member> {
-        self.own.iter().chain(self.shared.iter().copied().flatten())
+        self.shared.iter().copied().flatten().chain(self.own)
     }
 
     /// The names in `object` that are not among these.
@@ -114,14 +119,13 @@ impl Member {
         found: &mut Breaches,
     ) {
         let wanted = || self.shape.kind.wanted();
-        let misnamed = |name: &str| Came::Misnamed(name.to_owned());
         if let Some(missed_by) = self.missed_by {
             at.report(missed_by.among(self.shape.read_by), found, || {
-                let came = closest(self.name, others).map_or(Came::Nothing, misnamed);
-                (wanted(), came)
+                let came = closest(self.name, others).map(|name| Came::Misnamed(name.to_owned()));
+                (wanted(), came.unwrap_or(Came::Nothing))
             });
         } else if let Some(name) = others.find(|name| is_snake_case_of(name, self.name)) {
-            at.report(Sdks::NONE, found, || (wanted(), misnamed(name)));
+            at.report(Sdks::NONE, found, || (wanted(), Came::SnakeCase(name.to_owned())));
         }
     }
 }
@@ -183,7 +187,7 @@ impl Kind {
                     .collect();
                 match names.as_slice() {
                     [] => "an object".to_owned(),
-                    _ => format!("an object with {}", crate::base::wording::list(names)),
+                    _ => format!("an object with {}", list(names)),
                 }
             }
         }

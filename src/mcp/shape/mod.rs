@@ -15,7 +15,7 @@
 mod breach;
 mod check;
 
-pub(crate) use breach::{Breach, Breaches};
+pub(crate) use breach::{Breach, Breaches, Came};
 
 use serde_json::Value;
 

@@ -14,7 +14,7 @@ use serde_json::{Map, Value, json};
 use self::shape::shape;
 use crate::{
     evidence::{Event, Exchange, Handshake},
-    mcp::{self, Era},
+    mcp::{self, Era, Message, Sdk},
     redact::Redactor,
     rules::View,
 };
@@ -55,6 +55,21 @@ pub(crate) fn result(view: &View, method: &str) -> Option<Value> {
     let mut result = Map::new();
     result.insert(list.member.to_owned(), entries.into());
     Some(Value::Object(result))
+}
+
+/// Whether the Inspector, which is built on the TypeScript SDK 2.x, would throw on a result of
+/// `method`.
+pub(crate) fn is_refused(view: &View, method: &str) -> bool {
+    let conversation = view.ordinary().next_back();
+    let mut exchanges = conversation.into_iter().flat_map(|it| it.of(method));
+    exchanges.any(|exchange| {
+        let era = exchange.request.era();
+        let tools = exchange.reply.map(Message::tools).unwrap_or_default();
+        let breaches = exchange.breaches();
+        (tools.iter().flat_map(|tool| tool.breaches(era)))
+            .chain(breaches.iter())
+            .any(|breach| breach.refused_by.contains(Sdk::TypeScript2))
+    })
 }
 
 fn handshake_result(handshake: &Handshake) -> Option<Value> {

@@ -13,10 +13,10 @@ use crate::{
     base::wording::count,
     evidence::{
         Conversation, Event, Exchange, FramingError, Malformed, Transport,
-        conform::{Probe, ProbedList},
+        conform::Probe,
     },
-    mcp::{self, Era, Message},
-    rules::protocol,
+    mcp::{self, Era, Message, spec},
+    rules::{protocol, tools::definitions::unexplained},
     schema::IssueKind,
 };
 
@@ -92,7 +92,7 @@ checks! {
 }
 
 /// The members of a result that have checks of their own.
-const JUDGED_APART: [&str; 3] = ["`resultType`", "`ttlMs`", "`cacheScope`"];
+const JUDGED_APART: [&str; 3] = ["resultType", "ttlMs", "cacheScope"];
 
 fn envelope(case: &Case) -> Judgement {
     let mut faults: Vec<String> = case
@@ -124,12 +124,15 @@ fn envelope_fault(case: &Case, exchange: &Exchange) -> Option<String> {
     }
     // A server that could not read a request cannot know its id.
     let is_unread = matches!(reply.error_code(), Some(-32700 | -32600)) && reply.id_key().is_none();
-    let finding = match protocol::invalid(exchange) {
-        Some(invalid) if error_fault(reply).is_none() => invalid,
-        _ if is_unread => return None,
-        _ => protocol::wrong_id(exchange)?,
-    };
-    finding.evidence.into_iter().next()
+    let breaches = spec::of_response(reply, exchange.request.era());
+    // An error's own members have a check of their own.
+    match breaches.iter().find(|breach| breach.is_forbidden()) {
+        Some(breach) if error_fault(reply).is_none() => {
+            Some(format!("the reply to {}: {breach}", exchange.method()))
+        }
+        _ if is_unread => None,
+        _ => protocol::wrong_id(exchange)?.evidence.into_iter().next(),
+    }
 }
 
 fn error_shape(case: &Case) -> Judgement {
@@ -190,51 +193,43 @@ fn notification_with_id(message: &Message) -> Option<String> {
 }
 
 fn result_shape(case: &Case) -> Judgement {
-    let seen = case.observe(list_faults)?;
+    let seen = case.observe(result_faults)?;
     // The list is received many times, and one copy is enough to lint.
     let tools = case.tools().unwrap_or_else(|_| case.view.tools().to_vec());
-    let issues = tools
-        .iter()
-        .flat_map(|tool| tool.lint().issues.iter().map(|issue| (tool.name(), issue)));
-    let malformed = issues.filter(|(_, issue)| issue.kind == IssueKind::Malformed);
-    none_of(
-        malformed.map(|(name, issue)| format!("`{name}`: {}", issue.what)),
-        seen,
-    )
+    let era = if case.is_modern() { Era::Modern } else { Era::Legacy };
+    let faults = tools.iter().flat_map(|tool| {
+        let issues = tool.lint().issues.iter();
+        let malformed = issues.filter(|issue| issue.kind == IssueKind::Malformed);
+        let breaches = unexplained(tool, era).filter(|breach| breach.is_forbidden());
+        (malformed.map(|issue| issue.what.clone()))
+            .chain(breaches.map(ToString::to_string))
+            .map(|what| format!("`{}`: {what}", tool.name()))
+    });
+    none_of(faults, seen)
 }
 
-fn list_faults(exchange: &Exchange) -> Vec<String> {
-    let mut faults = Vec::new();
-    if ProbedList::ALL
-        .iter()
-        .any(|list| list.method() == exchange.method())
-    {
-        faults = shape_faults(exchange);
+/// Handshakes have checks of their own, and a probe that the server ought to refuse has no shape.
+fn result_faults(exchange: &Exchange) -> Vec<String> {
+    let method = exchange.method();
+    let is_read = [mcp::RESOURCES_READ, mcp::PROMPTS_GET, mcp::TOOLS_CALL].contains(&method);
+    if is_read || mcp::List::of(method).is_some() {
+        shape_faults(exchange)
+    } else {
+        Vec::new()
     }
-    let prompts = exchange
-        .result()
-        .and_then(|result| result["prompts"].as_array());
-    for prompt in prompts.into_iter().flatten() {
-        for argument in prompt["arguments"].as_array().into_iter().flatten() {
-            if !argument["name"].is_string() {
-                faults.push("an argument has no `name`".to_owned());
-            }
-        }
-    }
-    faults
 }
 
 /// What is wrong with a result, apart from what the modern era asks of every one.
 pub(super) fn shape_faults(exchange: &Exchange) -> Vec<String> {
-    let faults = protocol::shape_faults(exchange)
-        .into_iter()
-        .map(|fault| fault.found);
-    let is_interim = exchange.request.era() == Era::Modern
-        && exchange
-            .result()
-            .is_some_and(|result| result["resultType"] == "input_required");
-    faults
-        .filter(|found| !is_interim && !JUDGED_APART.iter().any(|member| found.starts_with(member)))
+    forbidden(exchange, |path| !JUDGED_APART.contains(&path))
+}
+
+/// The breaches of the specification in a result, at the paths that `is_wanted`.
+pub(super) fn forbidden(exchange: &Exchange, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
+    let breaches = exchange.breaches().into_iter();
+    breaches
+        .filter(|breach| breach.is_forbidden() && is_wanted(&breach.path))
+        .map(|breach| breach.to_string())
         .collect()
 }
 

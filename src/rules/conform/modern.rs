@@ -12,7 +12,6 @@ use crate::{
         conform::{Probe, ProbedList},
     },
     mcp::{self, Message},
-    rules::protocol,
 };
 
 checks! {
@@ -59,7 +58,7 @@ checks! {
     /// Every result is looked at.
     RESULT_TYPE = "spec-result-type", Protocol, "Every result has a known `resultType`",
         Must, MODERN, spec!("basic"),
-        |case| case.observe(|exchange| faults_in(exchange, &["`resultType`"])),
+        |case| case.observe(|exchange| faults_in(exchange, &["resultType"])),
         "Add `\"resultType\": \"complete\"` to every result.",
         owner: Server, supersedes: [protocol::shape::RESULT_SHAPE];
 
@@ -164,12 +163,7 @@ fn stateless(case: &Case) -> Judgement {
 }
 
 fn faults_in(exchange: &Exchange, members: &[&str]) -> Vec<String> {
-    let faults = protocol::shape_faults(exchange)
-        .into_iter()
-        .map(|fault| fault.found);
-    faults
-        .filter(|found| members.iter().any(|member| found.starts_with(member)))
-        .collect()
+    super::json_rpc::forbidden(exchange, |path| members.contains(&path))
 }
 
 fn lacks_identity(exchange: &Exchange) -> Option<String> {
@@ -240,14 +234,7 @@ fn cache_hint_faults(exchange: &Exchange) -> Vec<String> {
     if asks_for_input(exchange).is_some() {
         return Vec::new();
     }
-    let mut faults = faults_in(exchange, &["`ttlMs`", "`cacheScope`"]);
-    let ttl = exchange
-        .result()
-        .and_then(|result| result["ttlMs"].as_f64());
-    if ttl.is_some_and(|ttl| ttl < 0.0) {
-        faults.push("`ttlMs` is negative".to_owned());
-    }
-    faults
+    faults_in(exchange, &["ttlMs", "cacheScope"])
 }
 
 fn has_mixed_scopes(case: &Case, list: ProbedList) -> bool {

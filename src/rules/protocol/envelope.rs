@@ -2,18 +2,20 @@
 
 use std::time::Duration;
 
+use super::refusal;
 use crate::{
     base::wording,
     clients::PROFILES,
     evidence::{Conversation, Exchange, Sender, Transport},
-    mcp::{Era, Message},
+    mcp::{Era, Message, Sdks, spec},
     rules::{Finding, Findings, Severity, View},
 };
 
 rules! {
     /// A response is not valid JSON-RPC 2.0. It needs `"jsonrpc": "2.0"`, the request's `id`, and
     /// exactly one of `result` and `error`; an error needs an integer `code` and a string
-    /// `message`. Clients built on the official SDKs drop anything else, and then time out.
+    /// `message`. Clients built on the official SDKs drop anything else, and then time out. The
+    /// TypeScript SDKs also drop a response with any other member, even `"error": null`.
     INVALID_JSONRPC = "invalid-jsonrpc", Protocol, "A response is not JSON-RPC 2.0", spec!("basic"),
         owner: Server, supersedes: [protocol::shape::RESULT_SHAPE];
 
@@ -55,10 +57,11 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let broken = judged(view)
-        .find_map(invalid)
-        .or_else(|| judged(view).find_map(wrong_id));
-    found.extend(reply_to_notification(view).or(broken));
+    let invalid = judged(view).filter_map(|exchange| invalid(view, exchange));
+    let broken = (reply_to_notification(view).into_iter())
+        .chain(invalid)
+        .chain(judged(view).find_map(wrong_id));
+    found.extend(broken.min_by_key(|finding| finding.severity));
     found.extend(id_zero(view));
     found.extend(server_request(view));
     found.extend(unexpected(view));
@@ -69,37 +72,29 @@ fn judged<'a, 'v>(view: &'v View<'a>) -> impl Iterator<Item = &'v Exchange<'a>> 
         .filter(|exchange| !exchange.is_refused_outside_json_rpc())
 }
 
-pub(crate) fn invalid(exchange: &Exchange) -> Option<Finding> {
-    let json = exchange.reply?.json();
-    let (fault, fix) = match (json.get("jsonrpc"), json.get("result"), json.get("error")) {
-        (None, ..) => (
-            "it has no `jsonrpc` member".to_owned(),
-            "Add `\"jsonrpc\": \"2.0\"` to every message",
-        ),
-        (Some(version), ..) if version != "2.0" => (
-            format!("its `jsonrpc` is {version}"),
-            "Set `jsonrpc` to the string \"2.0\"",
-        ),
-        (_, Some(_), Some(_)) => (
-            "it has both `result` and `error`".to_owned(),
-            "Leave out the one that does not apply, even when it is null",
-        ),
-        (_, None, None) => (
-            "it has neither `result` nor `error`".to_owned(),
-            "Put the answer inside a `result` member",
-        ),
-        (_, None, Some(error)) if !error["code"].is_i64() || !error["message"].is_string() => (
-            format!("its `error` is {error}"),
-            "Make `error` an object with an integer `code` and a string `message`",
-        ),
-        _ => return None,
+fn invalid(view: &View, exchange: &Exchange) -> Option<Finding> {
+    let era = exchange.request.era();
+    let breaches = spec::of_response(exchange.reply?, era);
+    if breaches.is_empty() {
+        return None;
+    }
+    let refusers = breaches.refused_by();
+    let severity = refusal::severity(view, refusers, Sdks::panel(era));
+    let message = match severity {
+        Severity::Error => "the server's responses are not valid JSON-RPC 2.0",
+        _ => "the server's responses are not strict JSON-RPC 2.0, so some clients drop them",
     };
-    let finding = INVALID_JSONRPC.error("the server's responses are not valid JSON-RPC 2.0");
-    Some(
-        finding
-            .evidence(format!("the reply to {}: {fault}", exchange.method()))
-            .fix(fix),
-    )
+    let (method, worst) = (exchange.method(), breaches.worst());
+    let lines = worst
+        .iter()
+        .map(|breach| format!("the reply to {method}: {breach}"));
+    let fixes = wording::list(worst.iter().map(|breach| breach.fix()));
+    let finding = INVALID_JSONRPC
+        .finding(severity, message)
+        .evidence_lines(lines)
+        .evidence_lines(exchange.reply?.error_text().map(|error| format!("its error is {error}")))
+        .evidence(refusal::describe(view, refusers));
+    Some(finding.fix(format!("In every response, {fixes}")))
 }
 
 pub(crate) fn wrong_id(exchange: &Exchange) -> Option<Finding> {

@@ -3,15 +3,14 @@
 pub(crate) mod envelope;
 pub(crate) mod era;
 pub(crate) mod probe;
-#[allow(dead_code)]
 pub(crate) mod refusal;
 pub(crate) mod request;
 pub(crate) mod shape;
 mod upgrade;
 
-pub(crate) use envelope::{INVALID_JSONRPC, answered_notification, invalid, wrong_id};
+pub(crate) use envelope::{INVALID_JSONRPC, answered_notification, wrong_id};
 pub(crate) use era::ERA_MISMATCH;
-pub(crate) use shape::{RESULT_SHAPE, faults as shape_faults};
+pub(crate) use shape::RESULT_SHAPE;
 
 use super::RuleGroup;
 use crate::{evidence::Handshake, mcp};

@@ -1,23 +1,45 @@
 //! An operation that is not the call of a tool, such as the request of `inspect`.
 
 use crate::{
-    evidence::{Conversation, Event, Exchange, Performed},
+    evidence::{Conversation, Event, Exchange, Performed, Sender},
     mcp::{self, Expectation},
     rules::{Finding, Findings, View, launch::telling_lines},
 };
 
 rules! {
     /// The request of `inspect`, or an operation other than a call, got no answer or not the
-    /// expected one.
+    /// expected one. In a recording, the server refused a client's `resources/read` or
+    /// `prompts/get`.
     ///
     /// The evidence has the server's own words. Compare the URI, the name and the arguments with
     /// what it lists.
-    REQUEST_FAILED = "request-failed", Call, "The inspected request failed", spec!("server"),
+    REQUEST_FAILED = "request-failed", Call, "A request other than a call failed", spec!("server"),
         owner: Server, rank: CatchAll, supersedes: [tools::listing::DECLARED_LIST_FAILED];
 }
 
+/// The legacy era's code for it.
+const RESOURCE_NOT_FOUND: i64 = -32002;
+
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    found.extend(first_failure(view));
+    found.extend(first_failure(view).or_else(|| recorded_failure(view)));
+}
+
+/// A client's latest read or prompt that the server refused. The client goes on without it.
+fn recorded_failure(view: &View) -> Option<Finding> {
+    let exchange = view.exchanges().rfind(|exchange| {
+        exchange.run.sender != Sender::Mcptriage
+            && [mcp::RESOURCES_READ, mcp::PROMPTS_GET].contains(&exchange.method())
+            && exchange.reply.is_some_and(|reply| reply.error().is_some())
+    })?;
+    let method = exchange.method();
+    let fix = match exchange.reply?.error_code() {
+        Some(mcp::INVALID_PARAMS | RESOURCE_NOT_FOUND) => {
+            "Compare what the client asks for with what the server lists".to_owned()
+        }
+        _ => format!("Fix what the error names in the server's handler of {method}"),
+    };
+    let finding = REQUEST_FAILED.warning(format!("the server failed the client's {method}"));
+    Some(finding.evidence(exchange.describe()).fix(fix))
 }
 
 fn first_failure(view: &View) -> Option<Finding> {

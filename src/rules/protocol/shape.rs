@@ -1,104 +1,174 @@
-//! The members that each kind of result must have.
+//! Results, notifications and requests that do not have the shape of their revision.
 
-use serde_json::Value;
+use std::collections::HashSet;
 
+use super::refusal;
 use crate::{
     base::{Layer, wording},
     evidence::{Answer, Exchange, Source},
-    mcp::{self, Era},
-    rules::{Finding, Findings, View},
+    mcp::{
+        self, Era, Message, Sdks,
+        shape::{Breach, Breaches},
+        spec,
+    },
+    rules::{Finding, Findings, Severity, View},
 };
 
 rules! {
     /// A result lacks a member that its revision requires, or has one of the wrong type. Clients
     /// validate each result and discard the whole of it, so the server looks connected and has no
-    /// tools.
+    /// tools. It is an error if your client's SDK refuses the result, or with no client if the
+    /// TypeScript and Python SDKs all do.
     ///
-    /// After an SDK upgrade, hand-written handlers often keep the old shape. 2026-07-28 requires
-    /// `resultType` on every result, and `ttlMs` and `cacheScope` on `server/discover` and on each
-    /// list.
+    /// Correct the member that the evidence names, and leave out those that have no value instead
+    /// of sending `null`. 2026-07-28 requires `resultType` on every result, and `ttlMs` and
+    /// `cacheScope` on `server/discover`, on each list and on `resources/read`.
     RESULT_SHAPE = "result-shape", Protocol, "A result has the wrong shape", spec!("schema"),
         owner: Server, supersedes: [call::result::RULES];
+
+    /// A notification or a request from the server lacks a member, or has one of the wrong type.
+    /// Clients drop such a notification, so progress and log lines never show, and they answer such
+    /// a request with an error. A form may hold only strings, numbers, booleans and choices.
+    ///
+    /// Correct the member that the evidence names.
+    MESSAGE_SHAPE = "message-shape", Protocol,
+        "A notification or a server's request has the wrong shape", spec!("schema"),
+        owner: Server, supersedes: [call::failure::INPUT_REQUIRED];
 }
-
-/// A member that is wrong, and what to write instead.
-#[derive(Debug)]
-pub(crate) struct ShapeFault {
-    pub found: String,
-    pub fix: String,
-}
-
-/// What a member must be: its description in a fix, and its test.
-type MemberKind = (&'static str, fn(&Value) -> bool);
-
-const STRING: MemberKind = ("a string", Value::is_string);
-const OBJECT: MemberKind = ("an object", Value::is_object);
-const ARRAY: MemberKind = ("an array", Value::is_array);
-const BOOLEAN: MemberKind = ("true or false", Value::is_boolean);
-const SERVER_INFO: MemberKind = ("an object with a `name` and a `version`", Value::is_object);
-const TTL: MemberKind = ("a whole number such as 0", |ttl| {
-    ttl.as_f64().is_some_and(|ttl| ttl.fract() == 0.0)
-});
-const SCOPE: MemberKind = ("\"private\" or \"public\"", |scope| {
-    scope == "private" || scope == "public"
-});
-const RESULT_TYPE: MemberKind = ("\"complete\"", |kind| {
-    ["complete", "input_required", "task"]
-        .iter()
-        .any(|known| kind == known)
-});
-const ROLES: MemberKind = ("a list of \"user\" and \"assistant\"", |roles| {
-    roles.as_array().is_some_and(|roles| {
-        roles
-            .iter()
-            .all(|role| role == "user" || role == "assistant")
-    })
-});
-
-/// Each type of content block, and the strings that it needs.
-const BLOCKS: [(&str, &[&str]); 5] = [
-    ("text", &["text"]),
-    ("image", &["data", "mimeType"]),
-    ("audio", &["data", "mimeType"]),
-    ("resource_link", &["uri", "name"]),
-    ("resource", &[]),
-];
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    for exchange in view.exchanges() {
-        // A log shortens messages.
-        if exchange.run.source == Source::Log || !is_judged(exchange, view) {
-            continue;
-        }
-        let faults = faults(exchange);
-        if !faults.is_empty() {
-            return found.push(wrong_shape(exchange, &faults));
-        }
+    // A log shortens messages.
+    let exchanges = || view.exchanges().filter(|it| it.run.source != Source::Log);
+    let results = exchanges()
+        .filter(|exchange| is_judged(exchange, view))
+        .filter_map(|exchange| of_result(view, exchange));
+    found.extend(distinct(results.collect()).map(|fault| fault.finding(view)));
+    let unasked = exchanges().flat_map(|exchange| {
+        let messages = exchange.received();
+        messages.filter_map(move |message| of_unasked(view, exchange, message))
+    });
+    found.extend(distinct(unasked.collect()).map(|fault| fault.finding(view)));
+}
+
+/// One message that differs from its shape.
+struct Fault<'a> {
+    method: &'a str,
+    is_result: bool,
+    layer: Layer,
+    severity: Severity,
+    breaches: Breaches,
+}
+
+fn of_result<'a>(view: &View, exchange: &Exchange<'a>) -> Option<Fault<'a>> {
+    let breaches = exchange.breaches();
+    if breaches.is_empty() {
+        return None;
+    }
+    let severity = if lacks_answer(exchange) {
+        Severity::Error
+    } else if is_needed(exchange) {
+        by_refusers(view, exchange, &breaches)
+    } else {
+        Severity::Warning
+    };
+    Some(Fault {
+        method: exchange.method(),
+        is_result: true,
+        layer: layer_of(exchange),
+        severity,
+        breaches,
+    })
+}
+
+fn of_unasked<'a>(view: &View, during: &Exchange, message: &'a Message) -> Option<Fault<'a>> {
+    let method = message.method().filter(|_| !message.is_response())?;
+    let breaches = during.trusted(spec::of_unasked(message, during.request.era()));
+    if breaches.is_empty() {
+        return None;
+    }
+    let layer = layer_of(during);
+    // A call cannot go on without the input that it asks for. Anything else is merely lost.
+    let severity = if message.is_request() && layer == Layer::Call {
+        by_refusers(view, during, &breaches)
+    } else {
+        Severity::Warning
+    };
+    Some(Fault {
+        method,
+        is_result: false,
+        layer,
+        severity,
+        breaches,
+    })
+}
+
+fn by_refusers(view: &View, exchange: &Exchange, breaches: &Breaches) -> Severity {
+    let panel = Sdks::panel(exchange.request.era());
+    refusal::severity(view, breaches.refused_by(), panel)
+}
+
+fn layer_of(exchange: &Exchange) -> Layer {
+    match exchange.method() {
+        mcp::TOOLS_CALL | mcp::RESOURCES_READ | mcp::PROMPTS_GET => Layer::Call,
+        _ => Layer::Protocol,
     }
 }
 
-fn wrong_shape(exchange: &Exchange, faults: &[ShapeFault]) -> Finding {
+/// Clients go on when a request such as `logging/setLevel` fails.
+fn is_needed(exchange: &Exchange) -> bool {
     let method = exchange.method();
-    let era = exchange.request.era();
-    let layer = match method {
-        mcp::TOOLS_CALL => Layer::Call,
-        _ => Layer::Protocol,
+    layer_of(exchange) == Layer::Call
+        || method == exchange.request.era().handshake()
+        || mcp::List::of(method).is_some()
+}
+
+/// Whether a call's result has nothing that even the SDKs which accept it could show to a model.
+fn lacks_answer(call: &Exchange) -> bool {
+    let Some(result) = call.result().filter(|_| call.method() == mcp::TOOLS_CALL) else {
+        return false;
     };
-    let who = if era == Era::Modern {
-        "2026-07-28 clients"
-    } else {
-        "clients"
-    };
-    let finding = RESULT_SHAPE
-        .error(format!(
-            "the result of {method} has a shape that {who} refuse"
-        ))
-        .evidence_lines(faults.iter().take(4).map(|fault| fault.found.clone()))
-        .fix(format!(
-            "In the result of {method}, {}",
-            wording::list(faults.iter().map(|fault| &fault.fix))
-        ));
-    finding.in_layer(layer)
+    if mcp::result::is_final(result) {
+        return result["content"].is_null() && result["structuredContent"].is_null();
+    }
+    let kind = result.get("resultType");
+    kind.is_some_and(|kind| kind != "input_required" && kind != "task")
+}
+
+/// The worst fault of each method, unless another method has shown it: one mistake in a serializer
+/// spoils every result.
+fn distinct(mut faults: Vec<Fault>) -> impl Iterator<Item = Fault> {
+    faults.sort_by_key(|fault| fault.severity);
+    let mut methods = HashSet::new();
+    let mut shown = HashSet::new();
+    faults.into_iter().filter(move |fault| {
+        let known = shown.len();
+        if methods.insert(fault.method) {
+            shown.extend(fault.breaches.iter().map(Breach::gist));
+        }
+        shown.len() > known
+    })
+}
+
+impl Fault<'_> {
+    fn finding(self, view: &View) -> Finding {
+        let (rule, subject) = if self.is_result {
+            (&RESULT_SHAPE, format!("the result of {}", self.method))
+        } else {
+            (&MESSAGE_SHAPE, format!("the server's {}", self.method))
+        };
+        let refusers = self.breaches.refused_by();
+        let objection = refusal::objection(self.severity, refusers);
+        let worst = self.breaches.worst();
+        let fixes = wording::list(worst.iter().map(|breach| breach.fix()));
+        rule.finding(
+            self.severity,
+            format!("{subject} has a shape that {objection}"),
+        )
+        .evidence_lines(worst.iter().map(ToString::to_string))
+        .evidence(refusal::describe(view, refusers))
+        .fix(format!("In {subject}, {fixes}"))
+        .in_layer(self.layer)
+    }
 }
 
 /// A lax server of one era may answer the other's handshake with anything. That result is not its
@@ -128,161 +198,4 @@ fn has_any(exchange: &Exchange, members: &[&str]) -> bool {
 fn is_legacy_offer(exchange: &Exchange) -> bool {
     let answer = Answer::read(Era::Modern, exchange.reply);
     matches!(answer, Answer::Offered(_))
-}
-
-/// What is wrong with the result of an exchange, for the era of its request.
-pub(crate) fn faults(exchange: &Exchange) -> Vec<ShapeFault> {
-    let Some(result) = exchange.result() else {
-        return Vec::new();
-    };
-    let mut shape = Shape::default();
-    if !shape.value("the result", Some(result), OBJECT) {
-        return shape.faults;
-    }
-    let method = exchange.method();
-    let era = exchange.request.era();
-    let is_modern = era == Era::Modern;
-    let list = mcp::List::of(method);
-    if is_modern {
-        shape.require(result, "", "resultType", RESULT_TYPE);
-    }
-    if is_modern && (list.is_some() || method == mcp::DISCOVER) {
-        shape.require(result, "", "ttlMs", TTL);
-        shape.require(result, "", "cacheScope", SCOPE);
-    }
-    match (method, list) {
-        (mcp::INITIALIZE | mcp::DISCOVER, _) => shape.handshake(result, era),
-        (mcp::TOOLS_CALL, _) if is_complete(result) => shape.call(result),
-        (_, Some(mcp::List { member, needs, .. })) => {
-            shape.require(result, "", member, ARRAY);
-            shape.allow(result, "", "nextCursor", STRING);
-            for (index, entry) in entries(&result[member]) {
-                for need in needs.iter() {
-                    shape.require(entry, &format!("{member}[{index}]."), need, STRING);
-                }
-            }
-        }
-        _ => {}
-    }
-    shape.faults
-}
-
-fn is_complete(result: &Value) -> bool {
-    let kind = result.get("resultType");
-    kind.is_none_or(|kind| kind == "complete")
-}
-
-fn entries(list: &Value) -> impl Iterator<Item = (usize, &Value)> {
-    list.as_array().into_iter().flatten().enumerate()
-}
-
-#[derive(Default)]
-struct Shape {
-    faults: Vec<ShapeFault>,
-}
-
-impl Shape {
-    fn handshake(&mut self, result: &Value, era: Era) {
-        self.require(result, "", "capabilities", OBJECT);
-        for name in [
-            "tools",
-            "resources",
-            "prompts",
-            "logging",
-            "completions",
-            "experimental",
-        ] {
-            self.allow(&result["capabilities"], "capabilities.", name, OBJECT);
-        }
-        self.allow(result, "", "instructions", STRING);
-        if era == Era::Modern {
-            return self.require(result, "", "supportedVersions", ARRAY);
-        }
-        self.require(result, "", "protocolVersion", STRING);
-        if self.value("`serverInfo`", result.get("serverInfo"), SERVER_INFO) {
-            for member in ["name", "version"] {
-                self.require(&result["serverInfo"], "serverInfo.", member, STRING);
-            }
-        }
-    }
-
-    fn call(&mut self, result: &Value) {
-        // The SDKs read a missing `content` as empty, which is harmless beside structured content.
-        if result.get("structuredContent").is_none() || result.get("content").is_some() {
-            self.require(result, "", "content", ARRAY);
-        }
-        self.allow(result, "", "isError", BOOLEAN);
-        for (index, block) in entries(&result["content"]) {
-            self.content_block(index, block);
-        }
-    }
-
-    fn content_block(&mut self, index: usize, block: &Value) {
-        let path = format!("content[{index}].");
-        match BLOCKS.iter().find(|(kind, _)| block["type"] == *kind) {
-            Some(("resource", _)) => {
-                let path = format!("{path}resource.");
-                self.require(&block["resource"], &path, "uri", STRING);
-            }
-            Some((_, needs)) => {
-                for need in *needs {
-                    self.require(block, &path, need, STRING);
-                }
-            }
-            None => {
-                let found = match block["type"].as_str() {
-                    Some(kind) => {
-                        format!("`{path}type` is \"{kind}\", which is not a type of content")
-                    }
-                    None => format!("`content[{index}]` has no `type`"),
-                };
-                let fix =
-                    format!("write `content[{index}]` as {{\"type\": \"text\", \"text\": ...}}");
-                self.faults.push(ShapeFault { found, fix });
-            }
-        }
-        let path = format!("{path}annotations.");
-        self.allow(&block["annotations"], &path, "audience", ROLES);
-    }
-
-    fn require(&mut self, parent: &Value, path: &str, member: &str, kind: MemberKind) {
-        if !parent.get(member).is_some_and(kind.1) {
-            self.value(&format!("`{path}{member}`"), parent.get(member), kind);
-        }
-    }
-
-    fn allow(&mut self, parent: &Value, path: &str, member: &str, kind: MemberKind) {
-        match parent.get(member) {
-            Some(Value::Null) => self.faults.push(ShapeFault {
-                found: format!("`{path}{member}` is null"),
-                fix: format!("leave `{path}{member}` out when there is none"),
-            }),
-            Some(_) => self.require(parent, path, member, kind),
-            None => {}
-        }
-    }
-
-    /// Returns whether the value is right. Only its type is ever shown: it may be a tool's content.
-    fn value(&mut self, name: &str, value: Option<&Value>, (wanted, is_right): MemberKind) -> bool {
-        let found = match value {
-            Some(value) if is_right(value) => return true,
-            None => "missing",
-            Some(Value::Null) => "null",
-            Some(Value::Bool(_)) => "a boolean",
-            Some(Value::Number(_)) => "a number",
-            Some(Value::String(_)) if wanted.starts_with('"') => "an unknown word",
-            Some(Value::String(_)) => "a string",
-            Some(Value::Array(_)) => "an array",
-            Some(Value::Object(_)) => "an object",
-        };
-        let fix = match value {
-            None => format!("add {name} as {wanted}"),
-            Some(_) => format!("make {name} {wanted}"),
-        };
-        self.faults.push(ShapeFault {
-            found: format!("{name} is {found}"),
-            fix,
-        });
-        false
-    }
 }

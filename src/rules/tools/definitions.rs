@@ -3,15 +3,16 @@
 use super::{examples, label, listed, subject};
 use crate::{
     evidence::Transport,
-    mcp::{Era, Revision, Tool},
-    rules::{Findings, Rule, Severity, View},
+    mcp::{Era, Revision, Sdks, Tool, shape::Breach},
+    rules::{Findings, Rule, Severity, View, protocol::refusal},
     schema::{IssueKind, SchemaIssue, SchemaSide},
 };
 
 rules! {
     /// An entry of the tool list is not an object, has no name, or has a member of the wrong type,
     /// such as a `description` of `null`. Most clients check the list as a whole, so one bad entry
-    /// hides every tool.
+    /// hides every tool. A wrong member is an error if your client's SDK refuses it, or with no
+    /// client if the TypeScript and Python SDKs all do.
     ///
     /// Give each entry a string `name`, and leave out optional members that have no value.
     TOOL_MALFORMED = "tool-malformed", Tools, "A tool's entry is malformed", spec!("schema#tool"),
@@ -134,10 +135,12 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         return;
     };
     let mut faults: Vec<_> = faults_of(view, listing.era, listed(view)).collect();
-    faults.extend(legacy_output_roots(view, listing.era));
+    faults.extend(breaches_of(view, listing.era, listed(view)));
+    faults.extend(legacy_only(view, listing.era));
     for (rule, has, usual_fix) in WORDING {
-        let cases: Vec<_> = faults.iter().filter(|fault| fault.rule == rule).collect();
-        let Some(worst) = cases.iter().min_by_key(|fault| fault.severity) else {
+        let mut cases: Vec<_> = faults.iter().filter(|fault| fault.rule == rule).collect();
+        cases.sort_by_key(|fault| fault.severity);
+        let Some(worst) = cases.first() else {
             continue;
         };
         let message = format!(
@@ -145,19 +148,22 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
             subject(cases.iter().map(|fault| fault.tool.name()))
         );
         let lines = cases.iter().map(|fault| match fault.tool.name() {
-            "" => format!("tools[{}]: {}", fault.index, fault.issue.what),
-            name => format!("{}: {}", label(name), fault.issue.what),
+            "" => format!("tools[{}]: {}", fault.index, fault.flaw.what()),
+            name => format!("{}: {}", label(name), fault.flaw.what()),
         });
-        let mut advice: Vec<&str> = Vec::new();
+        let mut advice: Vec<String> = Vec::new();
         for fault in cases.iter().take(3) {
-            let next = fault.issue.advice.as_deref().unwrap_or(usual_fix);
+            let next = fault.flaw.advice().unwrap_or_else(|| usual_fix.to_owned());
             if !advice.contains(&next) {
                 advice.push(next);
             }
         }
+        let refusers = cases.iter().filter_map(|fault| fault.refusers);
+        let who = refusers.reduce(Sdks::and);
         found.push(
             rule.finding(worst.severity, message)
                 .evidence_lines(examples(lines))
+                .evidence_lines(who.map(|who| refusal::describe(view, who)))
                 .fix(advice.join(". ")),
         );
     }
@@ -168,7 +174,84 @@ struct DefinitionFault<'a> {
     severity: Severity,
     tool: &'a Tool,
     index: usize,
-    issue: &'a SchemaIssue,
+    flaw: Flaw<'a>,
+    /// Who refuses the whole list for it, if it is a breach of the entry's shape.
+    refusers: Option<Sdks>,
+}
+
+enum Flaw<'a> {
+    Issue(&'a SchemaIssue),
+    Breach(&'a Breach),
+}
+
+impl Flaw<'_> {
+    fn what(&self) -> String {
+        match self {
+            Self::Issue(issue) => issue.what.clone(),
+            Self::Breach(breach) => breach.to_string(),
+        }
+    }
+
+    fn advice(&self) -> Option<String> {
+        match self {
+            Self::Issue(issue) => issue.advice.clone(),
+            Self::Breach(breach) => Some(format!("In the tool's entry, {}", breach.fix())),
+        }
+    }
+}
+
+/// The breaches of a tool's shape that its lint has no better words for.
+pub(crate) fn unexplained(tool: &Tool, era: Era) -> impl Iterator<Item = &Breach> {
+    let explains = |issue: &SchemaIssue, breach: &Breach| match issue.kind {
+        IssueKind::Malformed => true,
+        IssueKind::SchemaMissing => side_of(breach) == SchemaSide::Input,
+        IssueKind::RootType
+        | IssueKind::OutputNotObject
+        | IssueKind::Invalid
+        | IssueKind::BooleanProperty => side_of(breach) == issue.side,
+        _ => false,
+    };
+    let issues = &tool.lint().issues;
+    tool.breaches(era)
+        .filter(move |breach| !issues.iter().any(|issue| explains(issue, breach)))
+}
+
+fn side_of(breach: &Breach) -> SchemaSide {
+    match breach.path.split('.').next() {
+        Some("inputSchema") => SchemaSide::Input,
+        Some("outputSchema") => SchemaSide::Output,
+        _ => SchemaSide::Entry,
+    }
+}
+
+/// Who refuses the list for what is at the top of one of a tool's schemas, if anyone does.
+fn refusers_of(tool: &Tool, era: Era, side: SchemaSide) -> Option<Sdks> {
+    let breaches = tool.breaches(era).filter(|breach| side_of(breach) == side);
+    let refusers = breaches.map(|breach| breach.refused_by).reduce(Sdks::and);
+    refusers.filter(|refusers| !refusers.is_empty())
+}
+
+/// An SDK refuses the list as a whole, so the breaches of all its tools count together.
+fn breaches_of<'a>(view: &View, era: Era, tools: &[&'a Tool]) -> Vec<DefinitionFault<'a>> {
+    let mut faults = Vec::new();
+    let mut all = Sdks::NONE;
+    for (index, &tool) in tools.iter().enumerate() {
+        for breach in unexplained(tool, era) {
+            let refusers = breach.refused_by.among(Sdks::speaking(era));
+            let is_new = !all.includes(refusers);
+            all = all.and(refusers);
+            let counted = if is_new { all } else { refusers };
+            faults.push(DefinitionFault {
+                rule: &TOOL_MALFORMED,
+                severity: refusal::severity(view, counted, Sdks::panel(era)),
+                tool,
+                index,
+                flaw: Flaw::Breach(breach),
+                refusers: Some(refusers),
+            });
+        }
+    }
+    faults
 }
 
 fn faults_of<'a>(
@@ -186,12 +269,21 @@ fn faults_of<'a>(
             .map(move |issue| (at, tool, issue))
     });
     issues.filter_map(move |(index, tool, issue)| {
+        let refusers = match issue.kind {
+            IssueKind::RootType | IssueKind::OutputNotObject | IssueKind::Invalid => {
+                refusers_of(tool, era, issue.side)
+            }
+            _ => None,
+        };
+        let by_refusers = refusers.map_or(Severity::Error, |refusers| {
+            refusal::severity(view, refusers, Sdks::panel(era))
+        });
         let (rule, severity) = match issue.kind {
             IssueKind::Malformed => (&TOOL_MALFORMED, Severity::Error),
             IssueKind::SchemaMissing => (&INPUT_SCHEMA_MISSING, Severity::Error),
-            IssueKind::RootType => (&SCHEMA_ROOT_TYPE, Severity::Error),
+            IssueKind::RootType => (&SCHEMA_ROOT_TYPE, by_refusers),
             IssueKind::OutputNotObject if era == Era::Legacy => {
-                (&SCHEMA_ROOT_TYPE, Severity::Error)
+                (&SCHEMA_ROOT_TYPE, by_refusers)
             }
             IssueKind::Invalid => (&SCHEMA_INVALID, Severity::Error),
             IssueKind::UndeclaredOldDraft if assumes_2020 => (&SCHEMA_INVALID, Severity::Error),
@@ -207,7 +299,8 @@ fn faults_of<'a>(
             severity,
             tool,
             index,
-            issue,
+            flaw: Flaw::Issue(issue),
+            refusers,
         })
     })
 }
@@ -220,10 +313,14 @@ fn error_if(is_error: bool) -> Severity {
     }
 }
 
-/// An `outputSchema` that only the modern era allows must not be given to legacy clients as well.
-fn legacy_output_roots<'a>(view: &View<'a>, judged: Era) -> Vec<DefinitionFault<'a>> {
-    let mut issues = listed(view).iter().flat_map(|tool| &tool.lint().issues);
-    if judged != Era::Modern || !issues.any(|issue| issue.kind == IssueKind::OutputNotObject) {
+/// What only the modern era allows, such as an `outputSchema` that describes an array, must not be
+/// given to legacy clients as well.
+fn legacy_only<'a>(view: &View<'a>, judged: Era) -> Vec<DefinitionFault<'a>> {
+    let differs = |tool: &Tool| {
+        let refused = |era| tool.breaches(era).filter(|it| !it.refused_by.is_empty());
+        refused(Era::Legacy).count() > refused(Era::Modern).count()
+    };
+    if judged != Era::Modern || !listed(view).iter().any(|tool| differs(tool)) {
         return Vec::new();
     }
     let legacy = view
@@ -233,7 +330,11 @@ fn legacy_output_roots<'a>(view: &View<'a>, judged: Era) -> Vec<DefinitionFault<
     let Some(legacy) = legacy else {
         return Vec::new();
     };
-    faults_of(view, legacy.era, &legacy.tools)
-        .filter(|fault| fault.issue.kind == IssueKind::OutputNotObject)
+    let roots = faults_of(view, legacy.era, &legacy.tools).filter(
+        |fault| matches!(fault.flaw, Flaw::Issue(issue) if issue.kind == IssueKind::OutputNotObject),
+    );
+    let breaches = breaches_of(view, legacy.era, &legacy.tools).into_iter();
+    roots
+        .chain(breaches.filter(|fault| differs(fault.tool)))
         .collect()
 }
