@@ -182,7 +182,7 @@ fn of_required(schema: &Value, path: &Path, notes: &mut Notes) {
     let mut unlisted = required
         .filter(|name| properties.get(name).is_none())
         .peekable();
-    let is_broken_already = !(properties.is_object() || properties.is_null());
+    let is_broken_already = schema.get("properties").is_some_and(|it| !it.is_object());
     if unlisted.peek().is_none() || describes_others(schema) || is_broken_already {
         return;
     }

@@ -1,5 +1,7 @@
 //! Eras, revisions and JSON-RPC.
 
+mod shapes;
+
 use serde_json::{Value, json};
 
 use crate::support::{Sandbox, check_puppet};
@@ -150,7 +152,7 @@ fn envelopes_are_checked() {
     let cases = [
         (json!({"jsonrpc": "<absent>"}), "invalid-jsonrpc"),
         (json!({"jsonrpc": 2}), "invalid-jsonrpc"),
-        (json!({"error": null}), "invalid-jsonrpc"),
+        (json!({"error": {"code": 1, "message": "no"}}), "invalid-jsonrpc"),
         (json!({"id": "1"}), "id-mismatch"),
         (json!({"id": 77}), "id-mismatch"),
         (json!({"id": "<absent>"}), "id-mismatch"),
@@ -239,12 +241,12 @@ fn results_are_held_to_their_eras_shape() {
             json!({"capabilities": {"tools": []}}),
             "capabilities.tools",
         ),
-        ("tools/list", json!({"nextCursor": null}), "nextCursor"),
+        ("tools/list", json!({"nextCursor": 2}), "nextCursor"),
         ("tools/list", json!({"ttlMs": "<absent>"}), "ttlMs"),
         (
             "server/discover",
-            json!({"cacheScope": "mine"}),
-            "cacheScope",
+            json!({"instructions": ["Be brief"]}),
+            "instructions",
         ),
         (
             "tools/call",

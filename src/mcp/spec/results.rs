@@ -29,7 +29,7 @@ fn frame(method: &str, era: Era, result: &Value) -> &'static [Shape] {
         (Era::Legacy, _) => &[LEGACY],
         (Era::Modern, mcp::DISCOVER) => &[MODERN, DISCOVERY],
         _ if interim(method, era, result).is_some() => &[MODERN],
-        (_, mcp::RESOURCES_READ) => &[MODERN, COMPLETE, CACHEABLE],
+        (_, mcp::RESOURCES_READ) => &[MODERN, COMPLETE, CACHEABLE_READ],
         _ if List::of(method).is_some() => &[MODERN, COMPLETE, CACHEABLE],
         _ => &[MODERN, COMPLETE],
     }
@@ -104,6 +104,11 @@ const COMPLETE: Shape = object(&[required(
 const CACHEABLE: Shape = object(&[
     required("ttlMs", TTL).defaulted_by(Sdks::RUST),
     required("cacheScope", SCOPE).defaulted_by(Sdks::RUST),
+]);
+
+const CACHEABLE_READ: Shape = object(&[
+    required("ttlMs", TTL).defaulted_by(Sdks::PYTHON.and(Sdks::RUST)),
+    required("cacheScope", SCOPE).defaulted_by(Sdks::PYTHON.and(Sdks::RUST)),
 ]);
 
 /// The SDKs are lax about the first reply, since a refusal would send them back to `initialize`.

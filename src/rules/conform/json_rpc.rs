@@ -226,6 +226,10 @@ pub(super) fn shape_faults(exchange: &Exchange) -> Vec<String> {
 
 /// The breaches of the specification in a result, at the paths that `is_wanted`.
 pub(super) fn forbidden(exchange: &Exchange, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
+    // Requests for input have checks of their own.
+    if (exchange.result()).is_some_and(|result| result["resultType"] == "input_required") {
+        return Vec::new();
+    }
     let breaches = exchange.breaches().into_iter();
     breaches
         .filter(|breach| breach.is_forbidden() && is_wanted(&breach.path))

@@ -231,9 +231,6 @@ fn cache_hints(case: &Case) -> Judgement {
 }
 
 fn cache_hint_faults(exchange: &Exchange) -> Vec<String> {
-    if asks_for_input(exchange).is_some() {
-        return Vec::new();
-    }
     faults_in(exchange, &["ttlMs", "cacheScope"])
 }
 

@@ -8,7 +8,7 @@ use crate::{
     clients::PROFILES,
     evidence::{Conversation, Exchange, Sender, Transport},
     mcp::{Era, Message, Sdks, spec},
-    rules::{Finding, Findings, Severity, View},
+    rules::{About, Finding, Findings, Severity, View},
 };
 
 rules! {
@@ -91,6 +91,7 @@ fn invalid(view: &View, exchange: &Exchange) -> Option<Finding> {
     let fixes = wording::list(worst.iter().map(|breach| breach.fix()));
     let finding = INVALID_JSONRPC
         .finding(severity, message)
+        .about([About::exchange(exchange)])
         .evidence_lines(lines)
         .evidence_lines(exchange.reply?.error_text().map(|error| format!("its error is {error}")))
         .evidence(refusal::describe(view, refusers));
@@ -105,6 +106,7 @@ pub(crate) fn wrong_id(exchange: &Exchange) -> Option<Finding> {
     let returned = describe_id(exchange.reply?);
     let finding = ID_MISMATCH
         .error("a response does not carry its request's id, so the client cannot pair them")
+        .about([About::exchange(exchange)])
         .evidence(format!(
             "{} was sent with id {sent}, and its reply has {returned}",
             exchange.method()

@@ -11,7 +11,7 @@ use crate::{
         shape::{Breach, Breaches},
         spec,
     },
-    rules::{Finding, Findings, Severity, View},
+    rules::{About, Finding, Findings, Severity, View},
 };
 
 rules! {
@@ -24,7 +24,7 @@ rules! {
     /// of sending `null`. 2026-07-28 requires `resultType` on every result, and `ttlMs` and
     /// `cacheScope` on `server/discover`, on each list and on `resources/read`.
     RESULT_SHAPE = "result-shape", Protocol, "A result has the wrong shape", spec!("schema"),
-        owner: Server, supersedes: [call::result::RULES];
+        owner: Server, supersedes: [call::result::RULES, call::failure::TASK_REQUIRED];
 
     /// A notification or a request from the server lacks a member, or has one of the wrong type.
     /// Clients drop such a notification, so progress and log lines never show, and they answer such
@@ -54,6 +54,7 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 struct Fault<'a> {
     method: &'a str,
     is_result: bool,
+    about: About,
     layer: Layer,
     severity: Severity,
     breaches: Breaches,
@@ -74,6 +75,7 @@ fn of_result<'a>(view: &View, exchange: &Exchange<'a>) -> Option<Fault<'a>> {
     Some(Fault {
         method: exchange.method(),
         is_result: true,
+        about: About::exchange(exchange),
         layer: layer_of(exchange),
         severity,
         breaches,
@@ -96,6 +98,7 @@ fn of_unasked<'a>(view: &View, during: &Exchange, message: &'a Message) -> Optio
     Some(Fault {
         method,
         is_result: false,
+        about: About::exchange(during),
         layer,
         severity,
         breaches,
@@ -168,6 +171,7 @@ impl Fault<'_> {
         .evidence(refusal::describe(view, refusers))
         .fix(format!("In {subject}, {fixes}"))
         .in_layer(self.layer)
+.about([self.about])
     }
 }
 

@@ -4,7 +4,7 @@ use super::{examples, label, listed, subject};
 use crate::{
     evidence::Transport,
     mcp::{Era, Revision, Sdks, Tool, shape::Breach},
-    rules::{Findings, Rule, Severity, View, protocol::refusal},
+    rules::{About, Findings, Rule, Severity, View, protocol::refusal},
     schema::{IssueKind, SchemaIssue, SchemaSide},
 };
 
@@ -164,7 +164,8 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
             rule.finding(worst.severity, message)
                 .evidence_lines(examples(lines))
                 .evidence_lines(who.map(|who| refusal::describe(view, who)))
-                .fix(advice.join(". ")),
+                .fix(advice.join(". "))
+.about(cases.iter().map(|fault| About::tool(fault.tool.name()))),
         );
     }
 }
@@ -282,7 +283,7 @@ fn faults_of<'a>(
             IssueKind::Malformed => (&TOOL_MALFORMED, Severity::Error),
             IssueKind::SchemaMissing => (&INPUT_SCHEMA_MISSING, Severity::Error),
             IssueKind::RootType => (&SCHEMA_ROOT_TYPE, by_refusers),
-            IssueKind::OutputNotObject if era == Era::Legacy => {
+            IssueKind::OutputNotObject if era == Era::Legacy && !has_invalid_output(tool) => {
                 (&SCHEMA_ROOT_TYPE, by_refusers)
             }
             IssueKind::Invalid => (&SCHEMA_INVALID, Severity::Error),
@@ -303,6 +304,11 @@ fn faults_of<'a>(
             refusers,
         })
     })
+}
+
+fn has_invalid_output(tool: &Tool) -> bool {
+    let mut issues = tool.lint().issues.iter();
+    issues.any(|issue| issue.kind == IssueKind::Invalid && issue.side == SchemaSide::Output)
 }
 
 fn error_if(is_error: bool) -> Severity {

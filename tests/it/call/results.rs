@@ -37,7 +37,7 @@ fn each_way_to_fail_has_its_own_cause() {
     let ask = json!({
         "a": {
             "method": "elicitation/create",
-            "params": {"message": "Which?", "requestedSchema": {}},
+            "params": {"message": "Which?", "requestedSchema": {"type": "object", "properties": {}}},
         },
     });
     for (code, says, actions) in [

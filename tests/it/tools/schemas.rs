@@ -32,13 +32,13 @@ fn each_fault_is_named_with_its_place_and_its_fix() {
         ),
         (
             "tool-malformed",
-            "Leave `description` out",
-            tide(json!({"description": null})),
+            "make `description` a string",
+            tide(json!({"description": ["Tides"]})),
         ),
         (
             "tool-malformed",
             "annotations.readOnlyHint",
-            tide(json!({"annotations": {"readOnlyHint": "true"}})),
+            tide(json!({"annotations": {"readOnlyHint": "maybe"}})),
         ),
         (
             "input-schema-missing",

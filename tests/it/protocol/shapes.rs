@@ -1,0 +1,215 @@
+//! Whole shapes: what each SDK refuses, and what follows from who does.
+
+use serde_json::{Value, json};
+
+use crate::{
+    support::{Outcome, Sandbox, check_puppet},
+    tap::client::{self, StdioClient},
+};
+
+const EVERY_SDK: &str = "refused by the TypeScript, Python and Rust SDKs";
+
+/// A legacy server whose result of `method` has these members changed.
+fn patched(method: &str, patch: Value) -> Value {
+    json!({"eras": ["legacy"], "on": {method: [{"patch_result": patch}]}})
+}
+
+fn echo_with(block: Value) -> Outcome {
+    let content = json!([{"type": "text", "text": "MCP_OK_2026"}, block]);
+    check_puppet(
+        patched("tools/call", json!({"content": content})),
+        &["--echo"],
+    )
+}
+
+fn with_tool(members: Value) -> Value {
+    let mut tool = json!({"name": "tide", "description": "Tides.",
+        "inputSchema": {"type": "object", "properties": {}}});
+    for (name, value) in members.as_object().unwrap() {
+        tool[name] = value.clone();
+    }
+    json!({"eras": ["legacy"], "tools": [tool]})
+}
+
+#[track_caller]
+fn assert_warns<'a>(outcome: &'a Outcome, code: &str) -> &'a Outcome {
+    assert_eq!(outcome.finding(code)["severity"], "warning", "{outcome}");
+    assert_eq!(outcome.status, 0, "{outcome}");
+    outcome
+}
+
+#[test]
+fn what_every_sdk_refuses_is_an_error_with_its_path() {
+    for (block, says) in [
+        (
+            json!({"type": "image", "data": "AAAA", "mime_type": "image/png"}),
+            "rename `mime_type` to `mimeType`",
+        ),
+        (
+            json!({"type": "resource", "resource": {"uri": "a:b"}}),
+            "`content[1].resource.text` is missing",
+        ),
+        (
+            json!({"type": "resource_link", "uri": "a:b", "name": "b", "icons": [{"src": 1}]}),
+            "`content[1].icons[0].src` is a number",
+        ),
+        (json!("tide"), "`content[1]` is a string"),
+    ] {
+        echo_with(block)
+            .assert_cause("result-shape")
+            .assert_says(says)
+            .assert_says(EVERY_SDK);
+    }
+}
+
+#[test]
+fn what_some_refuse_is_a_warning_and_the_check_goes_on() {
+    let outcome = check_puppet(
+        patched("tools/list", json!({"nextCursor": null})),
+        &["--echo"],
+    );
+    assert_warns(&outcome, "result-shape")
+        .assert_says("refused by the TypeScript SDKs")
+        .assert_verdict("accepted");
+
+    let outcome = check_puppet(with_tool(json!({"description": null})), &[]);
+    assert_warns(&outcome, "tool-malformed").assert_says("leave `description` out");
+
+    let script = json!({"eras": ["legacy"], "on": {"initialize": [{"patch": {"error": null}}]}});
+    assert_warns(&check_puppet(script, &[]), "invalid-jsonrpc").assert_says("`error` is null");
+
+    for (block, says) in [
+        (
+            json!({"type": "image", "data": "data:image/png;base64,AAAA", "mimeType": "image/png"}),
+            "the TypeScript SDKs",
+        ),
+        (
+            json!({"type": "text", "text": "", "annotations": {"lastModified": "2026-02-30T10:00:00Z"}}),
+            "the TypeScript SDKs",
+        ),
+        (
+            json!({"type": "resource_link", "uri": "a:b", "name": "b", "size": 1.5}),
+            "the Python and Rust SDKs",
+        ),
+    ] {
+        assert_warns(&echo_with(block), "result-shape").assert_says(says);
+    }
+}
+
+#[test]
+fn breaches_that_different_sdks_refuse_add_up() {
+    let link = json!({"type": "resource_link", "uri": "a:b", "name": "b", "size": 1.5,
+        "title": null});
+    echo_with(link).assert_cause("result-shape");
+}
+
+#[test]
+fn a_fatal_breach_is_found_behind_many_slight_ones() {
+    let mut blocks = vec![json!({"type": "text", "text": "MCP_OK_2026", "_meta": null}); 50];
+    blocks.push(json!({"type": "text"}));
+    let script = patched("tools/call", json!({"content": blocks}));
+    check_puppet(script, &["--echo"])
+        .assert_cause("result-shape")
+        .assert_says("`content[50].text` is missing");
+}
+
+#[test]
+fn an_optional_member_in_snake_case_is_pointed_out() {
+    let script = patched("tools/call", json!({"is_error": true}));
+    assert_warns(&check_puppet(script, &["--echo"]), "result-shape")
+        .assert_says("rename `is_error` to `isError`");
+}
+
+#[test]
+fn a_result_with_no_answer_fails_although_some_sdks_take_it() {
+    let patch = json!({"content": "<absent>", "structuredContent": "<absent>", "text": "hello"});
+    check_puppet(patched("tools/call", patch), &["--echo"])
+        .assert_cause("result-shape")
+        .assert_says("`content` is missing");
+}
+
+#[test]
+fn what_the_sdks_and_the_specification_allow_is_left_alone() {
+    let annotations = json!({"priority": 1, "lastModified": "2026-01-12T15:00:58.5+01:00"});
+    for block in [
+        json!({"type": "image", "data": "AAAA\nAA", "mimeType": "image/png", "mine": null}),
+        json!({"type": "audio", "data": "AA==\n", "mimeType": "a/b", "annotations": annotations}),
+        json!({"type": "resource", "resource": {"uri": "a:b", "text": null, "blob": ""}}),
+    ] {
+        echo_with(block).assert_clean();
+    }
+}
+
+#[test]
+fn a_breach_never_shows_content() {
+    let outcome = echo_with(json!({"type": "image", "data": "my diary!", "mimeType": "a/b"}));
+    assert_warns(&outcome, "result-shape").assert_hides("diary");
+}
+
+/// A legacy server that sends `message` during a call.
+fn sending(message: Value) -> Outcome {
+    let on = json!({"tools/call": [{"stdout": format!("{message}\n")}]});
+    check_puppet(json!({"eras": ["legacy"], "on": on}), &["--echo"])
+}
+
+#[test]
+fn notifications_and_requests_have_shapes_too() {
+    let log = |level| {
+        json!({"jsonrpc": "2.0", "method": "notifications/message",
+            "params": {"level": level, "data": null}})
+    };
+    sending(log("warning")).assert_clean();
+    assert_warns(&sending(log("warn")), "message-shape").assert_says("`params.level` is \"warn\"");
+
+    let form = |params| json!({"jsonrpc": "2.0", "id": "f", "method": "elicitation/create", "params": params});
+    sending(form(json!({"message": "Which?"})))
+        .assert_cause("message-shape")
+        .assert_says("`params.requestedSchema` is missing");
+}
+
+/// What `analyze` makes of a client's `method`, which the server answers with `action`.
+fn recorded(method: &str, action: Value) -> Outcome {
+    let sandbox = Sandbox::new();
+    let script = json!({"eras": ["legacy"], "on": {method: [action]}});
+    let mut client = StdioClient::with_puppet(&sandbox, script);
+    let request = client::request(9, method, json!({"uri": "a:b", "name": "b"}));
+    client.connect().send(&[request]);
+    client.close();
+    client::analyze(&sandbox, &[])
+}
+
+#[test]
+fn a_recording_keeps_the_faults_of_results_that_it_reduces() {
+    let read = |blob| {
+        let contents = json!([{"uri": "a:b", "blob": blob}]);
+        recorded("resources/read", json!({"result": {"contents": contents}}))
+    };
+    read("AAAA").assert_clean();
+    assert_warns(&read("b'AAAA'"), "result-shape").assert_says("`contents[0].blob` is not");
+
+    let message = json!({"role": "system", "content": {"type": "text", "text": "Be brief"}});
+    recorded("prompts/get", json!({"result": {"messages": [message]}}))
+        .assert_cause("result-shape")
+        .assert_says("`messages[0].role` is \"system\"");
+}
+
+#[test]
+fn a_recorded_read_that_failed_is_reported() {
+    let error = json!({"error": {"code": -32603, "message": "no such file"}});
+    assert_warns(&recorded("resources/read", error), "request-failed").assert_says("no such file");
+}
+
+#[test]
+fn inspect_fails_where_the_inspector_would_throw() {
+    let status = |mime_type: Value| {
+        let contents = json!([{"uri": "a:b", "text": "Hello", "mimeType": mime_type}]);
+        let on = json!({"resources/read": [{"result": {"contents": contents}}]});
+        let sandbox = Sandbox::new();
+        let [program, script] = sandbox.puppet("puppet", json!({"eras": ["legacy"], "on": on}));
+        let read = ["--method", "resources/read", "--uri", "a:b"];
+        let target = ["inspect", program.as_str(), script.as_str()];
+        sandbox.run(&[target.as_slice(), &read].concat()).status
+    };
+    assert_eq!(status(json!("text/plain")), 0);
+    assert_eq!(status(Value::Null), 1);
+}
