@@ -69,7 +69,7 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 
 fn judged<'a, 'v>(view: &'v View<'a>) -> impl Iterator<Item = &'v Exchange<'a>> {
     view.exchanges()
-        .filter(|exchange| !exchange.is_refused_outside_json_rpc())
+        .filter(|exchange| exchange.result().is_some() || !exchange.is_refused_outside_json_rpc())
 }
 
 fn invalid(view: &View, exchange: &Exchange) -> Option<Finding> {
