@@ -6,7 +6,10 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Event, Exit, Performed, Run, Sender, Timed, Wait, http::HttpEvent, summary::BREACHES};
-use crate::mcp::{self, Expectation, Message, Operation, shape::{Breach, Breaches, Came}};
+use crate::mcp::{
+    self, Expectation, Message, Operation,
+    shape::{Breach, Breaches, Came},
+};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Exchange<'a> {

@@ -8,7 +8,12 @@ use std::{
 
 use serde_json::{Value, value::RawValue};
 
-use super::{Era, message::{parse_value, span_in}, shape::Breach, spec::ToolBreaches};
+use super::{
+    Era,
+    message::{parse_value, span_in},
+    shape::Breach,
+    spec::ToolBreaches,
+};
 use crate::schema::{self, Fit, Validator};
 
 /// The `tools` array of one page.

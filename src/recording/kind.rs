@@ -1,7 +1,11 @@
 //! Tells which events are alike to the rules, so that a few of them can stand for all.
 
 use crate::{
-    evidence::{Event, Note, http::HttpEvent, summary::{BREACHES, CHECKED}},
+    evidence::{
+        Event, Note,
+        http::HttpEvent,
+        summary::{BREACHES, CHECKED},
+    },
     mcp,
 };
 

@@ -28,7 +28,9 @@ impl About {
     /// Whether a fault of this one can be the reason for a fault of `other`.
     pub(super) fn includes(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Request(method), _) if [mcp::INITIALIZE, mcp::DISCOVER].contains(&&**method) => true,
+            (Self::Request(method), _) if [mcp::INITIALIZE, mcp::DISCOVER].contains(&&**method) => {
+                true
+            }
             (Self::Request(method), Self::Tool(_)) => method == mcp::TOOLS_LIST,
             _ => self == other,
         }

@@ -152,7 +152,10 @@ fn envelopes_are_checked() {
     let cases = [
         (json!({"jsonrpc": "<absent>"}), "invalid-jsonrpc"),
         (json!({"jsonrpc": 2}), "invalid-jsonrpc"),
-        (json!({"error": {"code": 1, "message": "no"}}), "invalid-jsonrpc"),
+        (
+            json!({"error": {"code": 1, "message": "no"}}),
+            "invalid-jsonrpc",
+        ),
         (json!({"id": "1"}), "id-mismatch"),
         (json!({"id": 77}), "id-mismatch"),
         (json!({"id": "<absent>"}), "id-mismatch"),

@@ -57,7 +57,13 @@ pub(crate) fn kind(operation: &Operation, run: &Run, last: Option<&Exchange>) ->
     _ = write!(
         kind,
         " {:?}",
-        (seconds, characters, checked.lacking, checked.reads_as_error, refusers)
+        (
+            seconds,
+            characters,
+            checked.lacking,
+            checked.reads_as_error,
+            refusers
+        )
     );
     kind
 }

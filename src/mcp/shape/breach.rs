@@ -45,7 +45,9 @@ impl Breach {
         let (place, wanted) = (self.place(), &self.wanted);
         match &self.came {
             Came::Nothing => format!("add {place} as {wanted}"),
-            Came::Misnamed(name) | Came::SnakeCase(name) => format!("rename `{name}` to `{}`", self.member()),
+            Came::Misnamed(name) | Came::SnakeCase(name) => {
+                format!("rename `{name}` to `{}`", self.member())
+            }
             Came::NeedlessNull => format!("leave {place} out when there is none"),
             Came::Unknown => format!("leave {place} out"),
             Came::Wrong(_) | Came::Unfit => format!("make {place} {wanted}"),

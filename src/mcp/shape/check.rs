@@ -125,7 +125,9 @@ impl Member {
                 (wanted(), came.unwrap_or(Came::Nothing))
             });
         } else if let Some(name) = others.find(|name| is_snake_case_of(name, self.name)) {
-            at.report(Sdks::NONE, found, || (wanted(), Came::SnakeCase(name.to_owned())));
+            at.report(Sdks::NONE, found, || {
+                (wanted(), Came::SnakeCase(name.to_owned()))
+            });
         }
     }
 }

@@ -23,7 +23,8 @@ pub(super) fn is_base64(value: &Value) -> bool {
 
 /// RFC 3339, in capitals and with no leap second.
 pub(super) fn is_timestamp(value: &Value) -> bool {
-    const PATTERN: &str = r"^\d{4}-\d\d-\d\dT([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$";
+    const PATTERN: &str =
+        r"^\d{4}-\d\d-\d\dT([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$";
     static TIMESTAMP: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(PATTERN).ok());
     let text = value.as_str().unwrap_or_default();
     let (date, _) = text.split_once('T').unwrap_or_default();
@@ -32,5 +33,7 @@ pub(super) fn is_timestamp(value: &Value) -> bool {
 }
 
 pub(super) fn is_url(value: &Value) -> bool {
-    value.as_str().is_some_and(|url| url::Url::parse(url).is_ok())
+    value
+        .as_str()
+        .is_some_and(|url| url::Url::parse(url).is_ok())
 }

@@ -180,10 +180,7 @@ const INPUT_REQUIRED: Shape = choice(|result| {
 const INPUT_REQUESTS: Member = optional("inputRequests", map(&INPUT_REQUEST));
 const ASKING: Shape = object(&[
     INPUT_REQUESTS,
-    optional(
-        "requestState",
-        STRING.read_by(Sdks::PYTHON.and(Sdks::RUST)),
-    ),
+    optional("requestState", STRING.read_by(Sdks::PYTHON.and(Sdks::RUST))),
 ]);
 const DEFERRING: Shape = object(&[
     INPUT_REQUESTS.null_refused_by(Sdks::NONE),

@@ -159,7 +159,10 @@ const SAMPLING: Shape = object(&[
     required("messages", array(&SAMPLING_MESSAGE)),
     required("maxTokens", INTEGER),
     optional("systemPrompt", STRING),
-    optional("includeContext", word(&["none", "thisServer", "allServers"])),
+    optional(
+        "includeContext",
+        word(&["none", "thisServer", "allServers"]),
+    ),
     optional("temperature", NUMBER),
     optional("stopSequences", STRINGS),
     optional("metadata", OBJECT),
@@ -196,7 +199,10 @@ const TOOL_USE: Shape = object(&[
     required("input", OBJECT),
 ]);
 
-const TOOL_RESULT: Shape = object(&[required("toolUseId", STRING), optional("content", array(&BLOCK))]);
+const TOOL_RESULT: Shape = object(&[
+    required("toolUseId", STRING),
+    optional("content", array(&BLOCK)),
+]);
 
 const UNKNOWN_SAMPLED: Shape = object(&[required(
     "type",

@@ -11,10 +11,7 @@ use super::{
 };
 use crate::{
     base::wording::count,
-    evidence::{
-        Conversation, Event, Exchange, FramingError, Malformed, Transport,
-        conform::Probe,
-    },
+    evidence::{Conversation, Event, Exchange, FramingError, Malformed, Transport, conform::Probe},
     mcp::{self, Era, Message, spec},
     rules::{protocol, tools::definitions::unexplained},
     schema::IssueKind,
@@ -196,7 +193,11 @@ fn result_shape(case: &Case) -> Judgement {
     let seen = case.observe(result_faults)?;
     // The list is received many times, and one copy is enough to lint.
     let tools = case.tools().unwrap_or_else(|_| case.view.tools().to_vec());
-    let era = if case.is_modern() { Era::Modern } else { Era::Legacy };
+    let era = if case.is_modern() {
+        Era::Modern
+    } else {
+        Era::Legacy
+    };
     let faults = tools.iter().flat_map(|tool| {
         let issues = tool.lint().issues.iter();
         let malformed = issues.filter(|issue| issue.kind == IssueKind::Malformed);

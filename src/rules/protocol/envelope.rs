@@ -93,7 +93,12 @@ fn invalid(view: &View, exchange: &Exchange) -> Option<Finding> {
         .finding(severity, message)
         .about([About::exchange(exchange)])
         .evidence_lines(lines)
-        .evidence_lines(exchange.reply?.error_text().map(|error| format!("its error is {error}")))
+        .evidence_lines(
+            exchange
+                .reply?
+                .error_text()
+                .map(|error| format!("its error is {error}")),
+        )
         .evidence(refusal::describe(view, refusers));
     Some(finding.fix(format!("In every response, {fixes}")))
 }

@@ -29,9 +29,12 @@ pub(crate) fn describe(view: &View, refusers: Sdks) -> String {
         Some((name, sdk)) if refusers.contains(sdk) => format!("{by_sdks}, and so by {name}"),
         Some((name, _)) => format!("{by_sdks}, but not by {name}"),
         None => {
-            let built_on_them = PROFILES
-                .iter()
-                .filter(|client| client.behavior.sdk.is_some_and(|sdk| refusers.contains(sdk)));
+            let built_on_them = PROFILES.iter().filter(|client| {
+                client
+                    .behavior
+                    .sdk
+                    .is_some_and(|sdk| refusers.contains(sdk))
+            });
             match wording::list(built_on_them.map(|client| client.name)).as_str() {
                 "" => by_sdks,
                 clients => format!("{by_sdks}, and so by {clients}"),

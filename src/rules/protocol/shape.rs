@@ -171,7 +171,7 @@ impl Fault<'_> {
         .evidence(refusal::describe(view, refusers))
         .fix(format!("In {subject}, {fixes}"))
         .in_layer(self.layer)
-.about([self.about])
+        .about([self.about])
     }
 }
 

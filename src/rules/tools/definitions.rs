@@ -165,7 +165,7 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
                 .evidence_lines(examples(lines))
                 .evidence_lines(who.map(|who| refusal::describe(view, who)))
                 .fix(advice.join(". "))
-.about(cases.iter().map(|fault| About::tool(fault.tool.name()))),
+                .about(cases.iter().map(|fault| About::tool(fault.tool.name()))),
         );
     }
 }
