@@ -2,10 +2,12 @@
 //! `profiles/`.
 
 mod apis;
+mod behavior;
 mod dialect;
 mod errors;
 mod filters;
 mod folder_trust;
+mod lapse;
 pub(crate) mod log;
 mod place;
 mod profile;
@@ -15,6 +17,7 @@ pub(crate) mod tool_limits;
 #[allow(dead_code, reason = "the login does not read it yet")]
 mod web;
 
+pub(crate) use behavior::{ListParams, Probes, ProtocolBehavior, Release};
 pub(crate) use dialect::{
     Dialect, EntryKind, Field, PlaceholderForm, Syntax, Tolerance, Unset, Untyped, Variables,
 };
@@ -23,10 +26,10 @@ pub(crate) use filters::{
     FilterPlace, Filters, Matchers, Matching, ServerFilterKind, ToolFilter, ToolFilterKind,
 };
 pub(crate) use folder_trust::{FolderTrust, TrustLevel};
+pub(crate) use lapse::Lapse;
 pub(crate) use place::{Base, Place, PlaceRole, Reach, Scope};
 pub(crate) use profile::{
-    FileName, Folder, Inherits, Launcher, Profile, ProtocolBehavior, Quirk, TrustStore,
-    VariableFiles,
+    FileName, Folder, Inherits, Launcher, Profile, Quirk, TrustStore, VariableFiles,
 };
 pub(crate) use profiles::{PROFILES, USUAL};
 pub(crate) use strictness::{Cost, Entries, Strictness, Typed, ValueType};

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
-use super::{Dialect, ErrorWording, Place, Web, log::LogFormat, tool_limits::Consumer};
-use crate::mcp::{Revision, Sdk, result::Half};
+use super::{
+    Dialect, ErrorWording, Place, ProtocolBehavior, Web, log::LogFormat, tool_limits::Consumer,
+};
+use crate::mcp::result::Half;
 
 #[derive(Debug)]
 pub(crate) struct Profile {
@@ -127,29 +129,6 @@ pub(crate) enum Folder {
     ProjectOrHome,
 }
 
-/// How a client speaks MCP.
-#[derive(Debug)]
-pub(crate) struct ProtocolBehavior {
-    /// The official SDK that it reads messages with. `None` if that is not known, or none.
-    pub sdk: Option<Sdk>,
-    /// Whether it tries `server/discover` before it falls back to `initialize`.
-    pub probes: bool,
-    /// The revision that its `initialize` asks for.
-    pub asks: Revision,
-    /// The newest legacy revision that it accepts in reply.
-    pub accepts_up_to: Revision,
-    /// Whether its era rests on more than a guess. If not, a mismatch is only a warning.
-    pub era_is_known: bool,
-    pub first_id: Option<i64>,
-    /// Whether it declares elicitation modes, which older servers refuse.
-    pub declares_elicitation: bool,
-    /// The setting that raises its start-up limit, if there is one.
-    pub start_limit_setting: Option<&'static str>,
-    /// The setting that keeps it from probing, if there is one.
-    pub one_era_setting: Option<&'static str>,
-    pub quirks: &'static [Quirk],
-}
-
 impl Launcher {
     /// What a profile starts from.
     pub(super) const PLAIN: Self = Self {
@@ -186,20 +165,4 @@ impl Inherits {
         "APPDATA", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "PATH", "PROCESSOR_ARCHITECTURE",
         "PROGRAMFILES", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "USERNAME", "USERPROFILE",
     ];
-}
-
-impl ProtocolBehavior {
-    /// A client that is taken to open with `initialize`, for want of evidence either way.
-    pub(super) const ASSUMED: Self = Self {
-        sdk: None,
-        probes: false,
-        asks: Revision::NEWEST_LEGACY,
-        accepts_up_to: Revision::NEWEST_LEGACY,
-        era_is_known: false,
-        first_id: None,
-        declares_elicitation: false,
-        start_limit_setting: None,
-        one_era_setting: None,
-        quirks: &[],
-    };
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Layers;
 use crate::{
     base::{Layer, wording},
-    evidence::{Sender, Transport},
+    evidence::{FramingError, Sender, Transport},
     mcp::{ECHO_MARKER, Revision},
     policy::{operations, write},
     rules::{self, Finding, View},
@@ -81,10 +81,14 @@ fn version(view: &View) -> Result<String, String> {
         return Ok(format!("the client and the server agreed on {revision}"));
     }
     match view.target.client {
-        Some(client) => Ok(format!(
-            "{revision} was agreed, with the handshake that {} uses",
-            client.name
-        )),
+        Some(client) => {
+            let release = view.target.describe_release();
+            Ok(format!(
+                "{revision} was agreed, with the handshake that {} uses{}",
+                client.name,
+                release.map(|line| format!("; {line}")).unwrap_or_default()
+            ))
+        }
         None => Ok(format!(
             "{revision} was agreed; your client's era was not checked (see --client and --protocol)"
         )),
@@ -96,6 +100,23 @@ fn framing(view: &View) -> Result<String, String> {
         Some(transport) if view.heard() => transport,
         _ => return Err("no message arrived".to_owned()),
     };
+    // The client may get past these, and then the layer only has a warning.
+    let stray = [
+        FramingError::Noise,
+        FramingError::BrokenJson,
+        FramingError::ByteOrderMark,
+        FramingError::NotUtf8,
+        FramingError::Batch,
+    ];
+    if let Some(line) = stray
+        .into_iter()
+        .find_map(|error| view.output_with(error).next())
+    {
+        return Err(format!(
+            "line {} of stdout is not one plain JSON-RPC message",
+            line.line
+        ));
+    }
     let received = view
         .ordinary()
         .map(|conversation| conversation.run.received().count())

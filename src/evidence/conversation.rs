@@ -95,12 +95,26 @@ impl<'a> Conversation<'a> {
             let era = [Era::Legacy, Era::Modern]
                 .into_iter()
                 .find(|era| era.handshake() == exchange.method())?;
-            Some(Handshake {
+            let mut handshake = Handshake {
                 era,
                 answer: Answer::read(era, exchange.reply),
                 exchange: exchange.clone(),
-            })
+            };
+            if let Some(asked) = handshake.asked()
+                && self.goes_on_despite(&handshake)
+            {
+                handshake.answer = Answer::Agreed(asked);
+            }
+            Some(handshake)
         })
+    }
+
+    /// Whether the client confirmed an `initialize` whose result names no known revision.
+    fn goes_on_despite(&self, handshake: &Handshake) -> bool {
+        handshake.era == Era::Legacy
+            && matches!(handshake.answer, Answer::Offered(_))
+            && handshake.exchange.result().is_some()
+            && self.of(mcp::INITIALIZED).next().is_some()
     }
 
     pub(crate) fn listings(&self) -> Vec<Listing<'a>> {
@@ -123,6 +137,7 @@ impl<'a> Conversation<'a> {
                     pages: Vec::new(),
                     tools: Vec::new(),
                     superseded,
+                    is_cut_at_loop: false,
                 });
             }
             if let Some(listing) = listings.last_mut() {

@@ -19,6 +19,14 @@ impl<'a> Observations<'a> {
             .filter(move |line| line.error == error)
     }
 
+    /// Whether this `error` is in no output after the first reply of each process.
+    pub(crate) fn spoils_only_first_replies(&self, error: FramingError) -> bool {
+        self.stdio_runs()
+            .flat_map(|conversation| conversation.exchanges.iter().skip(1))
+            .flat_map(Exchange::stray)
+            .all(|line| line.error != error)
+    }
+
     /// The `Content-Length` header that stands before one of the server's messages.
     pub(crate) fn length_header(&self) -> Option<&'a Malformed> {
         if !self.heard() {
@@ -89,6 +97,14 @@ impl<'a> Observations<'a> {
 }
 
 impl Conversation<'_> {
+    /// Whether a reply came only on a line with other text. One that also came by itself, and so
+    /// answers nothing, was being logged there.
+    pub(crate) fn has_buried_reply(&self) -> bool {
+        let lines = self.run.malformed();
+        let shared = lines.filter(|line| line.error == FramingError::SharedLine);
+        shared.count() > self.unmatched.len()
+    }
+
     /// The method of the handshake, if the server copied that request to its stdout.
     pub(crate) fn echoed_handshake(&self) -> Option<&str> {
         let handshake = self.handshakes().next()?.exchange;

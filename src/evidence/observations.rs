@@ -6,7 +6,10 @@ use super::{
     Conversation, Event, Evidence, Exchange, Handshake, Listing, Note, Purpose, Run, Source,
     Transport,
 };
-use crate::mcp::{self, Era, Revision, Tool};
+use crate::{
+    clients::Lapse,
+    mcp::{self, Era, Revision, Tool},
+};
 
 #[derive(Debug)]
 pub(crate) struct Observations<'a> {
@@ -35,7 +38,10 @@ impl<'a> Observations<'a> {
             .clone()
             .flat_map(Conversation::handshakes)
             .collect();
-        let listings = ordinary.flat_map(Conversation::listings).collect();
+        let mut listings: Vec<_> = ordinary.flat_map(Conversation::listings).collect();
+        if evidence.target.puts_up_with(Lapse::RepeatedCursor) {
+            listings.iter_mut().for_each(Listing::cut_at_loop);
+        }
         Self {
             evidence,
             conversations,

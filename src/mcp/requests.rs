@@ -2,6 +2,7 @@
 
 use rmcp::model::{ClientCapabilities, Implementation, RequestMetaObject};
 use serde_json::{Value, json};
+use url::Url;
 
 use super::{Message, Revision, apps};
 
@@ -15,6 +16,8 @@ pub(crate) enum Capabilities {
     /// `Plain`, and the MCP Apps extension.
     Apps,
     Empty,
+    /// The JSON that one client was seen to send.
+    Own(&'static str),
 }
 
 impl Capabilities {
@@ -31,11 +34,16 @@ impl Capabilities {
                 "extensions": {apps::EXTENSION: {"mimeTypes": [apps::MIME_TYPE]}},
             }),
             Self::Empty => json!({}),
+            Self::Own(text) => serde_json::from_str(text).unwrap_or_default(),
         }
     }
 }
 
+/// With null for `params`, the request has none.
 pub(crate) fn request(id: i64, method: &str, params: Value) -> Message {
+    if params.is_null() {
+        return Message::from_json(json!({"jsonrpc": "2.0", "id": id, "method": method}));
+    }
     Message::from_json(json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}))
 }
 
@@ -63,21 +71,24 @@ pub(crate) fn meta(revision: Revision, capabilities: Capabilities) -> Value {
     ))
 }
 
-/// The result that gives a server nothing: no roots, and no input from the user.
+/// The result that gives a server no input from the user, and no folder but `root`.
 /// `None` for a request that can only be refused.
-pub(crate) fn empty_handed(method: &str) -> Option<Value> {
+pub(crate) fn unattended(method: &str, root: Option<&Url>) -> Option<Value> {
     match method {
         "ping" => Some(json!({})),
-        "roots/list" => Some(json!({"roots": []})),
+        "roots/list" => {
+            let roots = Vec::from_iter(root.map(|root| json!({"uri": root.as_str()})));
+            Some(json!({"roots": roots}))
+        }
         "elicitation/create" => Some(json!({"action": "decline"})),
         _ => None,
     }
 }
 
 /// The reply to a request that the server sent to us.
-pub(crate) fn answer(request: &Message) -> Message {
+pub(crate) fn answer(request: &Message, root: Option<&Url>) -> Message {
     let method = request.method().unwrap_or_default();
-    let (member, value) = match empty_handed(method) {
+    let (member, value) = match unattended(method, root) {
         Some(result) => ("result", result),
         None => ("error", refusal(method)),
     };

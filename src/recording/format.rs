@@ -218,7 +218,7 @@ stored!(SpawnReason for std::io::ErrorKind:
     NotFound, PermissionDenied, NotADirectory, InvalidInput, Other);
 stored!(Limit for crate::base::limits::Limit: MessageSize, MessageValues, JsonDepth);
 stored!(FramingError for crate::evidence::FramingError:
-    Noise, BrokenJson, ByteOrderMark, NotUtf8, Multiline, Unterminated, LengthHeader);
+    Noise, BrokenJson, ByteOrderMark, NotUtf8, Multiline, Unterminated, LengthHeader, SharedLine);
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

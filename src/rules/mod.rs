@@ -79,6 +79,7 @@ pub(crate) mod ending;
 mod finding;
 mod investigation;
 pub(crate) mod launch;
+mod leniency;
 mod precedence;
 pub(crate) mod privacy;
 pub(crate) mod protocol;

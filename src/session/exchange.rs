@@ -95,7 +95,8 @@ impl Session<'_> {
     pub(super) async fn attend_to(&mut self, message: &Message, run: &mut Recorder<'_>) {
         self.tools_changed |= message.method() == Some(mcp::TOOLS_CHANGED);
         if message.is_request() {
-            self.send(&requests::answer(message), run).await;
+            let answer = requests::answer(message, self.root.as_ref());
+            self.send(&answer, run).await;
         }
     }
 

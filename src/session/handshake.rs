@@ -6,6 +6,7 @@ use ring::rand::{SystemRandom, generate};
 
 use super::{Session, WaitPolicy, request::IDS_AHEAD, waiting::Startup};
 use crate::{
+    clients::Lapse,
     evidence::{Answer, Event, Run},
     mcp::{
         self, Era, Message, Revision,
@@ -54,7 +55,11 @@ impl Session<'_> {
             };
             reply = self.propose(fallback, run).await?;
         }
-        if !matches!(Answer::read(era, Some(&reply)), Answer::Agreed(_)) {
+        let is_agreed = matches!(Answer::read(era, Some(&reply)), Answer::Agreed(_));
+        let is_let_pass = era == Era::Legacy
+            && self.behavior.puts_up_with.contains(&Lapse::UnknownVersion)
+            && sorts_as_legacy(&reply);
+        if !is_agreed && !is_let_pass {
             return None;
         }
         self.timeout = self.request_timeout;
@@ -121,6 +126,14 @@ impl Session<'_> {
             run.push(Event::SentAhead(line));
         }
     }
+}
+
+/// A client that does not look the version up still compares it, as text, to tell the era.
+fn sorts_as_legacy(reply: &Message) -> bool {
+    let version = reply
+        .result()
+        .and_then(|result| result["protocolVersion"].as_str());
+    version.is_some_and(|version| version < Revision::MODERN.as_str())
 }
 
 /// A process that has just refused one handshake is running, so the next one needs no time for a

@@ -8,8 +8,9 @@ use tokio::time::Instant;
 use super::Session;
 use crate::{
     base::limits::{self, Limit},
+    clients::{Lapse, ProtocolBehavior},
     evidence::{Event, Run},
-    mcp::{List, Message, Tool},
+    mcp::{self, List, Message, Tool},
     wire::{Next, Recorder},
 };
 
@@ -26,7 +27,7 @@ pub(crate) enum Lists {
     Nothing,
     /// The tools, once.
     Tools,
-    /// The tools twice, and whatever else the server declares.
+    /// The tools twice, and what else the server declares and the client asks for.
     Everything,
 }
 
@@ -46,16 +47,30 @@ impl Session<'_> {
         if lists == Lists::Nothing {
             return Some(());
         }
-        let mut others = Vec::from(List::OTHERS);
-        others.retain(|list| !capabilities[list.capability].is_null());
-        if !capabilities["tools"].is_null() || !expected_tools.is_empty() || others.is_empty() {
+        let wants_tools = !capabilities["tools"].is_null()
+            || !expected_tools.is_empty()
+            || self.behavior.puts_up_with.contains(&Lapse::UndeclaredTools);
+        let methods = if wants_tools {
+            self.behavior.lists
+        } else {
+            ProtocolBehavior::EVERY_LIST
+        };
+        let mut offers_more = false;
+        for list in methods.iter().filter_map(|method| List::of(method)) {
+            if list.method == mcp::TOOLS_LIST {
+                if wants_tools {
+                    self.list_tools(lists, capabilities, expected_tools, run)
+                        .await?;
+                }
+            } else if !capabilities[list.capability].is_null() {
+                offers_more |= lists != Lists::Everything
+                    || has_entries(&self.walk(list, &Map::new(), run).await?, list);
+            }
+        }
+        // A server with nothing else to offer has probably forgotten to declare its tools.
+        if !wants_tools && !offers_more {
             self.list_tools(lists, capabilities, expected_tools, run)
                 .await?;
-        }
-        if lists == Lists::Everything {
-            for list in others {
-                self.walk(list, &Map::new(), run).await?;
-            }
         }
         Some(())
     }
@@ -166,6 +181,13 @@ impl Session<'_> {
         let request = self.requests.next(list.method, params, meta);
         self.exchange(request, &[], self.timeout, run).await
     }
+}
+
+fn has_entries(page: &Message, list: List) -> bool {
+    let entries = page
+        .result()
+        .and_then(|result| result[list.member].as_array());
+    entries.is_some_and(|entries| !entries.is_empty())
 }
 
 /// Whether a walk that ended with this reply has seen the whole list.

@@ -18,10 +18,12 @@ pub(crate) use handshake::HandshakePlan;
 pub(crate) use lists::Lists;
 use request::Requests;
 use serde_json::{Map, Value};
+use url::Url;
 pub(crate) use wait_policy::WaitPolicy;
 
 use crate::{
     base::programs,
+    clients::ProtocolBehavior,
     evidence::{Run, Transport},
     target::{Launch, Target},
     wire::{
@@ -37,6 +39,10 @@ pub(crate) struct Session<'m> {
     clock: RunClock,
     monitor: &'m dyn Monitor,
     requests: Requests,
+    /// That of the client to behave as.
+    behavior: &'static ProtocolBehavior,
+    /// The folder that the server may ask for.
+    root: Option<Url>,
     timeout: Duration,
     /// What `timeout` becomes once the handshake is agreed.
     request_timeout: Duration,
@@ -91,11 +97,18 @@ impl<'m> Session<'m> {
                 Wire::Http(Box::new(HttpWire::new(target, &settings.allowed_hosts)?))
             }
         };
+        let behavior = target.behavior().unwrap_or(&ProtocolBehavior::ASSUMED);
+        // A server on another machine has no use for a path, and is not told one.
+        let root = Url::from_file_path(&target.host.cwd)
+            .ok()
+            .filter(|_| behavior.shares_project && target.launch().is_some());
         Some(Self {
             wire,
             clock,
             monitor,
-            requests: Requests::new(settings.meta),
+            requests: Requests::new(settings.meta).listing_with(behavior.list_params),
+            behavior,
+            root,
             timeout: settings.handshake_timeout,
             request_timeout: settings.request_timeout,
             is_behind_launcher: target

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 use tokio::time::Instant;
+use url::Url;
 
 use super::Session;
 use crate::{
@@ -103,7 +104,10 @@ impl Session<'_> {
             return Some(reply);
         }
         for _ in 1..MOST_ROUNDS {
-            let Some(more) = reply.result().and_then(further_round) else {
+            let Some(more) = reply
+                .result()
+                .and_then(|result| further_round(result, self.root.as_ref()))
+            else {
                 break;
             };
             let mut params = body.params.as_object().cloned().unwrap_or_default();
@@ -169,7 +173,7 @@ impl Session<'_> {
 
 /// The members that the next round adds. `None` if the result is final, or asks for what cannot be
 /// declined.
-fn further_round(result: &Value) -> Option<Map<String, Value>> {
+fn further_round(result: &Value, root: Option<&Url>) -> Option<Map<String, Value>> {
     if result["resultType"] != "input_required" {
         return None;
     }
@@ -180,7 +184,7 @@ fn further_round(result: &Value) -> Option<Map<String, Value>> {
     let mut responses = Map::new();
     for (key, request) in result["inputRequests"].as_object().into_iter().flatten() {
         let method = request["method"].as_str()?;
-        responses.insert(key.clone(), requests::empty_handed(method)?);
+        responses.insert(key.clone(), requests::unattended(method, root)?);
     }
     if !responses.is_empty() {
         more.insert("inputResponses".to_owned(), responses.into());

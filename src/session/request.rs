@@ -4,9 +4,12 @@ use std::ops::Range;
 
 use serde_json::{Map, Value, json};
 
-use crate::mcp::{
-    self, Era, Message, Revision,
-    requests::{self, Capabilities},
+use crate::{
+    clients::ListParams,
+    mcp::{
+        self, Era, List, Message, Revision,
+        requests::{self, Capabilities},
+    },
 };
 
 /// The ids of requests that are sent ahead of their time. The conversation itself passes over them.
@@ -17,6 +20,7 @@ pub(crate) struct Requests {
     user_meta: Map<String, Value>,
     /// What each request says of the client, while the conversation is modern.
     modern_meta: Option<Map<String, Value>>,
+    list_params: ListParams,
 }
 
 impl Requests {
@@ -25,6 +29,14 @@ impl Requests {
             last_id: 0,
             user_meta,
             modern_meta: None,
+            list_params: ListParams::Empty,
+        }
+    }
+
+    pub(crate) fn listing_with(self, list_params: ListParams) -> Self {
+        Self {
+            list_params,
+            ..self
         }
     }
 
@@ -77,7 +89,11 @@ impl Requests {
         mut params: Value,
         own_meta: &Map<String, Value>,
     ) -> Message {
+        let list_params = List::of(method).map(|_| self.list_params);
         let mut meta = Map::new();
+        if list_params == Some(ListParams::ProgressToken) {
+            meta.insert("progressToken".to_owned(), id.into());
+        }
         if !matches!(method, mcp::INITIALIZE | mcp::DISCOVER) {
             meta.extend(self.user_meta.clone());
             meta.extend(own_meta.clone());
@@ -88,6 +104,10 @@ impl Requests {
             && let Value::Object(given) = params.entry("_meta").or_insert(json!({}))
         {
             given.extend(meta);
+        }
+        if list_params == Some(ListParams::Omitted) && params.as_object().is_some_and(Map::is_empty)
+        {
+            params = Value::Null;
         }
         requests::request(id, method, params)
     }

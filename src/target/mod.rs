@@ -3,6 +3,7 @@
 mod bridge;
 pub(crate) mod bytes;
 mod change;
+mod client;
 mod command;
 pub(crate) mod config_change;
 mod container;
@@ -24,7 +25,7 @@ pub(crate) use remote::*;
 
 use crate::{
     base::{Host, Location},
-    clients::Profile,
+    clients::{Profile, Release},
 };
 
 #[derive(Clone, Debug)]
@@ -33,6 +34,8 @@ pub(crate) struct Target {
     pub endpoint: Endpoint,
     /// The client to behave as.
     pub client: Option<&'static Profile>,
+    /// Its installed release, where releases differ and that could be read.
+    pub client_release: Option<Release>,
     /// How long that client waits for this server to start, the entry's own setting included.
     pub start_limit: Option<Duration>,
     /// The config entry that this was read from.
@@ -55,6 +58,7 @@ impl Target {
             name: name.into(),
             endpoint,
             client: None,
+            client_release: None,
             start_limit: None,
             origin: None,
             host,

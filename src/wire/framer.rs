@@ -197,6 +197,9 @@ impl Framer {
             }
             Err(ParseError::NotRpc) => match batch(line) {
                 Some(messages) => {
+                    if messages.iter().any(Message::is_response) {
+                        emit(malformed(FramingError::Batch, self.lines, ""));
+                    }
                     for message in messages {
                         emit(Event::Received(message));
                     }
@@ -238,6 +241,10 @@ impl Framer {
                 )),
                 "" => {}
                 _ => emit(malformed(FramingError::Noise, self.lines, before)),
+            }
+            let is_followed_by_text = !after.trim().is_empty() && first_message(after).is_none();
+            if message.is_response() && (!before.trim().is_empty() || is_followed_by_text) {
+                emit(malformed(FramingError::SharedLine, self.lines, ""));
             }
             emit(Event::Received(message));
             rest = after;
@@ -389,7 +396,7 @@ mod tests {
         );
         let cases = [
             (format!("{REPLY}\r\n{REPLY}\n"), "message message"),
-            (format!("[{REPLY},{REPLY}]\n"), "message message"),
+            (format!("[{REPLY},{REPLY}]\n"), "Batch message message"),
             (
                 format!("ready\n\n{{\"level\":30}}\n{REPLY}\n"),
                 "Noise Noise Noise message",
@@ -402,7 +409,8 @@ mod tests {
                 format!("{{ unbalanced\n{{\n{REPLY}\n"),
                 "Noise Noise message",
             ),
-            (format!("loading...{REPLY}\n"), "Noise message"),
+            (format!("loading...{REPLY}\n"), "Noise SharedLine message"),
+            (format!("{REPLY} done\n"), "SharedLine message Noise"),
             (
                 "got {\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"ping\"}\n".to_owned(),
                 "Noise",

@@ -28,6 +28,7 @@ mod serve;
 #[cfg(unix)]
 mod snapshots;
 mod stdio;
+mod strictness;
 mod support;
 mod tap;
 mod tools;

@@ -68,8 +68,6 @@ fn versions_are_held_to_the_known_and_the_wanted() {
         .assert_says("0.1.0");
     check_puppet(fixed("2024-11-05"), &["--protocol", "2025-06-18"])
         .assert_cause("version-unsupported");
-    check_puppet(fixed("2025-11-25"), &["--client", "gemini-cli"])
-        .assert_cause("version-unsupported");
     check_puppet(fixed("2024-11-05"), &[]).assert_clean();
     let refusal = json!([{"error": {"code": -32602, "message": "Unsupported protocol version"}}]);
     check_puppet(legacy(json!({"initialize": refusal})), &[]).assert_cause("version-unsupported");

@@ -9,7 +9,7 @@
 //! | `start`, `start#2`, `end` | actions at every start, at the second, and at the end of input |
 //! | `on` | actions by `METHOD`, by `METHOD#2` for its second time in this process, or by `*` |
 //! | `if_declared` | `[CAPABILITY, [actions]]`, for an `initialize` that declares it |
-//! | `framing` | `pretty`, `no-newline`, `unflushed`, `length`, `stderr` |
+//! | `framing` | `pretty`, `batch`, `no-newline`, `unflushed`, `length`, `stderr` |
 //! | `delay` | milliseconds before each reply, spent on another thread as an async server does |
 //! | `chokes` | with `length`: `exit` or `refuse`, for a line that is no header |
 //! | `drops_id_zero` | whether id 0 is taken for no id |
@@ -265,6 +265,7 @@ impl Puppet {
         let delay = self.hold.take().or(self.script["delay"].as_u64());
         match (self.script["framing"].as_str(), delay) {
             (Some("pretty"), _) => write(format!("{reply:#}\n").as_bytes()),
+            (Some("batch"), _) => write(format!("[{reply}]\n").as_bytes()),
             (Some("no-newline"), _) => write(line.trim_end().as_bytes()),
             (Some("unflushed"), _) => self.unflushed.extend(line.bytes()),
             (Some("length"), _) => {

@@ -108,16 +108,7 @@ pub(crate) static PROFILE: Profile = Profile {
         .on(Platform::Linux)],
         ..Launcher::PLAIN
     },
-    behavior: ProtocolBehavior {
-        probes: true,
-        era_is_known: true,
-        first_id: Some(0),
-        declares_elicitation: true,
-        start_limit_setting: Some("MCP_TIMEOUT"),
-        one_era_setting: Some("MCP_PROTOCOL_NEGOTIATION=legacy"),
-        quirks: &[Quirk::ShowsOnly(Half::StructuredContent)],
-        ..ProtocolBehavior::ASSUMED
-    },
+    behavior: BEHAVIOR,
     trust: TrustStore::BundledNode,
     web: Web {
         library: HttpLibrary {
@@ -182,6 +173,46 @@ const MATCHERS: Matchers = Matchers {
     url: "serverUrl",
 };
 
+const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
+    confirmed: Some("2.1.358"),
+    sdk: Some(Sdk::TypeScript2),
+    probes: Probes::Always,
+    era_is_known: true,
+    first_id: Some(0),
+    declares: Capabilities::Own(
+        r#"{"roots": {"listChanged": true}, "elicitation": {"form": {}, "url": {}}}"#,
+    ),
+    lists: &["tools/list", "prompts/list", "resources/list"],
+    list_params: ListParams::Omitted,
+    shares_project: true,
+    puts_up_with: &[
+        Lapse::Noise,
+        Lapse::NoiseWhileConnecting,
+        Lapse::FirstReplySpoilt,
+        Lapse::NotUtf8,
+        Lapse::WrappedBody,
+        Lapse::NotificationStatus,
+        Lapse::StreamRefused,
+        Lapse::IdAsString,
+        Lapse::AnsweredNotification,
+        Lapse::StrayResponse,
+        Lapse::NullInToolList,
+        Lapse::NoCacheHints,
+        Lapse::RepeatedCursor,
+        Lapse::InvalidOutputSchema,
+    ],
+    fails_on: &[
+        Lapse::Batch,
+        Lapse::UnknownVersion,
+        Lapse::CircularRefusal,
+        Lapse::UndeclaredTools,
+    ],
+    start_limit_setting: Some("MCP_TIMEOUT"),
+    one_era_setting: Some("MCP_PROTOCOL_NEGOTIATION=legacy"),
+    quirks: &[Quirk::ShowsOnly(Half::StructuredContent)],
+    ..ProtocolBehavior::ASSUMED
+};
+
 const TOOLS: Consumer = Consumer {
     source: "https://code.claude.com/docs/en/mcp",
     apis: &[&apis::ANTHROPIC],
@@ -205,19 +236,11 @@ const TOOLS: Consumer = Consumer {
         ),
         (
             schema::IssueKind::TupleItems,
-            Reaction::new(
-                LimitEffect::Degraded,
-                Basis::Documented,
-                "leaves out the tool or its parameters",
-            ),
+            Reaction::drops(Basis::Documented),
         ),
         (
             schema::IssueKind::BooleanBound,
-            Reaction::new(
-                LimitEffect::Degraded,
-                Basis::Documented,
-                "leaves out the tool or its parameters",
-            ),
+            Reaction::drops(Basis::Documented),
         ),
         (
             schema::IssueKind::OutputDialect,
@@ -232,6 +255,7 @@ const TOOLS: Consumer = Consumer {
             ),
         ),
     ],
+    pages: Some((20, Reaction::READS_NO_FURTHER)),
     description_chars: Some((
         4096,
         Reaction::new(LimitEffect::Degraded, Basis::Documented, "cuts it short"),

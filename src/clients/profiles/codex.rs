@@ -77,14 +77,12 @@ pub(crate) static PROFILE: Profile = Profile {
         ..Launcher::PLAIN
     },
     behavior: ProtocolBehavior {
-        asks: Revision::V2025_06_18,
-        era_is_known: true,
-        start_limit_setting: Some("startup_timeout_sec"),
-        quirks: &[
-            Quirk::NeedsStatus202,
-            Quirk::ShowsOnly(Half::StructuredContent),
-        ],
-        ..ProtocolBehavior::ASSUMED
+        releases: Some(Releases {
+            program: "codex",
+            package: "@openai/codex",
+            earlier: &[([0, 172], WITHOUT_PROBE)],
+        }),
+        ..BEHAVIOR
     },
     trust: TrustStore::System,
     web: Web {
@@ -113,13 +111,71 @@ const FILTERS: Filters = Filters {
     ..Filters::NONE
 };
 
+const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
+    confirmed: Some("0.177.4"),
+    sdk: Some(Sdk::Rust),
+    probes: Probes::OverStdio,
+    asks: Revision::V2025_06_18,
+    era_is_known: true,
+    first_id: Some(0),
+    declares: Capabilities::Own(
+        r#"{
+            "experimental": {"codex/auth-change": {}},
+            "extensions": {"codex/connection-lease": {}},
+            "elicitation": {"form": {}, "url": {}}
+        }"#,
+    ),
+    lists: &["tools/list", "resources/list"],
+    list_params: ListParams::ProgressToken,
+    puts_up_with: &[
+        Lapse::Noise,
+        Lapse::NoiseWhileConnecting,
+        Lapse::ByteOrderMark,
+        Lapse::StreamRefused,
+        Lapse::IdAsString,
+        Lapse::AnsweredNotification,
+        Lapse::StrayResponse,
+        Lapse::NullMember,
+        Lapse::UnknownVersion,
+        Lapse::UndeclaredTools,
+        Lapse::InvalidOutputSchema,
+    ],
+    fails_on: &[
+        Lapse::FirstReplySpoilt,
+        Lapse::NotUtf8,
+        Lapse::Batch,
+        Lapse::WrappedBody,
+        Lapse::NotificationStatus,
+        Lapse::CircularRefusal,
+        Lapse::RepeatedCursor,
+    ],
+    start_limit_setting: Some("startup_timeout_sec"),
+    quirks: &[
+        Quirk::NeedsStatus202,
+        Quirk::ShowsOnly(Half::StructuredContent),
+    ],
+    ..ProtocolBehavior::ASSUMED
+};
+
+const WITHOUT_PROBE: ProtocolBehavior = ProtocolBehavior {
+    confirmed: Some("0.172.0"),
+    probes: Probes::Never,
+    declares: Capabilities::Own(
+        r#"{"experimental": {"codex/auth-change": {}}, "elicitation": {"form": {}, "url": {}}}"#,
+    ),
+    ..BEHAVIOR
+};
+
 const TOOLS: Consumer = Consumer {
     source: "https://github.com/openai/codex: codex-mcp/src/tools.rs, pagination.rs, \
              json_schema/compaction.rs",
     apis: &[&apis::OPENAI],
-    // Newer builds are reported to allow 128 characters and 2,048 tools.
-    naming: Naming::prefixed("mcp__", "__", Some((64, Overflow::Hashed(12)))),
-    tools: Some((1024, Reaction::refuses_list(Basis::Observed))),
+    naming: Naming::prefixed("mcp__", "__", Some((128, Overflow::Hashed(12)))),
+    schemas: &[(
+        schema::IssueKind::TupleItems,
+        Reaction::drops(Basis::Documented),
+    )],
+    tools: Some((2048, Reaction::refuses_list(Basis::Documented))),
     pages: Some((100, Reaction::refuses_list(Basis::Documented))),
     schema_bytes: Some((
         5000,

@@ -39,7 +39,7 @@ pub(crate) static PROFILE: Profile = Profile {
     },
     behavior: ProtocolBehavior {
         asks: Revision::V2025_06_18,
-        declares_elicitation: true,
+        declares: Capabilities::Usual,
         quirks: &[Quirk::ShowsOnly(Half::Content)],
         ..ProtocolBehavior::ASSUMED
     },

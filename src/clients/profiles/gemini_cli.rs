@@ -91,12 +91,12 @@ pub(crate) static PROFILE: Profile = Profile {
         ..Launcher::PLAIN
     },
     behavior: ProtocolBehavior {
-        asks: Revision::V2025_06_18,
-        accepts_up_to: Revision::V2025_06_18,
-        era_is_known: true,
-        first_id: Some(0),
-        start_limit_setting: Some("timeout"),
-        ..ProtocolBehavior::ASSUMED
+        releases: Some(Releases {
+            program: "gemini",
+            package: "@google/gemini-cli",
+            earlier: &[([0, 61], ON_AN_OLDER_SDK)],
+        }),
+        ..BEHAVIOR
     },
     trust: TrustStore::Node,
     web: Web {
@@ -144,6 +144,46 @@ const FILTERS: Filters = Filters {
     ..Filters::NONE
 };
 
+/// Once connected, it takes anything that its SDK cannot read or pair for a lost connection, and
+/// then registers no tools.
+const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
+    confirmed: Some("0.72.0"),
+    sdk: Some(Sdk::TypeScript1),
+    era_is_known: true,
+    first_id: Some(0),
+    lists: &["prompts/list", "tools/list", "resources/list"],
+    shares_project: true,
+    puts_up_with: &[
+        Lapse::Noise,
+        Lapse::NotUtf8,
+        Lapse::WrappedBody,
+        Lapse::NotificationStatus,
+        Lapse::IdAsString,
+        Lapse::RepeatedCursor,
+        Lapse::InvalidOutputSchema,
+    ],
+    fails_on: &[
+        Lapse::NoiseWhileConnecting,
+        Lapse::FirstReplySpoilt,
+        Lapse::Batch,
+        Lapse::NoiseInStream,
+        Lapse::StreamRefused,
+        Lapse::AnsweredNotification,
+        Lapse::StrayResponse,
+        Lapse::UnknownVersion,
+        Lapse::UndeclaredTools,
+    ],
+    start_limit_setting: Some("timeout"),
+    ..ProtocolBehavior::ASSUMED
+};
+
+const ON_AN_OLDER_SDK: ProtocolBehavior = ProtocolBehavior {
+    confirmed: Some("0.61.0"),
+    asks: Revision::V2025_06_18,
+    accepts_up_to: Revision::V2025_06_18,
+    ..BEHAVIOR
+};
+
 const TOOLS: Consumer = Consumer {
     source: "https://github.com/google-gemini/gemini-cli: mcp-client.ts, mcp-tool.ts (0.61.0)",
     apis: &[&apis::GEMINI],
@@ -151,14 +191,11 @@ const TOOLS: Consumer = Consumer {
         punctuation: "_-.:",
         ..Naming::prefixed("mcp_", "_", Some((63, Overflow::Elided)))
     },
-    pages: Some((
-        1,
-        Reaction::new(
-            LimitEffect::Dropped,
-            Basis::Documented,
-            "never sees the rest",
-        ),
-    )),
+    schemas: &[(
+        schema::IssueKind::BooleanProperty,
+        Reaction::refuses_list(Basis::Documented),
+    )],
+    pages: Some((1, Reaction::READS_NO_FURTHER)),
     result_chars: Some((
         40_000,
         Reaction::new(LimitEffect::Degraded, Basis::Documented, "cuts it short"),

@@ -66,7 +66,7 @@ pub(crate) static PROFILE: Profile = Profile {
         ..Launcher::PLAIN
     },
     behavior: ProtocolBehavior {
-        probes: true,
+        probes: Probes::Always,
         era_is_known: true,
         first_id: Some(0),
         ..ProtocolBehavior::ASSUMED

@@ -16,9 +16,10 @@ use std::time::Duration;
 
 use super::{
     Base, Cost, Dialect, EntryKind, ErrorWording, Field, FileName, Folder, FolderTrust, Inherits,
-    Launcher, Place, PlaceRole, PlaceholderForm, Profile, ProtocolBehavior, Quirk, Reach,
-    Strictness, Symptom, Syntax, Tolerance, TrustLevel, TrustStore, Typed, Unset, Untyped,
-    ValueType, VariableFiles, Variables, apis,
+    Lapse, Launcher, ListParams, Place, PlaceRole, PlaceholderForm, Probes, Profile,
+    ProtocolBehavior, Quirk, Reach, Strictness, Symptom, Syntax, Tolerance, TrustLevel, TrustStore,
+    Typed, Unset, Untyped, ValueType, VariableFiles, Variables, apis,
+    behavior::Releases,
     filters::*,
     log::{LogFormat, LogLayout, LogMeaning, Markers, TextMatch},
     tool_limits::{Basis, Consumer, LimitEffect, Naming, Odd, Overflow, Reaction},
@@ -26,7 +27,7 @@ use super::{
 };
 use crate::{
     base::Platform,
-    mcp::{HttpTransport, Revision, result::Half},
+    mcp::{HttpTransport, Revision, Sdk, requests::Capabilities, result::Half},
     schema,
 };
 

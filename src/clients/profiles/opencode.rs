@@ -79,11 +79,7 @@ pub(crate) static PROFILE: Profile = Profile {
         folder: Folder::Current,
         ..Launcher::PLAIN
     },
-    behavior: ProtocolBehavior {
-        first_id: Some(0),
-        start_limit_setting: Some("timeout"),
-        ..ProtocolBehavior::ASSUMED
-    },
+    behavior: BEHAVIOR,
     trust: TrustStore::BundledNode,
     web: Web {
         library: HttpLibrary::BUN,
@@ -158,14 +154,57 @@ const fn switches(path: &'static [&'static str], kind: ToolFilterKind) -> ToolFi
     }
 }
 
+const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
+    confirmed: Some("1.19.5"),
+    sdk: Some(Sdk::TypeScript1),
+    era_is_known: true,
+    first_id: Some(0),
+    declares: Capabilities::Own(r#"{"roots": {}}"#),
+    lists: &["tools/list", "resources/list"],
+    list_params: ListParams::Omitted,
+    shares_project: true,
+    puts_up_with: &[
+        Lapse::Noise,
+        Lapse::NoiseWhileConnecting,
+        Lapse::NotUtf8,
+        Lapse::WrappedBody,
+        Lapse::NoiseInStream,
+        Lapse::NotificationStatus,
+        Lapse::StreamRefused,
+        Lapse::IdAsString,
+        Lapse::AnsweredNotification,
+        Lapse::StrayResponse,
+    ],
+    fails_on: &[
+        Lapse::FirstReplySpoilt,
+        Lapse::Batch,
+        Lapse::UnknownVersion,
+        Lapse::UndeclaredTools,
+        Lapse::RepeatedCursor,
+    ],
+    start_limit_setting: Some("timeout"),
+    ..ProtocolBehavior::ASSUMED
+};
+
 const TOOLS: Consumer = Consumer {
     source: "https://github.com/anomalyco/opencode: packages/opencode/src/mcp/catalog.ts",
     apis: apis::ALL,
     naming: Naming::prefixed("", "_", None),
-    schemas: &[(
-        schema::IssueKind::OutputDialect,
-        Reaction::OLD_OUTPUT_DIALECT,
-    )],
+    schemas: &[
+        (
+            schema::IssueKind::BooleanProperty,
+            Reaction::refuses_list(Basis::Documented),
+        ),
+        (
+            schema::IssueKind::OutputPatternInvalid,
+            Reaction::refuses_list(Basis::Documented),
+        ),
+        (
+            schema::IssueKind::OutputDialect,
+            Reaction::OLD_OUTPUT_DIALECT,
+        ),
+    ],
+    pages: Some((1000, Reaction::refuses_list(Basis::Documented))),
     call_seconds: Some(60),
     ..Consumer::unlimited(NAME)
 };

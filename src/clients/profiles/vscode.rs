@@ -33,7 +33,7 @@ pub(crate) static PROFILE: Profile = Profile {
     behavior: ProtocolBehavior {
         era_is_known: true,
         first_id: Some(1),
-        declares_elicitation: true,
+        declares: Capabilities::Usual,
         ..ProtocolBehavior::ASSUMED
     },
     trust: TrustStore::BundledNode,

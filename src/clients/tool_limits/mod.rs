@@ -61,7 +61,7 @@ pub(crate) enum LimitEffect {
 /// How well a reaction is known, from best to least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Basis {
-    /// From the vendor's documentation or source. Only this can give an error.
+    /// From the vendor's documentation or source, or from running it. Only this can give an error.
     Documented,
     /// From logs and error messages that users published.
     Observed,
@@ -109,6 +109,12 @@ impl Reaction {
         LimitEffect::Uncallable,
         Basis::Occasional,
         "failed every call in builds of mid-2026",
+    );
+
+    pub(super) const READS_NO_FURTHER: Self = Self::new(
+        LimitEffect::Dropped,
+        Basis::Documented,
+        "never sees the rest",
     );
 
     pub(super) const fn new(effect: LimitEffect, basis: Basis, does: &'static str) -> Self {

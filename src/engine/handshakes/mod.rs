@@ -195,11 +195,11 @@ impl<'v, 'a> HandshakeState<'v, 'a> {
     /// The revisions to open with, oldest first, so that the call is made in the newest.
     fn wanted(&self) -> Vec<Revision> {
         let options = &self.view.options;
-        let mut wanted = match self.view.target.client {
+        let mut wanted = match self.view.target.behavior() {
             _ if let Some(fixed) = options.handshake => vec![fixed.revision],
             _ if !options.protocols.is_empty() => options.protocols.clone(),
-            Some(client) if client.behavior.probes => vec![Revision::MODERN],
-            Some(client) => vec![client.behavior.asks],
+            Some(_) if self.view.target.is_probed() => vec![Revision::MODERN],
+            Some(behavior) => vec![behavior.asks],
             None if options.quick => vec![Revision::MODERN],
             None => vec![Revision::NEWEST_LEGACY, Revision::MODERN],
         };
@@ -354,7 +354,7 @@ impl<'v, 'a> HandshakeState<'v, 'a> {
             .filter(|revision| revision.era() == Era::Legacy)
             .max();
         required
-            .or(self.view.target.client.map(|client| client.behavior.asks))
+            .or(self.view.target.behavior().map(|behavior| behavior.asks))
             .unwrap_or(Revision::NEWEST_LEGACY)
     }
 
@@ -369,15 +369,10 @@ impl<'v, 'a> HandshakeState<'v, 'a> {
             None if exchanges.next().is_none() => Lists::Everything,
             None => Lists::Tools,
         };
-        let declares = self
-            .view
-            .target
-            .client
-            .is_none_or(|client| client.behavior.declares_elicitation);
-        let capabilities = match fixed {
-            Some(fixed) => fixed.capabilities,
-            None if declares => Capabilities::Usual,
-            None => Capabilities::Plain,
+        let capabilities = match (fixed, self.view.target.behavior()) {
+            (Some(fixed), _) => fixed.capabilities,
+            (None, Some(behavior)) => behavior.declares,
+            (None, None) => Capabilities::Usual,
         };
         let plan = RunPlan::handshake(Purpose::Ordinary, self.transport, revision);
         RunPlan {

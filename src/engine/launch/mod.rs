@@ -6,11 +6,13 @@ mod entry;
 mod packages;
 mod processes;
 mod project;
+mod release;
 mod resolve;
 mod runtime;
 mod scripts;
 mod search;
 
+pub(crate) use release::installed_release;
 use search::Search;
 
 use crate::{

@@ -7,13 +7,14 @@ mod http;
 mod login;
 mod process;
 
-use std::path::PathBuf;
+use std::{collections::HashMap, path::PathBuf};
 
 pub(crate) use criteria::{parse_code, read_baseline};
 pub(crate) use http::{HttpSetup, parse_url, read_authorities};
 pub(crate) use login::LoginSetup;
 pub(crate) use process::{ProcessSetup, VariableSetting, command};
 
+use super::launch::installed_release;
 use crate::{
     base::Host,
     config::{self, Selection},
@@ -60,8 +61,12 @@ impl ServerSetup {
             ServerChoice::Configs => self.entries(host, options)?,
         };
         self.refuse_idle_settings(&targets)?;
+        let mut releases = HashMap::new();
         for investigation in &mut targets {
             let mut target = investigation.target.clone();
+            target.client_release = *releases
+                .entry(target.client.map(|client| client.id))
+                .or_insert_with(|| installed_release(&target));
             match &mut target.endpoint {
                 Endpoint::Command(launch) => self.process.apply(launch, host)?,
                 Endpoint::Url(remote) => self.http.apply(remote, host)?,

@@ -100,6 +100,10 @@ pub(crate) enum FramingError {
     Unterminated,
     /// A `Content-Length` header, as in the Language Server Protocol.
     LengthHeader,
+    /// The reply that follows has other text on its line. That text has an event of its own.
+    SharedLine,
+    /// The replies that follow are in an array.
+    Batch,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -80,6 +80,8 @@ fn framing(view: &View) -> Option<Finding> {
         _ => None,
     })?;
     let what = match malformed.error {
+        FramingError::Batch => "several messages in an array",
+        FramingError::SharedLine => "a message with other text on its line",
         FramingError::Noise | FramingError::BrokenJson => "a line that is not a JSON-RPC message",
         FramingError::ByteOrderMark => "a byte-order mark before its message",
         FramingError::NotUtf8 => "a message that is not UTF-8",

@@ -320,6 +320,8 @@ fn malformed<'a>(case: &Case<'a>) -> impl Iterator<Item = &'a Malformed> {
     case.conversations
         .iter()
         .flat_map(|conversation| conversation.run.malformed())
+        // Some probes are batches.
+        .filter(|line| line.error != FramingError::Batch)
 }
 
 fn describe(malformed: &Malformed) -> String {
@@ -328,6 +330,8 @@ fn describe(malformed: &Malformed) -> String {
         FramingError::BrokenJson => "a message is not valid JSON",
         FramingError::ByteOrderMark => "a message starts with a byte order mark",
         FramingError::NotUtf8 => "a message is not UTF-8",
+        FramingError::SharedLine => "a message has other text on its line",
+        FramingError::Batch => "a reply is inside an array",
         FramingError::Multiline => "a message is spread over several lines",
         FramingError::Unterminated => "a message has no newline after it",
         FramingError::LengthHeader => "a message has a `Content-Length` header",

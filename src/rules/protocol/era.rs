@@ -3,7 +3,7 @@
 use super::upgrade;
 use crate::{
     base::wording,
-    clients::{PROFILES, Profile},
+    clients::{Lapse, Profile},
     evidence::{Answer, Event, Handshake, Source},
     mcp::{Era, Message, Revision},
     policy::{self, Gate, Halt, Mode},
@@ -46,6 +46,8 @@ rules! {
 }
 
 const VERSIONING: &str = spec!("basic/versioning");
+const ANSWER_AS_ASKED: &str =
+    "Answer with the `protocolVersion` that the client asked for, or with one such as 2025-11-25";
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
     if view.revision().is_none() {
@@ -81,7 +83,7 @@ fn unmet_need(view: &View) -> Option<Finding> {
     }
     match view.target.client {
         Some(client) => for_client(view, client),
-        None => modern_only(view),
+        None => let_pass(view).or_else(|| modern_only(view)),
     }
 }
 
@@ -140,11 +142,7 @@ fn unsupported(view: &View) -> Option<Finding> {
             "which is newer than any revision known here",
             "Let the server speak 2026-07-28 or 2025-11-25 as well, or update mcptriage",
         ),
-        None => (
-            "which is not a revision of MCP",
-            "Answer with the `protocolVersion` that the client asked for, or with one such as \
-             2025-11-25",
-        ),
+        None => ("which is not a revision of MCP", ANSWER_AS_ASKED),
     };
     let finding = VERSION_UNSUPPORTED.error(format!(
         "the server offers protocol version {}, {fault}",
@@ -244,14 +242,14 @@ fn for_client(view: &View, client: &Profile) -> Option<Finding> {
     if !view.options.protocols.is_empty() {
         return None;
     }
-    let behavior = &client.behavior;
+    let behavior = view.target.behavior()?;
     let severity = if behavior.era_is_known {
         Severity::Error
     } else {
         Severity::Warning
     };
     let Some(agreed) = view.revision_in(Era::Legacy) else {
-        if behavior.probes {
+        if view.target.is_probed() {
             return None;
         }
         let verb = if behavior.era_is_known {
@@ -260,10 +258,11 @@ fn for_client(view: &View, client: &Profile) -> Option<Finding> {
             "probably opens"
         };
         let need = format!("{} {verb} with `initialize`", client.name);
-        return mismatch(view, severity, &need, Era::Legacy);
+        let finding = mismatch(view, severity, &need, Era::Legacy)?;
+        return Some(finding.evidence_lines(view.target.describe_release()));
     };
     if agreed <= behavior.accepts_up_to {
-        return None;
+        return let_pass(view);
     }
     let message = format!(
         "the server answers with {agreed}, and {} accepts nothing after {}",
@@ -276,7 +275,23 @@ fn for_client(view: &View, client: &Profile) -> Option<Finding> {
     let fix = "Answer with the `protocolVersion` that the client asked for, when the server \
                supports it";
     let finding = VERSION_UNSUPPORTED.finding(severity, message);
-    Some(finding.evidence(evidence).fix(fix))
+    let finding = finding.evidence(evidence).fix(fix);
+    Some(finding.evidence_lines(view.target.describe_release()))
+}
+
+/// A version that is no revision, with which the client went on all the same.
+fn let_pass(view: &View) -> Option<Finding> {
+    let handshake = view.agreed_in(Era::Legacy)?;
+    let Answer::Offered(offered) = Answer::read(Era::Legacy, handshake.exchange.reply) else {
+        return None;
+    };
+    let finding = VERSION_UNSUPPORTED
+        .error(format!(
+            "the server offers protocol version {}, which is not a revision of MCP",
+            wording::list(offered)
+        ))
+        .fix(ANSWER_AS_ASKED);
+    Some(view.weigh(finding, Lapse::UnknownVersion))
 }
 
 fn mismatch(view: &View, severity: Severity, need: &str, wanted: Era) -> Option<Finding> {
@@ -306,12 +321,7 @@ fn modern_only(view: &View) -> Option<Finding> {
     if !is_unasked || view.revision_in(Era::Legacy).is_some() {
         return None;
     }
-    let able = wording::list(
-        PROFILES
-            .iter()
-            .filter(|client| client.behavior.probes)
-            .map(|client| client.name),
-    );
+    let able = wording::list(view.target.probers());
     let outlook = format!("so of the known clients only {able} can connect");
     let is_clean_refusal = super::is_era_refusal(refused)
         || refused.exchange.status().is_some_and(|status| status < 500);

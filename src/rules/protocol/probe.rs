@@ -3,7 +3,7 @@
 use super::{era::VERSION_UNSUPPORTED, upgrade};
 use crate::{
     base::wording,
-    clients::PROFILES,
+    clients::Lapse,
     evidence::{Answer, Handshake, Purpose, Run, Sender},
     mcp::{Era, Revision},
     rules::{Finding, Findings, Rank, Severity, View, launch::telling_lines},
@@ -93,13 +93,9 @@ fn discover(view: &View) -> Option<Finding> {
     } else {
         return None;
     };
-    let probing = PROFILES
-        .iter()
-        .filter(|client| client.behavior.probes)
-        .map(|client| client.name);
     let finding = finding.evidence(format!(
         "{} open with it; `initialize` alone works",
-        wording::list(probing)
+        wording::list(view.target.probers())
     ));
     Some(finding.fix(format!(
         "Answer unknown methods with error -32601 and keep running{}",
@@ -133,6 +129,11 @@ fn circular(view: &View) -> Option<Finding> {
             "the server refuses {modern} and offers it in the same error, so newer clients may loop"
         ))
         .evidence(refusal.exchange.describe());
+    let finding = if view.target.is_probed() {
+        view.weigh(finding, Lapse::CircularRefusal)
+    } else {
+        finding
+    };
     Some(finding.fix(format!(
         "Serve {modern}, or take it out of the error's `supported` list{}",
         upgrade::or_upgrade(view)

@@ -69,6 +69,7 @@ const RENAMES: Reaction = Reaction {
     basis: Basis::Documented,
     does: "renames the tool",
 };
+/// For a client that was not run, how it renames tools may have changed.
 const CONFUSES: Reaction = Reaction {
     effect: LimitEffect::Dropped,
     basis: Basis::Observed,
@@ -104,7 +105,7 @@ pub(crate) fn cases<'a>(view: &View<'a>) -> Vec<ToolHazard<'a>> {
     }
     if any_renamed {
         for consumer in consumers().filter(|consumer| consumer.naming.can_clash()) {
-            cases.extend(collisions(consumer, server, names.clone()));
+            cases.extend(collisions(view, consumer, server, names.clone()));
         }
     }
     cases
@@ -196,10 +197,20 @@ fn on_length(consumer: &'static Consumer, server: &str, name: &str) -> Option<Hi
 }
 
 fn collisions<'a>(
+    view: &View,
     consumer: &'static Consumer,
     server: &str,
     names: impl Iterator<Item = &'a str>,
 ) -> Vec<ToolHazard<'a>> {
+    let is_confirmed = client_of(view) == Some(consumer)
+        && view
+            .target
+            .behavior()
+            .is_some_and(|behavior| behavior.confirmed.is_some());
+    let mut reaction = CONFUSES;
+    if is_confirmed {
+        reaction.basis = Basis::Documented;
+    }
     let mut owners = HashMap::new();
     let mut clashes = Vec::new();
     for tool in names {
@@ -210,7 +221,7 @@ fn collisions<'a>(
                 "it and `{owner}` both become `{shown}` in {}",
                 consumer.name
             );
-            let hits = vec![(consumer, CONFUSES)];
+            let hits = vec![(consumer, reaction)];
             clashes.push(name_hazard(&TOOL_NAME_COLLISION, tool, what, hits));
         }
     }

@@ -2,7 +2,8 @@
 
 use super::is_python;
 use crate::{
-    evidence::{FramingError, Malformed},
+    clients::Lapse,
+    evidence::{FramingError, Malformed, Sender},
     mcp,
     rules::{Finding, Findings, View, protocol::INVALID_JSONRPC},
     target::Change,
@@ -47,6 +48,14 @@ rules! {
     INVALID_JSON = "invalid-json", Transport, "A message is not valid JSON", STDIO,
         owner: Server, supersedes: [transport::silence::RULES];
 
+    /// A reply is written inside an array, as a JSON-RPC batch. That is the answer only to a batch
+    /// of requests, which no client sends, and MCP has had no batches since 2025-06-18. Most
+    /// clients drop the line and go on waiting.
+    ///
+    /// Write each reply as one object.
+    BATCH_REPLY = "batch-reply", Transport, "A reply is inside an array", STDIO,
+        owner: Server;
+
     /// The server writes its replies to stderr, which clients treat as a log.
     ///
     /// Write messages to stdout. If stdout was redirected to keep logs off it, keep a handle to the
@@ -63,14 +72,47 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     let rules = [
         length_header,
         reply_on_stderr,
+        byte_order_mark,
         encoding,
         unencodable,
         multiline,
         invalid_json,
         bare_result,
         missing_newline,
+        batch,
     ];
-    found.extend(rules.into_iter().find_map(|rule| rule(view)));
+    let findings = rules.into_iter().filter_map(|rule| rule(view));
+    found.extend(findings.min_by_key(|finding| finding.severity));
+}
+
+/// For an `error` that makes the client lose a reply, which may be only that to its probe.
+pub(super) fn weigh_lost_reply(view: &View, error: FramingError, finding: Finding) -> Finding {
+    if view.spoils_only_first_replies(error) {
+        return view.weigh(finding, Lapse::FirstReplySpoilt);
+    }
+    finding
+}
+
+fn batch(view: &View) -> Option<Finding> {
+    // Another sender may have asked with a batch.
+    let mut ours = view.exchanges().filter(|exchange| {
+        exchange.run.sender == Sender::Mcptriage && exchange.request.is_request()
+    });
+    let (exchange, array) = ours.find_map(|exchange| {
+        let line = exchange
+            .stray()
+            .find(|line| line.error == FramingError::Batch)?;
+        Some((exchange, line))
+    })?;
+    let finding = BATCH_REPLY
+        .error("the server writes its replies inside an array, which most clients drop")
+        .evidence(format!(
+            "stdout, line {}: the reply to {} is in `[...]`",
+            array.line,
+            exchange.method()
+        ))
+        .fix("Write the reply to a single request as one object, with no array around it");
+    Some(view.weigh(finding, Lapse::Batch))
 }
 
 fn quote(malformed: &Malformed) -> String {
@@ -104,22 +146,25 @@ fn reply_on_stderr(view: &View) -> Option<Finding> {
     Some(finding.fix("Write JSON-RPC messages to stdout, and only logs to stderr"))
 }
 
-fn encoding(view: &View) -> Option<Finding> {
-    if let Some(mark) = view.output_with(FramingError::ByteOrderMark).next() {
-        let finding = NOT_UTF8.error(
-            "stdout starts with a byte order mark, which makes the first message invalid JSON",
-        );
-        let fix = "Write UTF-8 without a mark: `new UTF8Encoding(false)` in .NET, `utf-8` and not \
+fn byte_order_mark(view: &View) -> Option<Finding> {
+    let mark = view.output_with(FramingError::ByteOrderMark).next()?;
+    let finding = NOT_UTF8
+        .error("stdout starts with a byte order mark, which makes the first message invalid JSON");
+    let fix = "Write UTF-8 without a mark: `new UTF8Encoding(false)` in .NET, `utf-8` and not \
                    `utf-8-sig` in Python";
-        return Some(
-            finding
-                .evidence(format!(
-                    "stdout, line {}: it begins with the bytes EF BB BF",
-                    mark.line
-                ))
-                .fix(fix),
-        );
+    let finding = finding
+        .evidence(format!(
+            "stdout, line {}: it begins with the bytes EF BB BF",
+            mark.line
+        ))
+        .fix(fix);
+    if view.target.puts_up_with(Lapse::ByteOrderMark) {
+        return Some(view.weigh(finding, Lapse::ByteOrderMark));
     }
+    Some(weigh_lost_reply(view, mark.error, finding))
+}
+
+fn encoding(view: &View) -> Option<Finding> {
     let garbled = view.output_with(FramingError::NotUtf8).next()?;
     let finding = NOT_UTF8
         .error("the server's output is not UTF-8, as with a Windows code page")
@@ -127,7 +172,12 @@ fn encoding(view: &View) -> Option<Finding> {
             "stdout, line {}: a message holds bytes that are not UTF-8",
             garbled.line
         ));
-    Some(with_utf8_mode(view, finding))
+    let finding = with_utf8_mode(view, finding);
+    // UTF-16 leaves no such character, and nothing that a client can read.
+    if garbled.text.contains(char::REPLACEMENT_CHARACTER) {
+        return Some(view.weigh(finding, Lapse::NotUtf8));
+    }
+    Some(finding)
 }
 
 /// Python refuses to write a character that its code page lacks, so the reply never comes.

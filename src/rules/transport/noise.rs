@@ -2,12 +2,13 @@
 
 use std::ptr;
 
-use super::{Candidate, choose, is_python, with_args};
+use super::{Candidate, choose, framing::weigh_lost_reply, is_python, with_args};
 use crate::{
     base::{
         programs::{self, Ecosystem, Trait},
         wording,
     },
+    clients::Lapse,
     evidence::{Conversation, Event, Exchange, FramingError, Malformed},
     mcp,
     rules::{Finding, Findings, Rank, View, protocol::answered_notification},
@@ -17,7 +18,9 @@ use crate::{
 rules! {
     /// Something other than JSON-RPC is written to stdout: a banner, a log line, a `print`, an
     /// empty line or a wrapper script's output. On stdio, stdout belongs to the protocol. Some
-    /// clients skip such lines, some report a parse error, and some close the connection.
+    /// clients skip such lines, some report a parse error, and some close the connection. For a
+    /// client that is known to skip them, this is a warning. Text with no newline after it joins
+    /// the next reply, which every client then loses.
     ///
     /// Send it to stderr, which clients keep as the server's log.
     STDOUT_NOISE = "stdout-noise", Transport, "Other text on stdout",
@@ -108,18 +111,42 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     } else {
         Rank::CatchAll
     };
-    if let Some(finding) = view
+    let findings = view
         .stdio_runs()
-        .find_map(|conversation| explain(view, conversation))
-    {
+        .filter_map(|conversation| explain(view, conversation));
+    if let Some(finding) = findings.min_by_key(|finding| finding.severity) {
         found.push(finding.ranked(rank));
     }
 }
 
 fn explain(view: &View, conversation: &Conversation) -> Option<Finding> {
-    empty_answer(conversation)
-        .or_else(|| printed(view, conversation))
-        .or_else(|| echoed(view, conversation))
+    match empty_answer(conversation).or_else(|| printed(view, conversation)) {
+        Some(finding) if view.heard() => Some(weigh(view, conversation, finding)),
+        Some(finding) => Some(finding),
+        None => echoed(view, conversation),
+    }
+}
+
+/// What the noise costs the client depends on where it falls.
+fn weigh(view: &View, conversation: &Conversation, finding: Finding) -> Finding {
+    if conversation.has_buried_reply() {
+        let finding = finding.evidence("a reply is on the same line, so clients lose it");
+        return weigh_lost_reply(view, FramingError::SharedLine, finding);
+    }
+    if conversation.echoed_handshake().is_some() {
+        return finding;
+    }
+    let is_while_connecting = conversation.exchanges.iter().any(|exchange| {
+        matches!(
+            exchange.method(),
+            mcp::INITIALIZED | mcp::TOOLS_LIST | "prompts/list"
+        ) && noise(exchange).next().is_some()
+    });
+    if is_while_connecting {
+        view.weigh(finding, Lapse::NoiseWhileConnecting)
+    } else {
+        view.weigh(finding, Lapse::Noise)
+    }
 }
 
 fn printed(view: &View, conversation: &Conversation) -> Option<Finding> {
@@ -212,7 +239,7 @@ fn fix_in_code(view: &View, source: Option<&NoiseSource>, text: &[&str]) -> &'st
 }
 
 /// Data that is printed during a call may be the tool's result, which reports never show.
-fn quote(during: &Exchange, line: &Malformed) -> String {
+pub(crate) fn quote(during: &Exchange, line: &Malformed) -> String {
     let is_log_entry = line.text.starts_with("{\"level\":");
     let data_start = ["{", "[\"", "['", "[ "]
         .iter()
@@ -281,7 +308,7 @@ fn empty_answer(conversation: &Conversation) -> Option<Finding> {
     ))
 }
 
-fn general_fix(view: &View) -> &'static str {
+pub(crate) fn general_fix(view: &View) -> &'static str {
     let ecosystem = view
         .target
         .launch()

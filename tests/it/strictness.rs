@@ -1,0 +1,206 @@
+//! A verdict for a client is about that client: what it sends, gets past and fails on.
+
+use serde_json::{Value, json};
+
+use crate::support::{Outcome, Sandbox, check_puppet};
+
+const CLIENTS: [&str; 4] = ["claude-code", "codex", "gemini-cli", "opencode"];
+
+fn as_client(client: &str, script: &Value) -> Outcome {
+    check_puppet(script.clone(), &["--client", client])
+}
+
+/// `code` fails the `strict` clients, and is a warning for the others.
+#[track_caller]
+fn assert_fails_only(strict: &[&str], code: &str, script: Value) {
+    for client in CLIENTS {
+        let outcome = as_client(client, &script);
+        let (severity, cause) = if strict.contains(&client) {
+            ("error", json!(code))
+        } else {
+            ("warning", Value::Null)
+        };
+        let finding = outcome.finding(code);
+        assert_eq!(finding["severity"], severity, "{client}: {outcome}");
+        assert_eq!(outcome.server()["root_cause"], cause, "{client}: {outcome}");
+    }
+}
+
+fn legacy(mut script: Value) -> Value {
+    script["eras"] = json!(["legacy"]);
+    script
+}
+
+fn sent<'a>(outcome: &'a Outcome, method: &str) -> &'a Value {
+    let mut messages = outcome.journal.iter().map(|entry| &entry["message"]);
+    messages
+        .find(|message| message["method"] == method)
+        .unwrap()
+}
+
+fn tools(names: &[&str]) -> Value {
+    let tool = |name| json!({"name": name, "inputSchema": {"type": "object", "properties": {}}});
+    json!({"tools": Vec::from_iter(names.iter().map(tool))})
+}
+
+#[test]
+fn a_sound_server_is_clean_for_each_client() {
+    for client in CLIENTS {
+        for script in [json!({}), legacy(json!({}))] {
+            check_puppet(script, &["--client", client, "--echo"])
+                .assert_clean()
+                .assert_verdict("accepted");
+        }
+    }
+}
+
+#[test]
+fn a_skipped_line_is_a_warning_that_leaves_framing_unmet() {
+    let script = json!({"start": [{"stdout": "ready\n"}]});
+    assert_fails_only(&[], "stdout-noise", script.clone());
+    let outcome = check_puppet(script.clone(), &["--client", "codex", "--echo"]);
+    outcome.assert_verdict("called");
+    assert_eq!(outcome.server()["acceptance"][1]["met"], false);
+
+    check_puppet(script.clone(), &[]).assert_cause("stdout-noise");
+    as_client("windsurf", &script).assert_cause("stdout-noise");
+}
+
+#[test]
+fn what_noise_costs_depends_on_where_it_falls() {
+    let on_list = |text| json!({"on": {"tools/list": [{"stdout": text}]}});
+    assert_fails_only(&["gemini-cli"], "stdout-noise", on_list("listing\n"));
+    assert_fails_only(&CLIENTS, "stdout-noise", on_list("listing... "));
+    let unended = json!({"start": [{"stdout": "starting... "}]});
+    assert_fails_only(&CLIENTS[1..], "stdout-noise", unended);
+}
+
+#[test]
+fn only_some_clients_lose_a_reply_after_a_byte_order_mark() {
+    let script = json!({"start": [{"stdout": "\u{feff}"}]});
+    assert_fails_only(&["gemini-cli", "opencode"], "not-utf8", script);
+}
+
+#[test]
+fn a_reply_in_an_array_fails() {
+    let script = json!({"framing": "batch"});
+    assert_fails_only(&CLIENTS, "batch-reply", script.clone());
+    check_puppet(script, &[]).assert_cause("batch-reply");
+}
+
+#[test]
+fn a_client_that_takes_any_version_goes_on_to_the_tools() {
+    let script = legacy(json!({"version": "1.0"}));
+    let strict = ["claude-code", "gemini-cli", "opencode"];
+    assert_fails_only(&strict, "version-unsupported", script.clone());
+    assert_eq!(as_client("codex", &script).server()["tools"][0], "echo");
+    as_client("codex", &legacy(json!({"version": "9.0"}))).assert_cause("version-unsupported");
+}
+
+#[test]
+fn a_tool_that_loses_its_name_is_an_error_for_that_client() {
+    let script = tools(&["files.read", "files_read"]);
+    assert_fails_only(&["claude-code", "opencode"], "tool-name-collision", script);
+}
+
+#[test]
+fn each_client_connects_with_its_own_requests() {
+    let script = legacy(json!({
+        "capabilities": {"tools": {}, "prompts": {}, "resources": {}},
+        "on": {
+            "prompts/list": [{"result": {"prompts": []}}],
+            "resources/list": [{"result": {"resources": []}}],
+        },
+    }));
+    let requests = |client| {
+        let outcome = check_puppet(script.clone(), &["--client", client, "--quick"]);
+        let mut methods = outcome.assert_clean().methods();
+        methods.retain(|method| !method.starts_with("notifications/"));
+        methods.dedup();
+        methods.join(" ")
+    };
+    assert_eq!(
+        CLIENTS.map(requests),
+        [
+            "server/discover initialize tools/list prompts/list resources/list",
+            "server/discover initialize tools/list resources/list",
+            "initialize prompts/list tools/list resources/list",
+            "initialize tools/list resources/list",
+        ]
+    );
+
+    let opencode = as_client("opencode", &script);
+    let declared = &sent(&opencode, "initialize")["params"]["capabilities"];
+    assert_eq!(declared, &json!({"roots": {}}));
+    assert_eq!(sent(&opencode, "tools/list").get("params"), None);
+    let codex = as_client("codex", &script);
+    assert!(sent(&codex, "tools/list")["params"]["_meta"]["progressToken"].is_number());
+}
+
+#[test]
+fn a_server_that_asks_for_roots_gets_the_project() {
+    let request = "{\"jsonrpc\":\"2.0\",\"id\":\"r\",\"method\":\"roots/list\"}\n";
+    let script = legacy(json!({"on": {"notifications/initialized": [{"stdout": request}]}}));
+    let roots = |flags: &[&str]| {
+        let sandbox = Sandbox::new();
+        let outcome = sandbox.check_puppet(script.clone(), flags);
+        let mut messages = outcome.journal.iter().map(|entry| &entry["message"]);
+        let answer = messages.find(|message| message["id"] == "r").unwrap();
+        let project = url::Url::from_file_path(&sandbox.root).unwrap();
+        (answer["result"]["roots"].clone(), project)
+    };
+    let (given, project) = roots(&["--client", "claude-code"]);
+    assert_eq!(given, json!([{"uri": project.as_str()}]));
+    assert_eq!(roots(&[]).0, json!([]));
+}
+
+/// A sandbox with a client as npm installs it. Running that would leave a file.
+#[cfg(unix)]
+fn with_installed(program: &str, package: &str, version: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    let folder = format!("lib/node_modules/{package}");
+    let manifest = json!({"name": package, "version": version});
+    sandbox.write(&format!("{folder}/package.json"), manifest.to_string());
+    let script = sandbox.program(&format!("{folder}/bin/main"), "#!/bin/sh\n: > was-run\n");
+    std::fs::create_dir(sandbox.path("bin")).unwrap();
+    std::os::unix::fs::symlink(script, sandbox.path(&format!("bin/{program}"))).unwrap();
+    sandbox
+}
+
+#[test]
+#[cfg(unix)]
+fn the_installed_release_decides() {
+    let script = legacy(json!({"version": "2025-11-25"}));
+    let flags = ["--client", "gemini-cli"];
+    let old = with_installed("gemini", "@google/gemini-cli", "0.61.0");
+    old.check_puppet(script.clone(), &flags)
+        .assert_cause("version-unsupported")
+        .assert_says("Gemini CLI 0.61.0 is installed");
+    assert!(!old.root.join("was-run").exists());
+    with_installed("gemini", "@google/gemini-cli", "0.72.0")
+        .check_puppet(script, &flags)
+        .assert_clean();
+}
+
+#[test]
+#[cfg(unix)]
+fn a_release_is_read_from_its_folder_or_else_assumed() {
+    let script = json!({"eras": ["modern"]});
+    let brewed = Sandbox::new();
+    brewed.program("Caskroom/codex/0.160.0/codex", "#!/bin/sh\n");
+    let path = brewed.path("Caskroom/codex/0.160.0");
+    brewed
+        .with_env("PATH", &path)
+        .check_puppet(script.clone(), &["--client", "codex"])
+        .assert_cause("era-mismatch")
+        .assert_says("Codex 0.160.0 is installed");
+
+    let under_node = Sandbox::new();
+    under_node.program("node/0.12.0/codex", "#!/bin/sh\n");
+    let path = under_node.path("node/0.12.0");
+    let outcome = under_node
+        .with_env("PATH", &path)
+        .check_puppet(script, &["--client", "codex"]);
+    let version = &outcome.assert_clean().server()["acceptance"][0]["evidence"];
+    assert!(version.as_str().unwrap().contains("Codex is taken to be"));
+}
