@@ -45,7 +45,7 @@ pub(crate) use file::{ConfigFile, FileOrigin};
 pub(crate) use load::{Selection, files, load};
 pub(crate) use placeholder::{Placeholder, has_placeholder};
 pub(crate) use rejection::Rejection;
-pub(crate) use samples::{SampleKind, SampleUse};
+pub(crate) use samples::{SampleKind, SampleUse, is_sample_credential, sample_in_command};
 pub(crate) use shell_syntax::{Ambiguity, Reading};
 pub(crate) use spoil::Spoiler;
 pub(crate) use strays::{Misplacement, is_server};

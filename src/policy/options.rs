@@ -77,6 +77,12 @@ impl Options {
         self.operations.iter().filter_map(Operation::tool_call)
     }
 
+    /// Whether the question is how the server fares in its client. `inspect` and `conform` ask
+    /// about the server alone.
+    pub(crate) fn is_about_the_client(&self) -> bool {
+        self.mode != Mode::Conform && self.handshake.is_none()
+    }
+
     /// Whether something was asked for that only a running server can show.
     pub(crate) fn needs_a_server(&self) -> bool {
         !self.operations.is_empty() || !self.expect_tools.is_empty() || !self.protocols.is_empty()

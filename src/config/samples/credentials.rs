@@ -1,7 +1,10 @@
 //! What stands in a README where a key, a token or a password would.
 
 use super::{Sample, SampleKind, parts::Part, words::Phrase};
-use crate::base::wording::fold;
+use crate::base::{
+    secrets::names::{Hint, hint},
+    wording::fold,
+};
 
 /// Products have these as their defaults, and people give them to a server that needs some value.
 const DOUBTFUL: [&str; 3] = ["changeme", "placeholder", "example"];
@@ -20,7 +23,9 @@ pub(super) fn judge(part: Part) -> Option<Sample> {
     // A key may be given as the path of its file.
     let phrase = Phrase::read(text).filter(|_| !text.contains(['/', '\\', '.']))?;
     let joined = phrase.joined();
-    let names_a_credential = phrase.ends_in_credential() && !phrase.is_deliberate();
+    // `--auth API_KEY` picks a method, and a container's `--secret` takes a name.
+    let takes_value = hint(part.name) >= Hint::Secret && !part.name.starts_with("--secret");
+    let names_a_credential = takes_value && phrase.ends_in_credential() && !phrase.is_deliberate();
     let name = fold(part.name);
     let repeats_name = phrase.len() > 1 && name.ends_with(&joined)
         || phrase.len() > 3 && name.len() > 8 && joined.ends_with(&name);

@@ -10,7 +10,7 @@ mod words;
 
 use self::parts::{Part, Reader, option};
 use super::{ConfigFile, Entry, Fate, Setting};
-use crate::{base::Host, clients::Field};
+use crate::{base::Host, clients::Field, target::Launch};
 
 /// No more of an entry's samples are looked for.
 const MOST: usize = 20;
@@ -113,6 +113,35 @@ impl Entry {
         }
         values
     }
+}
+
+pub(crate) fn is_sample_credential(text: &str) -> bool {
+    let reader = Reader { exists: &|_| false };
+    let found = reader.find(Part::new("token", text));
+    found.is_some_and(|sample| sample.is_sure)
+}
+
+/// The first option or variable of `launch` that surely has a sample. The disk is not looked at, so
+/// any path counts as real.
+pub(crate) fn sample_in_command(launch: &Launch) -> Option<&str> {
+    let reader = Reader {
+        exists: &|text| text.contains(['/', '\\']) && !text.contains("://"),
+    };
+    let options = launch.words().zip(&launch.args).map(|(previous, word)| {
+        let inline = word.split_once('=').filter(|_| word.starts_with("--"));
+        inline.unwrap_or((option(previous, word), word))
+    });
+    let variables = launch.declared.iter().filter_map(|name| {
+        let value = launch.env.get(name)?;
+        Some((name.as_str(), value.as_str()))
+    });
+    let is_sample = |&(name, value): &(&str, &str)| {
+        let found = reader.find(Part::new(name, value));
+        found.is_some_and(|sample| sample.is_sure && sample.kind != SampleKind::Path)
+    };
+    // What follows `-c` or `-e` may be a program's text.
+    let named = options.filter(|(name, _)| name.starts_with("--"));
+    named.chain(variables).find(is_sample).map(|(name, _)| name)
 }
 
 /// A variable that was not filled in is the better explanation.

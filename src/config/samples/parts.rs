@@ -160,7 +160,7 @@ impl Reader<'_> {
             .any(is_blank_segment)
             || format!("/{path}/").contains("/path/to/")
             || host.ends_with(":port")
-            || user == "username"
+            || user == "username" && !host.starts_with("localhost") && !host.starts_with("127.")
             || password == "password"
                 && matches!(host.split(':').next(), Some("host" | "hostname"));
         let in_address = if has_blank {

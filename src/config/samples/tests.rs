@@ -76,6 +76,9 @@ TOOLS|insert_row,add_user
 SYSTEM_PROMPT|Put your answer here
 HELLO|Your files are safe with us
 ROUTE|https://notes.internal/users/{id}
+--auth|API_KEY
+--secret|NOTES_TOKEN
+--match|^(?P<secret>.*)$
 --require|mcp<2,>1
 --format|<title> by <author>
 --from|notes[cli]

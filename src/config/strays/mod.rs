@@ -38,6 +38,8 @@ pub(crate) enum Misplacement {
     Neighbour(KeyPath),
     /// It is in a list, where the client wants each server under its name.
     List,
+    /// The client's key is there twice, and the later one, at this place, replaces its own.
+    Replaced(Span),
     /// It is in the settings of the project in this folder.
     Project(String),
 }
@@ -100,6 +102,7 @@ impl Search<'_> {
             ..Surroundings::default()
         };
         self.list(&top, section);
+        self.replaced_blocks(path, section);
         for member in section.effective_members() {
             let key = member.key.as_str();
             if origin.loads(key) && member.node.is_map() {
@@ -110,6 +113,21 @@ impl Search<'_> {
                 self.member(&top, member);
             }
         }
+    }
+
+    /// People paste a README's whole block beside the one that they have.
+    fn replaced_blocks(&mut self, path: &KeyPath, section: &Node) {
+        let blocks = section.members().iter().rev();
+        let mut blocks = blocks.filter(|member| self.file.origin.loads(&member.key));
+        let Some(last) = blocks.next() else { return };
+        let earlier = blocks.flat_map(|block| block.node.effective_members());
+        let lost = earlier.filter(|member| is_server(&member.node)).map(|member| Stray {
+            path: path.key(&last.key).key(&member.key),
+            member: member.clone(),
+            misplacement: Misplacement::Replaced(last.key_span.clone()),
+            parked_by: None,
+        });
+        self.found.extend(lost);
     }
 
     /// Looks for servers inside one that the client loads.

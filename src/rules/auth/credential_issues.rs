@@ -1,6 +1,7 @@
 //! The ways in which a credential is written wrongly, and what it was meant to be.
 
 use crate::{
+    config::is_sample_credential,
     evidence::oauth::{Credential, Refusal},
     target::{Change, RemoteChange},
 };
@@ -197,15 +198,15 @@ fn absence(secret: &str) -> Option<(&'static str, &'static str)> {
         let fix = "Set the variable where the client runs, and write it in a form that this client \
                    expands";
         Some(("holds the name of a variable, not its value", fix))
-    } else if is_example(secret) {
-        Some((
-            "holds a placeholder from an example",
-            "Replace the placeholder with a real credential",
-        ))
     } else if is_masked || is_cut_jwt {
         Some((
             "holds a token that was cut short or masked",
             "Copy the whole token again",
+        ))
+    } else if is_sample_credential(secret) {
+        Some((
+            "holds a placeholder from an example",
+            "Replace the placeholder with a real credential",
         ))
     } else {
         None
@@ -224,15 +225,6 @@ fn is_variable(secret: &str) -> bool {
 
 fn is_variable_name(name: &str) -> bool {
     !name.is_empty() && name.chars().all(|c| c.is_ascii_uppercase() || c == '_')
-}
-
-fn is_example(secret: &str) -> bool {
-    let lower = secret.to_lowercase();
-    let starts = ["your_", "your-", "your "];
-    let ends = ["_here", "-here"];
-    is_between(secret, '<', '>')
-        || starts.iter().any(|start| lower.starts_with(start))
-        || ends.iter().any(|end| lower.ends_with(end))
 }
 
 fn is_between(text: &str, open: char, close: char) -> bool {

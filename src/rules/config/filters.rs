@@ -48,7 +48,8 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(entry) = facts.live_entry() else {
         return;
     };
-    if !view.listing().is_some_and(|listing| listing.is_complete()) {
+    let is_listed = view.listing().is_some_and(|listing| listing.is_complete());
+    if !is_listed || !view.options.is_about_the_client() {
         return;
     }
     let filters = ToolFilters::of(facts, entry);

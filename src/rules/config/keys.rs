@@ -1,6 +1,6 @@
 //! Are the servers in a file, and under a key, that the client looks at?
 
-use super::{CLIENTS, relocate, shape::SHAPE};
+use super::{CLIENTS, file::DUPLICATE_KEY, relocate, shape::SHAPE};
 use crate::{
     config::{
         ConfigFile, Entry, Misplacement,
@@ -76,6 +76,17 @@ fn misplaced(view: &View, facts: &ConfigFacts, entry: &Entry, how: &Misplacement
         Misplacement::File(instead) => NOT_READ
             .error(format!("{client} never loads servers from this file"))
             .fix(format!("Move `{name}` to `{instead}`, under `{key}`")),
+        Misplacement::Replaced(later) => {
+            let (line, _) = file.location(later).position();
+            DUPLICATE_KEY
+                .error(format!(
+                    "the config has `{key}` twice, and `{name}` is in the one that does not count"
+                ))
+                .evidence(format!("`{key}` on line {line} replaces it"))
+                .fix(format!(
+                    "Move `{name}` into the `{key}` on line {line}, and remove the earlier one"
+                ))
+        }
         Misplacement::List => in_list(file, &holder),
         Misplacement::Key => {
             let message = format!("`{name}` is under `{holder}`, but {client} reads only `{key}`");

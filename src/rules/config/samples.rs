@@ -2,9 +2,10 @@
 
 use super::{CLIENTS, Subject};
 use crate::{
-    base::wording::list,
+    base::{Layer, wording::list},
     clients::Field,
-    config::{Rejection, SampleKind, SampleUse, advice},
+    config::{Rejection, SampleKind, SampleUse, advice, sample_in_command},
+    policy::Mode,
     rules::{Finding, Findings, Severity, View},
 };
 
@@ -22,7 +23,7 @@ rules! {
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(subject) = Subject::of(view) else {
-        return;
+        return found.extend(typed(view));
     };
     // A blank in a host's name is why that is no address.
     let has_bad_url = matches!(
@@ -40,8 +41,34 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     if sure.is_empty() {
         found.extend(doubt(subject, doubtful));
     } else {
-        found.extend(report(subject, Severity::Error, "is still", &sure));
+        found.extend(report(subject, severity(view), "is still", &sure));
     }
+}
+
+/// Whoever only wants to look at a server can do so with a placeholder.
+fn severity(view: &View) -> Severity {
+    if view.options.is_about_the_client() {
+        Severity::Error
+    } else {
+        Severity::Warning
+    }
+}
+
+/// A placeholder in a command that the user typed. A URL's shows when the server refuses it.
+fn typed(view: &View) -> Option<Finding> {
+    if view.options.mode == Mode::Analyze {
+        return None;
+    }
+    let name = sample_in_command(view.target.launch()?)?;
+    let finding = PLACEHOLDER
+        .finding(
+            severity(view),
+            format!("the value of `{name}` is still a placeholder"),
+        )
+        .in_layer(Layer::Launch)
+        .evidence("the server gets it as it is")
+        .fix("Replace it with your own value, or leave it out if it is optional");
+    Some(finding)
 }
 
 fn doubt(subject: Subject, mut samples: Vec<&SampleUse>) -> Option<Finding> {

@@ -171,6 +171,17 @@ fn a_hidden_tool_fails_only_the_check_that_asks_for_it() {
 }
 
 #[test]
+fn inspect_is_held_back_by_neither_a_filter_nor_a_placeholder() {
+    let sandbox = stage();
+    let entry = "command = 'notes'\nenabled_tools = []\nenv = { API_KEY = '<token>' }";
+    sandbox.write(CODEX, config(CODEX, entry));
+    let words = "inspect --config .codex/config.toml --server notes --method tools/call \
+                 --tool-name echo --tool-arg text=hello";
+    let outcome = sandbox.run(&words.split(' ').collect::<Vec<_>>());
+    assert!(outcome.status == 0 && outcome.stdout.contains("hello"), "{outcome}");
+}
+
+#[test]
 fn a_misspelt_name_beside_a_right_one_is_a_warning() {
     let entry = "command = 'notes'\nenabled_tools = ['echo', 'serach']";
     check(CODEX, entry, Value::Null, &[])

@@ -75,6 +75,21 @@ fn a_value_that_is_real_or_replaced_or_ignored_passes() {
 }
 
 #[test]
+fn a_typed_command_fails_with_a_placeholder_too() {
+    let sandbox = stage();
+    sandbox
+        .check(&["--", "notes", "--token", "<secret>"])
+        .assert_cause(CODE)
+        .assert_says("`--token`");
+    sandbox
+        .check(&["--env", "API_KEY=your-api-key", "--", "notes"])
+        .assert_cause(CODE);
+    sandbox
+        .check(&["--", "notes", "--token", "dummy", "--root", "/srv/your-project"])
+        .assert_clean();
+}
+
+#[test]
 fn a_value_that_may_be_real_is_a_warning_and_stays_hidden() {
     let entry = r#""command": "notes", "env": {"API_KEY": "my-zebra-token"}"#;
     stage()

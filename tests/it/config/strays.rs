@@ -104,6 +104,17 @@ fn a_server_that_cannot_be_moved_safely_still_has_a_row() {
 }
 
 #[test]
+fn a_block_that_a_later_one_replaces_loses_its_servers() {
+    let sandbox = stage();
+    let text = r#"{"mcpServers": {"a": §, "b": §}, "mcpServers": {"a": §}}"#;
+    let outcome = sandbox.check_file(DESKTOP, with_entries(text));
+    assert_eq!(rows(&outcome), ["a connected", "b failed"]);
+    sandbox
+        .check(&["--config", DESKTOP, "--server", "b"])
+        .assert_cause("config-duplicate-key");
+}
+
+#[test]
 fn servers_that_are_set_aside_on_purpose_are_skipped() {
     for key in ["_mcpServers", "disabledMcpServers", "mcpServers_old"] {
         let text = format!(r#"{{"mcpServers": {{"a": §}}, "{key}": {{"b": §}}}}"#);
