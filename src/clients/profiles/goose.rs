@@ -55,6 +55,13 @@ pub(crate) static PROFILE: Profile = Profile {
             has_keyring: true,
             ..Variables::NONE
         },
+        filters: Filters {
+            tools: &[ToolFilter::field(
+                "available_tools",
+                ToolFilterKind::IncludeUnlessEmpty,
+            )],
+            ..Filters::NONE
+        },
         ..Dialect::PLAIN
     },
     launcher: Launcher {

@@ -209,6 +209,14 @@ const OWN: Dialect = Dialect {
         confirmed: true,
         ..Variables::NONE
     },
+    filters: Filters {
+        in_files: "settings",
+        servers: &[ServerFilter {
+            path: &["chat.mcp.access"],
+            kind: ServerFilterKind::Off("none"),
+        }],
+        tools: &[],
+    },
     ..Dialect::PLAIN
 };
 

@@ -34,7 +34,11 @@ impl<'a> Bracketed<'a> {
         let (inner, after) = rest.get(1..)?.split_once(closer)?;
         let before = before.trim_end_matches(opener);
         // A variable, a regular expression's group, or a closing tag.
-        if before.ends_with(['$', '?']) || before.ends_with("?P") || inner.starts_with('/') || inner.ends_with('/') {
+        if before.ends_with(['$', '?'])
+            || before.ends_with("?P")
+            || inner.starts_with('/')
+            || inner.ends_with('/')
+        {
             return None;
         }
         Some(Self {

@@ -121,12 +121,14 @@ impl Search<'_> {
         let mut blocks = blocks.filter(|member| self.file.origin.loads(&member.key));
         let Some(last) = blocks.next() else { return };
         let earlier = blocks.flat_map(|block| block.node.effective_members());
-        let lost = earlier.filter(|member| is_server(&member.node)).map(|member| Stray {
-            path: path.key(&last.key).key(&member.key),
-            member: member.clone(),
-            misplacement: Misplacement::Replaced(last.key_span.clone()),
-            parked_by: None,
-        });
+        let lost = earlier
+            .filter(|member| is_server(&member.node))
+            .map(|member| Stray {
+                path: path.key(&last.key).key(&member.key),
+                member: member.clone(),
+                misplacement: Misplacement::Replaced(last.key_span.clone()),
+                parked_by: None,
+            });
         self.found.extend(lost);
     }
 

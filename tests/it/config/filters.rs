@@ -55,6 +55,11 @@ fn a_server_that_a_list_blocks_fails_and_is_not_started() {
             json!({ "allowedMcpServers": [by_name, { "serverCommand": ["a"] }] }),
             "`serverCommand`",
         ),
+        (
+            VSCODE,
+            json!({ "chat.mcp.access": "none" }),
+            "all servers off",
+        ),
     ];
     for (file, settings, says) in cases {
         let outcome = check(file, SOUND, settings, &[]);
@@ -127,6 +132,12 @@ fn a_filter_that_leaves_no_tool_fails() {
             json!({ "permission": "deny" }),
             "`permission`",
         ),
+        (
+            GOOSE,
+            "name: notes, type: stdio, cmd: notes, args: [], enabled: true, available_tools: [gone]",
+            Value::Null,
+            "`available_tools`",
+        ),
     ];
     for (file, entry, settings, says) in cases {
         check(file, entry, settings, &[])
@@ -178,7 +189,10 @@ fn inspect_is_held_back_by_neither_a_filter_nor_a_placeholder() {
     let words = "inspect --config .codex/config.toml --server notes --method tools/call \
                  --tool-name echo --tool-arg text=hello";
     let outcome = sandbox.run(&words.split(' ').collect::<Vec<_>>());
-    assert!(outcome.status == 0 && outcome.stdout.contains("hello"), "{outcome}");
+    assert!(
+        outcome.status == 0 && outcome.stdout.contains("hello"),
+        "{outcome}"
+    );
 }
 
 #[test]

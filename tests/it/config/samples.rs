@@ -85,7 +85,14 @@ fn a_typed_command_fails_with_a_placeholder_too() {
         .check(&["--env", "API_KEY=your-api-key", "--", "notes"])
         .assert_cause(CODE);
     sandbox
-        .check(&["--", "notes", "--token", "dummy", "--root", "/srv/your-project"])
+        .check(&[
+            "--",
+            "notes",
+            "--token",
+            "dummy",
+            "--root",
+            "/srv/your-project",
+        ])
         .assert_clean();
 }
 
