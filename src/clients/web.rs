@@ -28,6 +28,8 @@ pub(crate) struct HttpLibrary {
     pub blocked_ports: &'static [u16],
     /// The content encodings that it cannot undo.
     pub unread_encodings: &'static [&'static str],
+    /// Whether it fails on a body that has been compressed twice.
+    pub inflates_once: bool,
     /// The names and values of a response's headers must come to fewer bytes.
     pub header_bytes: Option<usize>,
     /// The most headers that a response may have.
@@ -71,6 +73,7 @@ impl HttpLibrary {
         refuses_url_credentials: false,
         blocked_ports: &[],
         unread_encodings: &[],
+        inflates_once: false,
         header_bytes: None,
         header_count: None,
     };
@@ -83,12 +86,19 @@ impl HttpLibrary {
             ("accept-encoding", "gzip, deflate"),
         ],
         overrides: &["accept", "host"],
-        refused_headers: &["expect", "keep-alive", "transfer-encoding", "upgrade"],
+        refused_headers: &[
+            "content-length",
+            "expect",
+            "keep-alive",
+            "transfer-encoding",
+            "upgrade",
+        ],
         skips_invalid_headers: false,
         needs_latin1: true,
         refuses_url_credentials: true,
         blocked_ports: FETCH_BLOCKED_PORTS,
         unread_encodings: &["zstd"],
+        inflates_once: false,
         header_bytes: Some(16 << 10),
         header_count: None,
     };
@@ -98,6 +108,7 @@ impl HttpLibrary {
         sends: &[("accept-encoding", "gzip, deflate, br")],
         overrides: &["accept"],
         needs_latin1: true,
+        inflates_once: true,
         ..Self::UNKNOWN
     };
 
@@ -105,8 +116,10 @@ impl HttpLibrary {
     pub(super) const REQWEST: Self = Self {
         sends: &[("accept-encoding", "gzip")],
         overrides: &["accept"],
+        refused_headers: &["content-length"],
         skips_invalid_headers: true,
         unread_encodings: &["br", "deflate", "x-gzip"],
+        inflates_once: true,
         header_count: Some(100),
         ..Self::UNKNOWN
     };

@@ -105,10 +105,12 @@ async fn send(
         300..400 => header(&response.headers, "location"),
         _ => None,
     };
-    let json = serde_json::from_slice(&response.body).ok();
+    let body = String::from_utf8_lossy(&response.body).into_owned();
+    // `fetch` passes over a byte order mark, which a file saved on Windows may have.
+    let json = serde_json::from_str(body.trim_start_matches('\u{feff}')).ok();
     FetchOutcome::Answered(Box::new(MetadataReply {
         status: response.status,
-        body: String::from_utf8_lossy(&response.body).into_owned(),
+        body,
         json: json.filter(Value::is_object).unwrap_or_default(),
         location: location.and_then(|location| url.join(location).ok()),
     }))

@@ -74,8 +74,9 @@ impl<'a> FailedExchange<'a> {
         conversation: &'a Conversation<'a>,
         exchange: &'a Exchange<'a>,
     ) -> Option<Self> {
-        let is_needed =
-            [mcp::INITIALIZED, mcp::TOOLS_LIST, mcp::TOOLS_CALL].contains(&exchange.method());
+        let is_needed = [mcp::INITIALIZED, mcp::TOOLS_LIST, mcp::TOOLS_CALL]
+            .contains(&exchange.method())
+            || exchange.status() == Some(429);
         if exchange.result().is_some() || !(is_needed || is_handshake(exchange)) {
             return None;
         }

@@ -21,17 +21,11 @@ impl Observations<'_> {
         (left < FEW_REQUESTS).then_some(left)
     }
 
-    /// Whether a check sent `exchange` to connect or to list once more, when a client would have
-    /// had its tools already.
+    /// Whether a check sent `exchange` to connect or to list, when it had a whole list already.
     pub(crate) fn is_repetition(&self, exchange: &Exchange) -> bool {
-        let connecting = [
-            mcp::INITIALIZE,
-            mcp::INITIALIZED,
-            mcp::DISCOVER,
-            mcp::TOOLS_LIST,
-        ];
+        let connecting = [mcp::INITIALIZE, mcp::INITIALIZED, mcp::DISCOVER];
         exchange.run.sender == Sender::Mcptriage
-            && connecting.contains(&exchange.method())
+            && (connecting.contains(&exchange.method()) || is_list(exchange))
             && self
                 .exchanges()
                 .take_while(|earlier| !std::ptr::eq(earlier.request, exchange.request))
@@ -39,8 +33,12 @@ impl Observations<'_> {
     }
 }
 
-fn ends_a_list(exchange: &Exchange) -> bool {
+fn is_list(exchange: &Exchange) -> bool {
     exchange.method().ends_with("/list")
+}
+
+fn ends_a_list(exchange: &Exchange) -> bool {
+    is_list(exchange)
         && exchange
             .result()
             .is_some_and(|page| page["nextCursor"].is_null())

@@ -171,7 +171,17 @@ const OPEN_ID: Shape = extend(
         optional("op_policy_uri", URL.read_by(THOROUGH)),
         optional("op_tos_uri", URL.read_by(THOROUGH)),
         optional("revocation_endpoint", URL.read_by(PYTHON)),
+        list("revocation_endpoint_auth_methods_supported", PYTHON),
+        list(
+            "revocation_endpoint_auth_signing_alg_values_supported",
+            PYTHON,
+        ),
         optional("introspection_endpoint", URL.read_by(PYTHON)),
+        list("introspection_endpoint_auth_methods_supported", PYTHON),
+        list(
+            "introspection_endpoint_auth_signing_alg_values_supported",
+            PYTHON,
+        ),
     ],
 );
 

@@ -218,3 +218,17 @@ fn a_catch_all_route_hides_the_openid_configuration() {
         .assert_cause("oauth-metadata-missing")
         .assert_says("a web page");
 }
+
+#[test]
+fn metadata_may_begin_with_a_byte_order_mark() {
+    let site = site::start(|asked| {
+        let origin = &asked.origin;
+        let document = json!({
+            "resource": format!("{origin}/mcp"),
+            "authorization_servers": [format!("{origin}/id")],
+        });
+        let body = format!("\u{feff}{document}");
+        (asked.path == RESOURCE_METADATA).then(|| Reply::bytes(200, "application/json", body))
+    });
+    assert_eq!(check(&site, "", &[]).codes(), ["login-required"]);
+}

@@ -51,12 +51,11 @@ fn accepts_gzip(asked: &Asked) -> bool {
 
 #[test]
 fn what_clients_inflate_is_read() {
-    let cases: [(&str, Encode); 6] = [
+    let cases: [(&str, Encode); 5] = [
         ("gzip", gzip),
         ("GZIP", |bytes| [gzip(bytes), b"\n".to_vec()].concat()),
         ("deflate", zlib),
         ("deflate", raw_deflate),
-        ("deflate, gzip", |bytes| gzip(&zlib(bytes))),
         ("utf-8", <[u8]>::to_vec),
     ];
     for (label, encode) in cases {
@@ -75,6 +74,13 @@ fn a_forced_encoding_fails_only_a_client_that_cannot_read_it() {
     check_at(&mock, "/mcp", &["--client", "codex"]).assert_cause("compression-forced");
     check_at(&mock, "/mcp", &["--client", "opencode"]).assert_clean();
     check(&[], |asked| encoded(asked, "zstd", <[u8]>::to_vec)).assert_cause("compression-forced");
+}
+
+#[test]
+fn only_node_reads_a_body_that_is_compressed_twice() {
+    let mock = Mock::start(|asked| encoded(asked, "deflate, gzip", |bytes| gzip(&zlib(bytes))));
+    check_at(&mock, "/mcp", &["--client", "opencode"]).assert_cause("compression-forced");
+    check_at(&mock, "/mcp", &["--client", "gemini-cli"]).assert_verdict("connected");
 }
 
 #[test]

@@ -5,16 +5,17 @@ use super::{
     library::if_refused,
 };
 use crate::{
+    base::Layer,
     evidence::{
         Exchange, Sender,
         http::{ConnectionFault, EncodingFault, Trace, encodings},
     },
-    rules::{Finding, Findings, View},
+    rules::{Attempt, Finding, Findings, View},
     target::{Change, RemoteChange},
 };
 
 rules! {
-    /// The response is compressed in a way that the request did not ask for.
+    /// The response is compressed in a way that the request did not ask for, or more than once.
     ///
     /// Every client that was tried reads `gzip` all the same, and some do not read `br`, `deflate`
     /// or `zstd`. A check cannot read `zstd`. Make the server or the proxy respect
@@ -46,30 +47,37 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     found.extend(answered.find_map(|exchange| forced(view, exchange)));
 }
 
-/// `finding` with `fix`, and with a header that spares the client meanwhile if the request had
-/// asked for compression.
-pub(super) fn with_way_round(finding: Finding, fix: &str, trace: &Trace) -> Finding {
-    let has_asked = trace
-        .sent_header("accept-encoding")
-        .is_some_and(|accepted| accepted != "identity");
-    if !has_asked {
+/// The trial that asks for no compression, if the request of `trace` asked for some.
+pub(super) fn without_compression(view: &View, trace: &Trace) -> Attempt {
+    let accepted = trace.sent_header("accept-encoding");
+    let change = accepted
+        .filter(|accepted| *accepted != "identity")
+        .map(|_| {
+            Change::Remote(RemoteChange::Header {
+                name: "Accept-Encoding".to_owned(),
+                value: "identity".to_owned(),
+            })
+        });
+    view.attempt(change, Layer::Transport)
+}
+
+/// `finding` with `fix`, and with the header that spares the client meanwhile, if that may help.
+pub(super) fn with_way_round(finding: Finding, fix: &str, attempt: Attempt) -> Finding {
+    let Some(change) = attempt.change() else {
         return finding.fix(fix);
-    }
-    let change = RemoteChange::Header {
-        name: "Accept-Encoding".to_owned(),
-        value: "identity".to_owned(),
     };
     finding
         .fix(format!(
             "{fix}. Until then, give the client the header `Accept-Encoding: identity`"
         ))
-        .change(Change::Remote(change))
+        .change(change)
 }
 
 fn unreadable(failed: &HttpFailure) -> Option<Finding> {
     let ConnectionFault::Encoding(fault) = failed.fault()? else {
         return None;
     };
+    let attempt = without_compression(failed.view, &failed.trace);
     let finding = match fault {
         EncodingFault::NotAsLabelled(name) => {
             let finding = ENCODING_MISMATCH.error(format!(
@@ -77,7 +85,7 @@ fn unreadable(failed: &HttpFailure) -> Option<Finding> {
                  clients cannot read it"
             ));
             let fix = "Remove `Content-Encoding` where the server or a proxy sends the body plain";
-            with_way_round(finding, fix, &failed.trace)
+            with_way_round(finding, fix, attempt)
         }
         EncodingFault::Unlabelled => {
             let finding = ENCODING_MISMATCH.error(
@@ -85,7 +93,7 @@ fn unreadable(failed: &HttpFailure) -> Option<Finding> {
                  clients cannot read it",
             );
             let fix = "Compress it once, and make any proxy pass `Content-Encoding` on";
-            with_way_round(finding, fix, &failed.trace)
+            with_way_round(finding, fix, attempt)
         }
         EncodingFault::Unsupported(name) => COMPRESSION_FORCED
             .error(format!(
@@ -103,7 +111,11 @@ fn forced(view: &View, exchange: &Exchange) -> Option<Finding> {
     }
     let trace = Trace::new(exchange.http());
     let accepted = trace.sent_header("accept-encoding")?;
-    let name = encodings(trace.headers?)
+    let applied = encodings(trace.headers?);
+    if applied.len() > 1 {
+        return stacked(view, &applied);
+    }
+    let name = applied
         .into_iter()
         .find(|name| !accepted.contains(name) && !accepted.contains('*'))?;
     let unasked = format!("the response is compressed with `{name}`, which was not asked for");
@@ -119,4 +131,18 @@ fn forced(view: &View, exchange: &Exchange) -> Option<Finding> {
         exchange.method()
     );
     Some(finding.evidence(line).fix(RESPECT_THE_REQUEST))
+}
+
+fn stacked(view: &View, applied: &[&str]) -> Option<Finding> {
+    let finding = if_refused(
+        &COMPRESSION_FORCED,
+        view,
+        |library| library.inflates_once,
+        |who| format!("the response is compressed more than once, which {who} cannot read"),
+    )?;
+    Some(
+        finding
+            .evidence(format!("Content-Encoding: {}", applied.join(", ")))
+            .fix("Compress in the server or in its proxy, not in both"),
+    )
 }

@@ -92,7 +92,7 @@ fn refused_post(failed: &HttpFailure) -> Option<Finding> {
             )
         }
         EventStream::HeldBack => (
-            held_back(&get, &failed.trace, "its `endpoint` event"),
+            held_back(failed, &get, "its `endpoint` event"),
             format!("{}, and no event", outcome(&get)),
         ),
     };
@@ -127,11 +127,7 @@ fn no_endpoint(failed: &HttpFailure) -> Option<Finding> {
     if !is_quiet {
         return None;
     }
-    Some(held_back(
-        &failed.trace,
-        &failed.trace,
-        "its `endpoint` event",
-    ))
+    Some(held_back(failed, &failed.trace, "its `endpoint` event"))
 }
 
 fn foreign_endpoint(failed: &HttpFailure, endpoint: &str) -> Finding {
@@ -160,7 +156,7 @@ fn posted(failed: &HttpFailure) -> Option<Finding> {
     let is_swallowed =
         failed.trace.is_success() && failed.exchange.gave_up().is_some() && failed.is_handshake();
     if is_swallowed && gateway_name(&failed.trace).is_some() {
-        return Some(held_back(&failed.trace, &failed.trace, "the reply"));
+        return Some(held_back(failed, &failed.trace, "the reply"));
     }
     None
 }
