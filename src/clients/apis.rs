@@ -108,6 +108,14 @@ pub(crate) static TYPESCRIPT_SDK: Consumer = Consumer {
             ),
         ),
         (
+            schema::IssueKind::OutputKeywordUnsupported,
+            Reaction::new(
+                LimitEffect::Fails,
+                Basis::Documented,
+                "1.x refuses the whole list, and 2.x every call of the tool",
+            ),
+        ),
+        (
             schema::IssueKind::PatternInvalid,
             Reaction::new(
                 LimitEffect::Uncallable,

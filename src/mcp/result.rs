@@ -15,8 +15,8 @@ pub(crate) enum Half {
 
 /// Whether this is the answer, and not a request for input or the handle of a task.
 pub(crate) fn is_final(result: &Value) -> bool {
-    result
-        .get("resultType")
+    result["resultType"]
+        .as_str()
         .is_none_or(|kind| kind == "complete")
         && !is_legacy_task(result)
 }

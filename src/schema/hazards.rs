@@ -40,6 +40,28 @@ pub(crate) fn of_keyword(keyword: &str, value: &Value, path: &Path, notes: &mut 
     }
 }
 
+/// The hazards of a subschema that clients compile, to validate results with it.
+pub(crate) fn of_compiled(schema: &Value, path: &Path, notes: &mut Notes) {
+    if notes.side != SchemaSide::Output {
+        return;
+    }
+    for (keyword, value) in members(schema) {
+        let (what, advice) = match keyword.as_str() {
+            "id" => ("has the keyword `id`", "Remove `id`, or rename it to `$id`"),
+            "nullable" if schema.get("type").is_none() => (
+                "has `nullable`, but no `type`",
+                "Replace `nullable` with an `anyOf` that includes `{\"type\": \"null\"}`",
+            ),
+            "enum" if value.as_array().is_some_and(Vec::is_empty) => {
+                ("has an empty `enum`", "Remove `enum` when it has no values")
+            }
+            _ => continue,
+        };
+        let kind = IssueKind::OutputKeywordUnsupported;
+        notes.advise(kind, path, what, Some(advice.to_owned()));
+    }
+}
+
 /// The hazards of a subschema whose `type` is `types`. One that `is_inline` is not inside a
 /// definition.
 pub(crate) fn of_array(
@@ -74,6 +96,9 @@ pub(crate) fn of_root(refs: &Refs, path: &Path, notes: &mut Notes) {
         match (keyword.as_str(), value) {
             ("$schema", Value::String(uri)) => match SchemaDialect::declared(refs.root) {
                 None => notes.add(IssueKind::UnknownDialect, &here, format_args!("is `{uri}`")),
+                Some(SchemaDialect::Draft4) if !is_input => {
+                    notes.add(IssueKind::UnknownDialect, &here, format_args!("is `{uri}`"));
+                }
                 Some(dialect) if dialect == SchemaDialect::Draft2020 || is_input => {}
                 Some(_) => notes.add(IssueKind::OutputDialect, &here, format_args!("is `{uri}`")),
             },
@@ -171,7 +196,11 @@ fn of_pattern(pattern: &str, path: &Path, notes: &mut Notes) {
     };
     let (kind, why) = match first_quirk(pattern) {
         _ if !jsonschema::formats::is_valid_regex(pattern) => {
-            (invalid, "is not a JavaScript regular expression".to_owned())
+            if notes.side == SchemaSide::Output && is_broken_everywhere(pattern) {
+                (IssueKind::Invalid, "is not a regular expression".to_owned())
+            } else {
+                (invalid, "is not a JavaScript regular expression".to_owned())
+            }
         }
         Some(PatternQuirk::NeedlessEscape(escaped)) => (
             invalid,
@@ -189,6 +218,12 @@ fn of_pattern(pattern: &str, path: &Path, notes: &mut Notes) {
         None => return,
     };
     notes.add(kind, path, format_args!("{why}: `{pattern}`"));
+}
+
+/// Whether it is wrong in the syntax that all engines share, as the glob `*.txt` is.
+fn is_broken_everywhere(pattern: &str) -> bool {
+    let has_dialect = pattern.contains("(?") || pattern.contains(['\\', '{', '}']);
+    !has_dialect && regex_lite::Regex::new(pattern).is_err()
 }
 
 enum PatternQuirk {

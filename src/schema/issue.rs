@@ -52,6 +52,8 @@ pub(crate) enum IssueKind {
     OutputDialect,
     /// `outputSchema` describes something other than an object, which only the modern era allows.
     OutputNotObject,
+    /// A keyword in `outputSchema` that the TypeScript SDKs' validator, Ajv, cannot compile.
+    OutputKeywordUnsupported,
     /// A pattern in `outputSchema` that JavaScript cannot compile.
     OutputPatternInvalid,
     OutsideOpenApi,

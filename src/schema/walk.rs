@@ -110,6 +110,7 @@ impl<'a> Walk<'a, '_, '_> {
             place.base = schema;
             self.has_resources = true;
         }
+        hazards::of_compiled(schema, path, self.notes);
         for (keyword, value) in keywords {
             let here = path.member(keyword);
             match (keyword.as_str(), value) {

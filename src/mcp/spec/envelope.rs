@@ -17,8 +17,12 @@ pub(crate) fn of_response(response: &Message, era: Era) -> Breaches {
 
 const VERSION: Member = required("jsonrpc", word(&["2.0"]));
 const ANY_ID: Member = optional("id", ANY);
-/// Only as `null` can it get this far.
-const LEFT_OUT: Shape = scalar("left out", |_| false);
+const NO_METHOD: Member = left_out("method");
+
+/// A member that makes it another kind of message. Only Python overlooks one that is `null`.
+const fn left_out(name: &'static str) -> Member {
+    optional(name, scalar("left out", |_| false)).null_refused_by(Sdks::ALL.without(Sdks::PYTHON))
+}
 
 const SUCCESS: Shape = closed(
     Sdks::TYPESCRIPT,
@@ -26,7 +30,8 @@ const SUCCESS: Shape = closed(
         VERSION,
         ANY_ID,
         required("result", ANY),
-        optional("error", LEFT_OUT),
+        left_out("error"),
+        NO_METHOD,
     ],
 );
 
@@ -36,7 +41,8 @@ const FAILURE: Shape = closed(
         VERSION,
         ANY_ID,
         required("error", ERROR),
-        optional("result", LEFT_OUT),
+        left_out("result"),
+        NO_METHOD,
     ],
 );
 

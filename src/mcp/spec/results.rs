@@ -92,24 +92,34 @@ const MODERN: Shape = object(&[optional(
 )]);
 
 const RESULT_TYPE: Shape = word(&["complete"]);
-const TTL: Shape = INTEGER.demanding(&[not_negative(Sdks::TYPESCRIPT)]);
+const TTL: Shape = INTEGER.demanding(&[
+    not_negative(Sdks::TYPESCRIPT),
+    Demand {
+        by: Sdks::TYPESCRIPT,
+        wanted: "below 2^53, the limit of JavaScript's whole numbers",
+        test: |ttl| ttl.as_f64().is_some_and(|ttl| ttl < 2_f64.powi(53)),
+    },
+]);
 const SCOPE: Shape = word(&["private", "public"]);
 
-const COMPLETE: Shape = object(&[required(
+const COMPLETE: Shape = object(&[new_in_era(
     "resultType",
     RESULT_TYPE.tolerating(&[(Sdks::PYTHON.and(Sdks::RUST), Value::is_string)]),
-)
-.defaulted_by(Sdks::RUST)]);
+)]);
 
-const CACHEABLE: Shape = object(&[
-    required("ttlMs", TTL).defaulted_by(Sdks::RUST),
-    required("cacheScope", SCOPE).defaulted_by(Sdks::RUST),
-]);
+const CACHEABLE: Shape = object(&[new_in_era("ttlMs", TTL), new_in_era("cacheScope", SCOPE)]);
 
 const CACHEABLE_READ: Shape = object(&[
-    required("ttlMs", TTL).defaulted_by(Sdks::PYTHON.and(Sdks::RUST)),
-    required("cacheScope", SCOPE).defaulted_by(Sdks::PYTHON.and(Sdks::RUST)),
+    new_in_era("ttlMs", TTL).defaulted_by(Sdks::PYTHON.and(Sdks::RUST)),
+    new_in_era("cacheScope", SCOPE).defaulted_by(Sdks::PYTHON.and(Sdks::RUST)),
 ]);
+
+/// Rust reads both eras with one type, in which such a member is optional.
+const fn new_in_era(name: &'static str, shape: Shape) -> Member {
+    required(name, shape)
+        .defaulted_by(Sdks::RUST)
+        .null_refused_by(Sdks::ALL.without(Sdks::RUST))
+}
 
 /// The SDKs are lax about the first reply, since a refusal would send them back to `initialize`.
 const DISCOVERY: Shape = object(&[
@@ -118,7 +128,7 @@ const DISCOVERY: Shape = object(&[
         RESULT_TYPE.tolerating(&[(Sdks::ALL, Value::is_string)]),
     )
     .defaulted_by(Sdks::PYTHON),
-    required("ttlMs", TTL).defaulted_by(Sdks::PYTHON),
+    required("ttlMs", INTEGER.demanding(&[not_negative(Sdks::RUST)])).defaulted_by(Sdks::PYTHON),
     required("cacheScope", SCOPE).defaulted_by(Sdks::PYTHON),
 ])
 .read_by(Sdks::PYTHON.and(Sdks::RUST));

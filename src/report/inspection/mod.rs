@@ -14,7 +14,7 @@ use serde_json::{Map, Value, json};
 use self::shape::shape;
 use crate::{
     evidence::{Event, Exchange, Handshake},
-    mcp::{self, Era, Message, Sdk},
+    mcp::{self, Era, Sdk, spec},
     redact::Redactor,
     rules::View,
 };
@@ -57,19 +57,29 @@ pub(crate) fn result(view: &View, method: &str) -> Option<Value> {
     Some(Value::Object(result))
 }
 
-/// Whether the Inspector, which is built on the TypeScript SDK 2.x, would throw on a result of
-/// `method`.
+/// Whether the Inspector, which is built on the TypeScript SDK 2.x, would throw or time out on its
+/// way to the result of `method`.
 pub(crate) fn is_refused(view: &View, method: &str) -> bool {
     let conversation = view.ordinary().next_back();
-    let mut exchanges = conversation.into_iter().flat_map(|it| it.of(method));
-    exchanges.any(|exchange| {
-        let era = exchange.request.era();
-        let tools = exchange.reply.map(Message::tools).unwrap_or_default();
-        let breaches = exchange.breaches();
-        (tools.iter().flat_map(|tool| tool.breaches(era)))
-            .chain(breaches.iter())
-            .any(|breach| breach.refused_by.contains(Sdk::TypeScript2))
-    })
+    let exchanges = conversation.into_iter().flat_map(|it| &it.exchanges);
+    exchanges
+        .filter(|exchange| {
+            let on_the_way = [method, exchange.request.era().handshake(), mcp::TOOLS_LIST];
+            exchange.result().is_some() && on_the_way.contains(&exchange.method())
+        })
+        .any(has_refused_reply)
+}
+
+fn has_refused_reply(exchange: &Exchange) -> bool {
+    let Some(reply) = exchange.reply else {
+        return false;
+    };
+    let era = exchange.request.era();
+    let (envelope, result) = (spec::of_response(reply, era), exchange.breaches());
+    let tools = reply.tools().iter().flat_map(|tool| tool.breaches(era));
+    let mut breaches = envelope.iter().chain(result.iter()).chain(tools);
+    !reply.answers(exchange.request)
+        || breaches.any(|breach| breach.refused_by.contains(Sdk::TypeScript2))
 }
 
 fn handshake_result(handshake: &Handshake) -> Option<Value> {

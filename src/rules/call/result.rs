@@ -5,7 +5,10 @@ use std::collections::{BTreeSet, HashSet};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{expectation, is_recorded, judged, revision_of, texts, tool_name, with_revision};
+use super::{
+    expectation, failure::TASK_REQUIRED, is_recorded, judged, revision_of, texts, tool_name,
+    with_revision,
+};
 use crate::{
     base::wording::{closest, duration, list},
     clients::{
@@ -17,11 +20,12 @@ use crate::{
         summary::{CHECKED, Checked, shape},
     },
     mcp::{
-        ECHO_MARKER, Expectation, Revision,
+        ECHO_MARKER, Era, Expectation, Revision, Sdks,
         result::{self, Half},
     },
     rules::{
-        Finding, Findings, View,
+        Finding, Findings, Severity, View,
+        protocol::refusal,
         tools::{client_of, describe_limit, examples},
     },
 };
@@ -95,9 +99,13 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     for (call, result) in successes(view) {
         let tool = tool_name(call);
         let checked = checked(view, call, result);
-        let error = unfit(tool, &checked).or_else(|| unexpected(call, result));
+        let unfit = unfit(view, call, &checked);
+        let is_refused = unfit.as_ref().is_some_and(Finding::is_cause);
+        let missed = || unexpected(call, result).or_else(|| half_empty(tool, result, &checked));
         let findings = [
-            error.or_else(|| half_empty(tool, result, &checked)),
+            unfit,
+            if is_refused { None } else { missed() },
+            only_as_task(view, call),
             too_large(view, tool, &checked),
             unflagged(tool, &checked),
             slow(view, call),
@@ -159,21 +167,48 @@ fn successes<'a, 'v>(view: &'v View<'a>) -> impl Iterator<Item = (&'v Exchange<'
     answered.filter(|(_, result)| result::is_success(result))
 }
 
-fn unfit(tool: &str, checked: &Checked) -> Option<Finding> {
+fn unfit(view: &View, call: &Exchange, checked: &Checked) -> Option<Finding> {
     let errors = checked.validation_errors.as_ref()?;
     if errors.is_empty() {
         return None;
     }
+    let panel = Sdks::panel(call.request.era());
+    // The Rust SDK does not validate results.
+    let severity = refusal::severity(view, Sdks::ALL.without(Sdks::RUST), panel);
+    let who = if severity == Severity::Error {
+        "clients"
+    } else {
+        "other clients"
+    };
     let message = format!(
-        "the result of `{tool}` does not fit its `outputSchema`, so clients report the call as \
-         failed"
+        "the result of `{}` does not fit its `outputSchema`, so {who} report the call as failed",
+        tool_name(call)
     );
     let finding = OUTPUT_SCHEMA_MISMATCH
-        .error(message)
+        .finding(severity, message)
         .evidence_lines(examples(errors.iter().cloned()));
     Some(finding.fix(
         "Return `structuredContent` that fits the schema, or correct or remove `outputSchema`",
     ))
+}
+
+/// The TypeScript SDK 1.x takes a tool at its word, and never sends the plain call that worked here.
+fn only_as_task(view: &View, call: &Exchange) -> Option<Finding> {
+    let tool = view.tool(tool_name(call))?;
+    if is_recorded(view) || call.request.era() != Era::Legacy || !tool.needs_task() {
+        return None;
+    }
+    let refusers = Sdks::TYPESCRIPT_1;
+    let severity = refusal::severity(view, refusers, Sdks::panel(Era::Legacy));
+    let message = format!(
+        "`{}` answers a plain call, but says that it runs only as a task",
+        tool.name()
+    );
+    let finding = TASK_REQUIRED
+        .finding(severity, message)
+        .evidence("its `execution.taskSupport` is \"required\"")
+        .evidence(refusal::describe(view, refusers));
+    Some(finding.fix("Change `taskSupport` to \"optional\""))
 }
 
 /// How a successful result misses the expectation of its call, if it does.

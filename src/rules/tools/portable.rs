@@ -57,6 +57,15 @@ rules! {
         spec!("basic#json-schema-usage"),
         owner: Server;
 
+    /// The TypeScript SDKs compile each `outputSchema` with Ajv, which refuses `id`, an empty
+    /// `enum`, and OpenAPI's `nullable` in a schema with no `type`. Version 1.x then refuses the
+    /// whole list, and 2.x every call of that tool.
+    ///
+    /// Remove the keyword. For a value that may be null, use `anyOf` with `{"type": "null"}`.
+    OUTPUT_SCHEMA_UNSUPPORTED = "output-schema-unsupported", Tools,
+        "An `outputSchema` does not compile everywhere", "https://ajv.js.org/json-schema.html",
+        owner: Server;
+
     /// The Anthropic API takes parameter names of 1 to 64 letters, digits, `_`, `.` and `-`. Names
     /// such as `filter[name]` or `$top` make it refuse every request, and Claude Code leaves the
     /// tool out.
@@ -106,7 +115,12 @@ rules! {
 }
 
 /// Each rule, what a tool that meets it has, and the fix.
-static WORDING: [(&Rule, &str, &str); 10] = [
+static WORDING: [(&Rule, &str, &str); 11] = [
+    (
+        &OUTPUT_SCHEMA_UNSUPPORTED,
+        "an `outputSchema` that not every validator compiles",
+        "Remove that keyword",
+    ),
     (
         &ARRAY_WITHOUT_ITEMS,
         "an array with no `items`",
@@ -207,6 +221,7 @@ fn rule_for(kind: IssueKind) -> Option<&'static Rule> {
         IssueKind::BooleanProperty => &BOOLEAN_SCHEMA,
         IssueKind::TupleItems | IssueKind::BooleanBound => &SCHEMA_OLD_DRAFT,
         IssueKind::OutputDialect | IssueKind::UnknownDialect => &SCHEMA_DIALECT,
+        IssueKind::OutputKeywordUnsupported => &OUTPUT_SCHEMA_UNSUPPORTED,
         IssueKind::PropertyName => &PROPERTY_NAME_CHARACTERS,
         IssueKind::PatternInvalid
         | IssueKind::OutputPatternInvalid

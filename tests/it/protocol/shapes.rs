@@ -97,6 +97,56 @@ fn what_some_refuse_is_a_warning_and_the_check_goes_on() {
 }
 
 #[test]
+fn with_a_client_its_own_sdk_decides() {
+    let check = |members, client| check_puppet(with_tool(members), &["--client", client]);
+    check(json!({"title": null}), "gemini-cli")
+        .assert_cause("tool-malformed")
+        .assert_says("and so by Gemini CLI");
+    assert_warns(&check(json!({"title": null}), "codex"), "tool-malformed")
+        .assert_says("but not by Codex");
+    check(json!({"annotations": {"readOnlyHint": "true"}}), "codex").assert_cause("tool-malformed");
+}
+
+#[test]
+fn a_client_that_does_not_validate_results_gets_a_warning() {
+    let script = with_tool(json!({"outputSchema": {"type": "object", "required": ["port"]}}));
+    let call = |client| check_puppet(script.clone(), &["--call", "tide", "--client", client]);
+    call("claude-code").assert_cause("output-schema-mismatch");
+    assert_warns(&call("codex"), "output-schema-mismatch").assert_verdict("called");
+}
+
+#[test]
+fn an_output_schema_must_compile() {
+    let check = |port| {
+        let schema = json!({"type": "object", "properties": {"id": port}});
+        check_puppet(with_tool(json!({"outputSchema": schema})), &[])
+    };
+    for port in [
+        json!({"nullable": true}),
+        json!({"enum": []}),
+        json!({"id": "a"}),
+    ] {
+        assert_warns(&check(port), "output-schema-unsupported").assert_says("TypeScript");
+    }
+    check(json!({"pattern": "*.txt"})).assert_cause("schema-invalid");
+    assert_warns(
+        &check(json!({"pattern": "(?P<a>x)"})),
+        "pattern-not-portable",
+    );
+    check(json!({"type": "string", "nullable": true, "pattern": "^a"})).assert_clean();
+}
+
+#[test]
+fn a_tool_that_needs_no_task_should_not_say_so() {
+    let call = |support| {
+        let script = with_tool(json!({"execution": {"taskSupport": support}}));
+        check_puppet(script, &["--call", "tide"])
+    };
+    assert_warns(&call("required"), "task-required").assert_says("TypeScript 1.x");
+    call("optional").assert_clean();
+}
+
+#[test]
 fn breaches_that_different_sdks_refuse_add_up() {
     let link = json!({"type": "resource_link", "uri": "a:b", "name": "b", "size": 1.5,
         "title": null});
@@ -201,15 +251,18 @@ fn a_recorded_read_that_failed_is_reported() {
 
 #[test]
 fn inspect_fails_where_the_inspector_would_throw() {
-    let status = |mime_type: Value| {
+    let status = |mime_type: Value, envelope: Value| {
         let contents = json!([{"uri": "a:b", "text": "Hello", "mimeType": mime_type}]);
-        let on = json!({"resources/read": [{"result": {"contents": contents}}]});
+        let actions = json!([{"result": {"contents": contents}}, {"patch": envelope}]);
+        let script = json!({"eras": ["legacy"], "on": {"resources/read": actions}});
         let sandbox = Sandbox::new();
-        let [program, script] = sandbox.puppet("puppet", json!({"eras": ["legacy"], "on": on}));
-        let read = ["--method", "resources/read", "--uri", "a:b"];
+        let [program, script] = sandbox.puppet("puppet", script);
         let target = ["inspect", program.as_str(), script.as_str()];
+        let read = ["--method", "resources/read", "--uri", "a:b"];
         sandbox.run(&[target.as_slice(), &read].concat()).status
     };
-    assert_eq!(status(json!("text/plain")), 0);
-    assert_eq!(status(Value::Null), 1);
+    assert_eq!(status(json!("text/plain"), json!({})), 0);
+    assert_eq!(status(Value::Null, json!({})), 1);
+    assert_eq!(status(json!("text/plain"), json!({"jsonrpc": "1.0"})), 1);
+    assert_eq!(status(json!("text/plain"), json!({"id": 77})), 1);
 }
