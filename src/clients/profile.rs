@@ -62,6 +62,8 @@ pub(crate) enum Quirk {
     NeedsStatus202,
     /// Of a result that has both halves, the model gets only this one.
     ShowsOnly(Half),
+    /// As it quits, it sends SIGTERM to every process below a server before it closes stdin.
+    SignalsFirst,
 }
 
 /// How a client starts a stdio server.
@@ -82,8 +84,6 @@ pub(crate) struct Launcher {
     pub start_limit: Option<Duration>,
     /// A variable that replaces `start_limit`, in milliseconds.
     pub start_limit_variable: Option<&'static str>,
-    /// Where it logs a server's launches. `{server}` stands for the entry's name.
-    pub logs: &'static [Place],
     /// What its maker has not confirmed, and is therefore assumed.
     pub assumed: Option<&'static str>,
 }
@@ -142,7 +142,6 @@ impl Launcher {
         folder: Folder::Project,
         start_limit: None,
         start_limit_variable: None,
-        logs: &[],
         assumed: None,
     };
 

@@ -62,10 +62,10 @@ pub(crate) enum EntryStatus {
 #[derive(Clone, Debug)]
 pub(crate) struct LastLaunch {
     pub log: PathBuf,
-    pub time: Option<String>,
     /// The `PATH` that it gave the server.
     pub path: Option<String>,
-    pub failure: Option<String>,
+    /// The program that it did not find, if that is all that `path` is deduced from.
+    pub lacks: Option<String>,
 }
 
 impl ConfigFacts {

@@ -16,7 +16,7 @@ pub(crate) use self::resolver::Resolution;
 use crate::{
     base::Layer,
     diagnosis::acceptance::AcceptanceCondition,
-    evidence::Event,
+    evidence::{Event, Note},
     policy::Mode,
     rules::{self, Finding, Investigation, Severity, View, privacy::logs::SECRET_IN_LOGS},
     target::Endpoint,
@@ -103,7 +103,11 @@ impl Diagnosis {
 }
 
 fn is_only_listed(view: &View) -> bool {
-    view.options.mode == Mode::Check && matches!(view.target.endpoint, Endpoint::Absent)
+    let mut events = view.runs.iter().flat_map(|run| run.iter());
+    match view.options.mode {
+        Mode::Check => matches!(view.target.endpoint, Endpoint::Absent),
+        _ => events.any(|event| matches!(event, Event::Noted(Note::SwitchedOff(_)))),
+    }
 }
 
 /// What is left of the rules' findings, less what the user chose to ignore.

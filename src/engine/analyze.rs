@@ -1,11 +1,6 @@
 //! From a recording, a client's log or pasted stderr to one investigation for each server in it.
 
-use std::{
-    io::{BufReader, Read},
-    path::Path,
-};
-
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use std::{io::Read, path::Path};
 
 use crate::{
     base::{Host, files, wording},
@@ -15,8 +10,6 @@ use crate::{
     recording::{self, ReadError, Starts},
     rules::{Investigation, View},
 };
-
-const BUFFER_BYTES: usize = 64 << 10;
 
 pub(crate) enum HistoryInput<'a> {
     File(&'a Path),
@@ -79,12 +72,8 @@ fn decode(
     file: Option<&Path>,
     starts: Starts,
 ) -> Result<Vec<Evidence>, ReadError> {
-    let text = DecodeReaderBytesBuilder::new()
-        .utf8_passthru(true)
-        .strip_bom(true)
-        .build(bytes);
     recording::read(
-        BufReader::with_capacity(BUFFER_BYTES, text),
+        recording::lines::decoded(bytes),
         file,
         &Host::current(),
         starts,

@@ -65,7 +65,8 @@ impl Inputs<'_> {
     }
 }
 
-fn certain(server: &Evidence) -> Vec<PathBuf> {
+/// The files that the entry names, and the log of its client.
+pub(super) fn certain(server: &Evidence) -> Vec<PathBuf> {
     let folder = working_directory(server);
     let mut paths = Vec::new();
     for word in given_words(server) {
@@ -161,7 +162,7 @@ fn working_directory(server: &Evidence) -> PathBuf {
 }
 
 /// What the launch's programs stand for on its `PATH`.
-fn programs(launch: &Launch) -> Vec<PathBuf> {
+pub(super) fn programs(launch: &Launch) -> Vec<PathBuf> {
     let path = launch
         .env
         .iter()

@@ -3,7 +3,9 @@
 #[cfg(test)]
 mod tests;
 
-use super::last_launch::last_launch;
+use std::sync::Arc;
+
+use super::last_launch::Logs;
 use crate::{
     base::Host,
     config::{self, Selection, facts::ConfigFacts},
@@ -20,19 +22,26 @@ pub(crate) fn load(
     options: &Options,
 ) -> Result<Vec<Investigation>, String> {
     let entries = config::load(selection, host)?;
+    let mut logs = Logs::default();
     Ok(entries
         .into_iter()
-        .map(|facts| investigation(facts, host, options.clone()))
+        .map(|facts| investigation(facts, &mut logs, host, options.clone()))
         .collect())
 }
 
-fn investigation(mut facts: ConfigFacts, host: &Host, mut options: Options) -> Investigation {
-    if let Some(entry) = &facts.entry {
-        facts.last_launch = last_launch(&facts.file.origin, entry.name(), host);
-    }
+fn investigation(
+    mut facts: ConfigFacts,
+    logs: &mut Logs,
+    host: &Host,
+    mut options: Options,
+) -> Investigation {
+    let (last_launch, client_log) = logs.look_up(&facts, host).unzip();
+    facts.last_launch = last_launch;
     // Whoever names a file has approved what is in it.
     options.allow.discovered |= facts.is_named;
     options.allow.project |= facts.is_named;
     let target = facts.target(host);
-    Investigation::new(Evidence::new(target, Some(facts)), options)
+    let mut investigation = Investigation::new(Evidence::new(target, Some(facts)), options);
+    investigation.client_log = client_log.map(Arc::new);
+    investigation
 }

@@ -23,6 +23,12 @@ pub(crate) enum Note {
     Complaint(String),
     /// The client says that it has connected.
     Connected,
+    /// A line in which the client says that it could not list the tools.
+    NoTools(String),
+    /// The client's own word for an entry that is switched off.
+    SwitchedOff(String),
+    /// The client's own word for an entry of which it does not say whether it works.
+    Untried(String),
 }
 
 /// What a tap of release 0.1.0 said of a command that it could not start. Its recordings hold no

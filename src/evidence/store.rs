@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use super::{
-    Purpose, Run,
+    History, Purpose, Run,
     conform::{self, ConformFacts, ProbeRecord},
     http::{self, HttpEvent, WebFacts},
     launch::{LaunchFacts, Obstacle, Program, Setup},
@@ -36,6 +36,7 @@ pub(crate) struct Facts {
     pub conform: ConformFacts,
     /// The URLs that a log mentions. The user may have given them, keys and all.
     pub logged_urls: Vec<String>,
+    pub history: History,
     pub runs: Vec<Run>,
 }
 
@@ -50,6 +51,7 @@ impl Evidence {
             oauth: OAuthFacts::default(),
             conform: ConformFacts::default(),
             logged_urls: Vec::new(),
+            history: History::default(),
             runs: Vec::new(),
         };
         Self {
@@ -93,6 +95,12 @@ impl Evidence {
 
     pub(crate) fn add_logged_urls(&mut self, urls: Vec<String>) {
         self.facts.logged_urls.extend(urls);
+    }
+
+    pub(crate) fn record_history(&mut self, history: History) {
+        if self.history.starts == 0 {
+            self.facts.history = history;
+        }
     }
 
     pub(crate) fn add_web_probe(&mut self, probe: http::HttpProbe, events: Vec<HttpEvent>) {

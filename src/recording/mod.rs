@@ -8,7 +8,7 @@ mod file;
 pub(crate) mod format;
 pub(crate) mod http;
 mod kind;
-mod lines;
+pub(crate) mod lines;
 pub(crate) mod logs;
 mod obstacle;
 mod reader;
@@ -72,7 +72,7 @@ pub(crate) fn read(
     starts: Starts,
 ) -> Result<Vec<Evidence>, ReadError> {
     let mut recording = reader::RecordingReader::default();
-    let mut log = logs::LogReader::new(file);
+    let mut log = logs::LogReader::new(file.and_then(logs::server_named_by).unwrap_or("server"));
     lines::for_each(input, |line| {
         if reader::version_of(line).is_some() {
             return recording.push(line);

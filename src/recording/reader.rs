@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     base::Host,
-    evidence::{Event, Evidence},
+    evidence::{Event, Evidence, History},
 };
 
 /// How many runs of each server are kept.
@@ -19,6 +19,8 @@ const RUNS: usize = 16;
 pub(crate) struct RecordingReader {
     /// Each server's runs, in the order of their starts.
     servers: BTreeMap<String, Vec<RecordedRun>>,
+    /// Each server's runs that are not kept.
+    histories: BTreeMap<String, History>,
     records: u64,
 }
 
@@ -49,18 +51,27 @@ impl RecordingReader {
         Ok(())
     }
 
-    pub(crate) fn finish(self, host: &Host, starts: Starts) -> Result<Vec<Evidence>, ReadError> {
+    pub(crate) fn finish(
+        mut self,
+        host: &Host,
+        starts: Starts,
+    ) -> Result<Vec<Evidence>, ReadError> {
         let mut all = Vec::new();
-        for runs in self.servers.into_values() {
+        for (name, runs) in self.servers {
             let total = runs.last().map_or(0, |run| run.number);
-            let attempts = attempts(runs);
+            let mut attempts = attempts(runs);
             let skipped = if starts == Starts::Latest {
                 attempts.len().saturating_sub(1)
             } else {
                 0
             };
-            for runs in attempts.into_iter().skip(skipped) {
-                all.extend(evidence(runs, total, host));
+            let mut history = self.histories.remove(&name).unwrap_or_default();
+            for run in attempts.drain(..skipped).flatten() {
+                run.retire(&mut history);
+            }
+            // What came before belongs to the first attempt that is reported.
+            for runs in attempts {
+                all.extend(evidence(runs, std::mem::take(&mut history), total, host));
             }
         }
         if all.is_empty() {
@@ -91,7 +102,8 @@ impl RecordingReader {
         if runs.len() >= RUNS
             && let Some(idlest) = (0..runs.len()).min_by_key(|index| runs[*index].last_place)
         {
-            runs.remove(idlest);
+            let history = self.histories.entry(start.name.clone()).or_default();
+            runs.remove(idlest).retire(history);
         }
         runs.push(RecordedRun::new(id, number, start, self.records));
     }
@@ -126,13 +138,19 @@ fn attempts(runs: Vec<RecordedRun>) -> Vec<Vec<RecordedRun>> {
     attempts
 }
 
-fn evidence(mut runs: Vec<RecordedRun>, total: usize, host: &Host) -> Option<Evidence> {
+fn evidence(
+    mut runs: Vec<RecordedRun>,
+    history: History,
+    total: usize,
+    host: &Host,
+) -> Option<Evidence> {
     let first = runs.first()?.number;
     let left_out = runs.iter().map(|run| run.digest.left_out()).sum();
     let last = runs.last_mut()?;
     let scope = last.scope(first, total, left_out);
     last.digest.event(None, Event::Noted(scope));
     let mut evidence = Evidence::new(last.target(host), None);
+    evidence.record_history(history);
     if let Some(obstacle) = last.obstacle.take() {
         evidence.record_program(Err(obstacle), Vec::new(), Vec::new());
     }

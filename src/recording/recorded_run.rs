@@ -13,9 +13,10 @@ use super::{
 };
 use crate::{
     base::{Host, Platform},
+    clients::{self, Quirk},
     evidence::{
-        Event, Exit, Malformed, Note, Source, SpawnError, Transport, http::HttpEvent,
-        launch::Obstacle,
+        Event, Evidence, Exit, History, Malformed, Note, Source, SpawnError, Transport,
+        http::HttpEvent, launch::Obstacle,
     },
     mcp::{self, Message},
     target::{Endpoint, Launch, Remote, Target},
@@ -56,9 +57,11 @@ impl RecordedRun {
             Transport::Stdio
         };
         let mut digest = Digest::new(Source::Recording, transport);
-        if let Ok(time) = start.time.parse::<Timestamp>().and_then(TryInto::try_into) {
-            digest.run.started = time;
-        }
+        digest.run.started = start
+            .time
+            .parse::<Timestamp>()
+            .and_then(TryInto::try_into)
+            .ok();
         let url = start.url.as_ref().and_then(|url| url.parse().ok());
         Self {
             id,
@@ -141,7 +144,7 @@ impl RecordedRun {
                 (None, Side::Server) => digest.server_left(Event::StdoutClosed),
             },
             RecordBody::Signal(_) => digest.signalled(),
-            RecordBody::Exit(exit) => digest.server_left(Event::Exited(live_exit(exit))),
+            RecordBody::Exit(exit) => self.exit(live_exit(exit)),
             other => self.read_http(exchange, other),
         }
     }
@@ -158,12 +161,50 @@ impl RecordedRun {
         let is_its_probe = earlier.has_probed
             && !earlier.is_past_probe
             && (self.is_past_probe || !self.has_probed);
-        let gap = self
-            .digest
-            .run
-            .started
-            .duration_since(earlier.digest.run.started);
+        let starts = self.digest.run.started.zip(earlier.digest.run.started);
+        let gap = starts.and_then(|(this, earlier)| this.duration_since(earlier).ok());
         is_its_probe && gap.unwrap_or_default() < earlier.digest.now + PROBE_GAP
+    }
+
+    /// Adds it to the starts before the one that is judged. A throwaway probe is none.
+    pub(super) fn retire(self, history: &mut History) {
+        if self.has_probed && !self.is_past_probe {
+            return;
+        }
+        let mut evidence = Evidence::new(self.target(&Host::default()), None);
+        let run = self.digest.finish();
+        let had_connected = run.has_received();
+        if run.death().is_none() && run.spawn_error().is_none() {
+            return history.add_start(had_connected);
+        }
+        evidence.add_run(run);
+        history.add_failure(evidence, had_connected);
+    }
+
+    fn exit(&mut self, exit: Exit) {
+        if self.digest.is_idle() && self.may_be_told_to_end(exit) {
+            self.digest.signalled();
+        }
+        self.digest.server_left(Event::Exited(exit));
+    }
+
+    /// A client may signal the server itself, past the tap, before it closes stdin. A server that
+    /// handles the signal then exits with 0.
+    fn may_be_told_to_end(&self, exit: Exit) -> bool {
+        const SIGTERM: i32 = 15;
+        let name = self
+            .client
+            .as_deref()
+            .and_then(|client| client.split(' ').next());
+        let signals_first = name
+            .and_then(clients::find)
+            .is_some_and(|client| client.behavior.quirks.contains(&Quirk::SignalsFirst));
+        let endings = [
+            Exit::Signal(SIGTERM),
+            Exit::Code(128 + SIGTERM),
+            Exit::Code(0),
+        ];
+        signals_first && endings.contains(&exit)
     }
 
     fn read_http(&mut self, exchange: Option<u64>, body: RecordBody) {

@@ -18,7 +18,7 @@ use crate::{
     },
     clients::Field,
     config::{facts::ConfigFacts, syntax::Node},
-    evidence::Evidence,
+    evidence::{Evidence, Source},
     mcp::{Operation, OperationKind, RawOperation, ToolArguments},
     target::{Launch, Target},
 };
@@ -105,6 +105,11 @@ impl Redactor {
     }
 
     pub(super) fn hide_given(&mut self, evidence: &Evidence, operations: &[Operation]) {
+        // A client's log has the entry's own name, which an argument often repeats.
+        let is_logged = evidence.runs.iter().any(|run| run.source == Source::Log);
+        if is_logged && evidence.target.client.is_some() {
+            self.known.add_public(&evidence.target.name);
+        }
         self.hide_target(&evidence.target);
         if let Some(facts) = &evidence.config {
             self.hide_entry(facts);

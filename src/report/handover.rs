@@ -131,5 +131,6 @@ fn describe(owner: Owner) -> &'static str {
         Owner::Server => "the server's authors or operators",
         Owner::Proxy => "whoever runs the proxy, gateway or network in between",
         Owner::IdentityProvider => "whoever runs the identity provider",
+        Owner::Unknown => "not known: the evidence does not show whose fault it is",
     }
 }

@@ -20,7 +20,7 @@ const MOST_RUNS: usize = 20;
 const STEPS_AT_EACH_END: usize = 50;
 
 pub(crate) fn started(view: &View) -> Option<String> {
-    let time = jiff::Timestamp::try_from(view.runs.first()?.started).ok()?;
+    let time = jiff::Timestamp::try_from(view.runs.first()?.started?).ok()?;
     Some(format!("{time:.0}"))
 }
 

@@ -1,8 +1,8 @@
 //! Everything about one server that the engine passes around.
 
-use std::{ops::Deref, time::Duration};
+use std::{ops::Deref, sync::Arc, time::Duration};
 
-use super::Trial;
+use super::{Trial, client::logged::ClientLog};
 use crate::{
     evidence::Evidence,
     policy::{Options, Situation},
@@ -16,6 +16,8 @@ use crate::{
 pub(crate) struct Investigation {
     pub evidence: Evidence,
     pub options: Options,
+    /// What the client itself logged of this entry. A trial has none, since it is another entry.
+    pub client_log: Option<Arc<ClientLog>>,
     trials: Vec<Trial>,
 }
 
@@ -24,6 +26,7 @@ impl Investigation {
         Self {
             evidence,
             options,
+            client_log: None,
             trials: Vec::new(),
         }
     }
@@ -35,7 +38,10 @@ impl Investigation {
 
     /// The same target and options, with nothing seen yet.
     pub(crate) fn unstarted(&self) -> Self {
-        Self::new(self.evidence.unstarted(), self.options.clone())
+        Self {
+            client_log: self.client_log.clone(),
+            ..Self::new(self.evidence.unstarted(), self.options.clone())
+        }
     }
 
     pub(crate) fn situation(&self) -> Situation<'_> {
@@ -72,6 +78,11 @@ impl Investigation {
     /// Adds this server's credentials to those that `redactor` knows.
     pub(crate) fn teach(&self, redactor: &mut Redactor) {
         redactor.learn(&self.evidence, &self.options.operations);
+        let logged = self.client_log.as_deref().map(|log| &log.latest);
+        let earlier = &logged.unwrap_or(&self.evidence).history.recent;
+        for start in logged.into_iter().chain(earlier) {
+            redactor.learn(start, &[]);
+        }
         self.teach_trials(redactor);
     }
 

@@ -26,6 +26,8 @@ pub(crate) enum Owner {
     /// Whoever runs a proxy, a gateway or the network in between.
     Proxy,
     IdentityProvider,
+    /// The evidence shows a failure, but not its cause.
+    Unknown,
 }
 
 impl Rule {

@@ -101,11 +101,6 @@ pub(crate) static PROFILE: Profile = Profile {
         adds: &[("CLAUDECODE", "1"), ("CLAUDE_PROJECT_DIR", "{project}")],
         start_limit: Some(Duration::from_secs(30)),
         start_limit_variable: Some("MCP_TIMEOUT"),
-        logs: &[Place::new(
-            Base::Home,
-            ".cache/claude-cli-nodejs/{project}/mcp-logs-{server}/*",
-        )
-        .on(Platform::Linux)],
         ..Launcher::PLAIN
     },
     behavior: BEHAVIOR,
@@ -273,6 +268,33 @@ const TOOLS: Consumer = Consumer {
 
 /// The debug log, and the JSON files under `mcp-logs-NAME`.
 const LOG: LogFormat = LogFormat {
+    places: &[
+        LogPlace::new(
+            Place::new(
+                Base::VariableOr("XDG_CACHE_HOME", ".cache"),
+                "claude-cli-nodejs/{project-slug}/mcp-logs-{server-slug}/*",
+            )
+            .on(Platform::Linux),
+        ),
+        LogPlace::new(
+            Place::new(
+                Base::Home,
+                "Library/Caches/claude-cli-nodejs/{project-slug}/mcp-logs-{server-slug}/*",
+            )
+            .on(Platform::MacOs),
+        ),
+        LogPlace::new(
+            Place::new(
+                Base::VariableOr("LOCALAPPDATA", "AppData/Local"),
+                "claude-cli-nodejs/Cache/{project-slug}/mcp-logs-{server-slug}/*",
+            )
+            .on(Platform::Windows),
+        ),
+    ],
+    config_copies: Some(Place::new(
+        Base::VariableOr("CLAUDE_CONFIG_DIR", ".claude"),
+        "backups/*",
+    )),
     own: &[
         TextMatch::Starts("Starting connection"),
         TextMatch::Starts("Server stderr: "),
@@ -295,7 +317,24 @@ const LOG: LogFormat = LogFormat {
             TextMatch::Starts("Connection established"),
             LogMeaning::Connected,
         ),
+        (
+            TextMatch::Starts("stderr of the stdio server before restarting it: "),
+            LogMeaning::Stderr,
+        ),
         (TextMatch::Starts("Sending SIG"), LogMeaning::Stopped),
+        // It calls the stdio transport unknown, and any end clean.
+        (
+            TextMatch::Starts("UNKNOWN connection closed"),
+            LogMeaning::Ended,
+        ),
+        (
+            TextMatch::Starts("STDIO connection closed"),
+            LogMeaning::Ended,
+        ),
+        (
+            TextMatch::Starts("Failed to fetch tools"),
+            LogMeaning::NoTools,
+        ),
         (
             TextMatch::Starts("MCP server process exited cleanly"),
             LogMeaning::Stopped,
@@ -317,6 +356,31 @@ const LOG: LogFormat = LogFormat {
     ],
     closed: &["CONNECTION_CLOSED"],
     not_started: &["Missing environment variables", "'cmd /c' wrapper"],
+    status_list: Some(StatusList {
+        command: "claude mcp list",
+        layout: ListLayout::MarkedStatus,
+        statuses: &[
+            (
+                TextMatch::Starts("Connected · tools fetch failed"),
+                LogMeaning::NoTools,
+            ),
+            (TextMatch::Starts("Connected"), LogMeaning::Connected),
+            (
+                TextMatch::Starts("Failed to connect"),
+                LogMeaning::Complaint,
+            ),
+            (TextMatch::Starts("Connection error"), LogMeaning::Complaint),
+            (
+                TextMatch::Starts("Needs authentication"),
+                LogMeaning::Complaint,
+            ),
+            (TextMatch::Starts("Pending approval"), LogMeaning::Complaint),
+            (TextMatch::Starts("Disabled"), LogMeaning::SwitchedOff),
+            (TextMatch::Starts("Not checked"), LogMeaning::Untried),
+            (TextMatch::Starts("Not configured"), LogMeaning::Untried),
+        ],
+        omits: "the list shows none of a server's stderr, nor whether Claude Code left out a tool",
+    }),
     ..LogFormat::new(LogLayout::Debug {
         marker: "MCP server ",
     })
@@ -336,5 +400,14 @@ const ERRORS: &[ErrorWording] = &[
         .fix("Return less, or raise MAX_MCP_OUTPUT_TOKENS"),
     ErrorWording::new(Symptom::StartTimedOut, &["onnection…timed out after …ms"])
         .fix("Raise MCP_TIMEOUT, or install the server beforehand so that it starts faster"),
+    ErrorWording::new(
+        Symptom::UntrustedDirectory,
+        &["Pending approval (run `claude`"],
+    )
+    .means("Claude Code does not start the project's server until it is approved")
+    .fix("Run `claude` in the project, and approve the server"),
+    ErrorWording::new(Symptom::LoginNeeded, &["Needs authentication"])
+        .fix("Log in with `/mcp` in Claude Code"),
+    ErrorWording::new(Symptom::EndpointNotFound, &["MCP endpoint not found at"]),
     ErrorWording::new(Symptom::ServerEnded, &["CONNECTION_CLOSED"]),
 ];

@@ -42,21 +42,6 @@ pub(crate) static PROFILE: Profile = Profile {
         splits_shim_arguments: true,
         folder: Folder::Root,
         start_limit: Some(Duration::from_secs(60)),
-        logs: &[
-            Place::new(Base::Home, "Library/Logs/Claude/mcp-server-{server}.log")
-                .on(Platform::MacOs),
-            Place::new(
-                LOCAL_APP_DATA,
-                "Packages/Claude_*/LocalCache/Roaming/Claude/logs/mcp-server-{server}.log",
-            )
-            .on(Platform::Windows),
-            Place::new(
-                LOCAL_APP_DATA,
-                "Packages/Claude_*/LocalCache/Local/Claude/logs/mcp-server-{server}.log",
-            )
-            .on(Platform::Windows),
-            Place::new(Base::AppData, "Claude/logs/mcp-server-{server}.log"),
-        ],
         assumed: Some("how it builds its PATH"),
         ..Launcher::PLAIN
     },
@@ -94,6 +79,30 @@ const TOOLS: Consumer = Consumer {
 
 /// `mcp.log`, and `mcp-server-NAME.log`.
 const LOG: LogFormat = LogFormat {
+    places: &[
+        LogPlace::new(
+            Place::new(Base::Home, "Library/Logs/Claude/mcp-server-{server}.log")
+                .on(Platform::MacOs),
+        ),
+        LogPlace::new(
+            Place::new(
+                LOCAL_APP_DATA,
+                "Packages/Claude_*/LocalCache/Roaming/Claude/logs/mcp-server-{server}.log",
+            )
+            .on(Platform::Windows),
+        ),
+        LogPlace::new(
+            Place::new(
+                LOCAL_APP_DATA,
+                "Packages/Claude_*/LocalCache/Local/Claude/logs/mcp-server-{server}.log",
+            )
+            .on(Platform::Windows),
+        ),
+        LogPlace::new(Place::new(
+            Base::AppData,
+            "Claude/logs/mcp-server-{server}.log",
+        )),
+    ],
     own: &[
         TextMatch::Starts("Initializing server..."),
         TextMatch::Starts("Using MCP server command"),

@@ -191,16 +191,45 @@ const TOOLS: Consumer = Consumer {
 
 /// What it prints in the terminal, and its log file.
 const LOG: LogFormat = LogFormat {
-    meanings: &[(TextMatch::Any, LogMeaning::Complaint)],
+    own: &[
+        TextMatch::StartsAndContains("20", " codex_"),
+        TextMatch::Starts(BANNER),
+    ],
+    meanings: &[
+        // Any error of the handshake says that it is one.
+        (
+            TextMatch::Contains(" error=Mcp error: "),
+            LogMeaning::NoTools,
+        ),
+        (TextMatch::Any, LogMeaning::Complaint),
+    ],
+    closed: &["Broken pipe"],
+    omits: Some(
+        "Codex logs no success, and marks stderr only with a program's name, so it may be another server's",
+    ),
+    status_list: Some(StatusList {
+        command: "codex mcp list",
+        layout: ListLayout::Table,
+        statuses: &[
+            (TextMatch::Starts("enabled"), LogMeaning::Untried),
+            (TextMatch::Starts("disabled"), LogMeaning::SwitchedOff),
+        ],
+        omits: "the list only repeats the config: Codex starts no server for it",
+    }),
     ..LogFormat::new(LogLayout::WrappedTerminal(Markers {
-        stderr: ("MCP server stderr (", "): "),
-        failures: &[
+        stderr: ("MCP server stderr (", "):"),
+        reports: &[
+            ("MCP server startup failed server_name=\"", "\" "),
+            ("MCP server unavailable server_name=\"", "\" "),
             ("MCP client for `", "` "),
             ("MCP client for ", " "),
             ("required MCP servers failed to initialize: ", ": "),
         ],
+        chatter: &[TextMatch::Starts(BANNER)],
     }))
 };
+
+const BANNER: &str = "OpenAI Codex v";
 
 const ERRORS: &[ErrorWording] = &[
     ErrorWording::new(
@@ -222,16 +251,34 @@ const ERRORS: &[ErrorWording] = &[
         Symptom::CommandNotFound,
         &[
             "failed to start: …(os error 2)",
+            "startup failed…(os error 2)",
+            "startup failed…program not found",
             "failed to start: …program not found",
         ],
     ),
     ErrorWording::new(
         Symptom::CommandNotExecutable,
-        &["failed to start: …(os error 13)"],
+        &[
+            "failed to start: …(os error 13)",
+            "startup failed…(os error 13)",
+        ],
+    ),
+    ErrorWording::new(
+        Symptom::LoginNeeded,
+        &["sign in to the MCP server", "MCP server is not logged in"],
+    )
+    .fix("Log in with `codex mcp login NAME`, or give the entry a credential"),
+    ErrorWording::new(Symptom::NoConnection, &["reason=\"HTTP request failed\""]),
+    ErrorWording::new(
+        Symptom::ServerEnded,
+        &["handshaking with MCP server…Broken pipe"],
     ),
     ErrorWording::new(
         Symptom::StartTimedOut,
-        &["Add or adjust `startup_timeout_sec`"],
+        &[
+            "Add or adjust `startup_timeout_sec`",
+            "timed out handshaking with MCP server",
+        ],
     )
     .fix(
         "Raise `startup_timeout_sec` in the entry, or install the server beforehand so that it \

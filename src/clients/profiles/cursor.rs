@@ -82,6 +82,10 @@ const TOOLS: Consumer = Consumer {
 
 /// The MCP output panel. Older builds put all servers in one.
 const LOG: LogFormat = LogFormat {
+    places: &[
+        LogPlace::new(Place::new(Base::AppData, "Cursor/logs/*/window*/exthost/anysphere.cursor-mcp/MCP user-{server}.log")).only_for(Scope::User),
+        LogPlace::new(Place::new(Base::AppData, "Cursor/logs/*/window*/exthost/anysphere.cursor-mcp/MCP project-0-{folder}-{server}.log")).only_for(Scope::Project),
+    ],
     own: &[
         TextMatch::Starts("Starting new stdio process with command: "),
         TextMatch::Starts("Handling CreateClient"),

@@ -206,17 +206,61 @@ const TOOLS: Consumer = Consumer {
 
 /// What it prints in the terminal, its debug console included.
 const LOG: LogFormat = LogFormat {
+    places: &[LogPlace::new(Place::new(
+        Base::Variable("GEMINI_DEBUG_LOG_FILE"),
+        "",
+    ))],
+    sessions: &[TextMatch::Contains("[AgentRegistry] Loaded with")],
     meanings: &[
-        (TextMatch::AnyError, LogMeaning::Complaint),
-        (TextMatch::Any, LogMeaning::Stderr),
+        (
+            TextMatch::Starts("Registering notification handlers"),
+            LogMeaning::Connected,
+        ),
+        (
+            TextMatch::Starts("Error discovering tools"),
+            LogMeaning::NoTools,
+        ),
+        (
+            TextMatch::Starts("Error during discovery"),
+            LogMeaning::GaveUp,
+        ),
+        (TextMatch::Starts("Error connecting"), LogMeaning::GaveUp),
+        (
+            TextMatch::Contains(" requires authentication"),
+            LogMeaning::Complaint,
+        ),
     ],
+    omits: Some("Gemini CLI does not log the end of a server that had connected"),
+    status_list: Some(StatusList {
+        command: "gemini mcp list",
+        layout: ListLayout::MarkedName,
+        statuses: &[
+            (TextMatch::Starts("Connected"), LogMeaning::Connected),
+            (TextMatch::Starts("Disconnected"), LogMeaning::Complaint),
+            (TextMatch::Starts("Blocked"), LogMeaning::Complaint),
+            (TextMatch::Starts("Disabled"), LogMeaning::SwitchedOff),
+            (TextMatch::Starts("Connecting"), LogMeaning::Untried),
+        ],
+        omits: "the list gives no reason for a failure, and does not ask a server for its tools",
+    }),
     ..LogFormat::new(LogLayout::BoxedTerminal(Markers {
         stderr: ("[MCP STDERR (", ")]:"),
-        failures: &[
+        reports: &[
+            ("Registering notification handlers for server '", "'."),
             ("Error during discovery for MCP server '", "':"),
             ("Error during discovery for server '", "':"),
             ("Error connecting to MCP server '", "':"),
             ("Error discovering tools from '", "':"),
+            ("Error discovering tools from ", ": "),
+            ("MCP server '", "' requires authentication"),
+        ],
+        chatter: &[
+            TextMatch::Starts("[MCP "),
+            TextMatch::Starts("[STARTUP] "),
+            TextMatch::Starts("MCP issues detected"),
+            TextMatch::Starts("MCP server '"),
+            TextMatch::Starts("Scheduling MCP context refresh"),
+            TextMatch::StartsAndContains("Server '", "Listening"),
         ],
     }))
 };
@@ -233,6 +277,15 @@ const ERRORS: &[ErrorWording] = &[
     )
     .means("Gemini CLI starts no stdio server in a folder that it does not trust")
     .fix("Trust the folder with `/permissions`"),
+    ErrorWording::new(
+        Symptom::HandshakeUnknown,
+        &["Error during discovery…-32601: Method not found"],
+    ),
+    ErrorWording::new(
+        Symptom::LoginNeeded,
+        &["requires authentication using: /mcp auth"],
+    )
+    .fix("Log in with `/mcp auth NAME` in Gemini CLI"),
 ];
 
 const FOLDER_TRUST: FolderTrust = FolderTrust {

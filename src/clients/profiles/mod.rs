@@ -17,11 +17,11 @@ use std::time::Duration;
 use super::{
     Base, Cost, Dialect, EntryKind, ErrorWording, Field, FileName, Folder, FolderTrust, Inherits,
     Lapse, Launcher, ListParams, Place, PlaceRole, PlaceholderForm, Probes, Profile,
-    ProtocolBehavior, Quirk, Reach, Strictness, Symptom, Syntax, Tolerance, TrustLevel, TrustStore,
-    Typed, Unset, Untyped, ValueType, VariableFiles, Variables, apis,
+    ProtocolBehavior, Quirk, Reach, Scope, Strictness, Symptom, Syntax, Tolerance, TrustLevel,
+    TrustStore, Typed, Unset, Untyped, ValueType, VariableFiles, Variables, apis,
     behavior::Releases,
     filters::*,
-    log::{LogFormat, LogLayout, LogMeaning, Markers, TextMatch},
+    log::{ListLayout, LogFormat, LogLayout, LogMeaning, LogPlace, Markers, StatusList, TextMatch},
     tool_limits::{Basis, Consumer, LimitEffect, Naming, Odd, Overflow, Reaction},
     web::{HttpLibrary, OAuthFields, Web},
 };

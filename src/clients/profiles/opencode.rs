@@ -95,8 +95,8 @@ pub(crate) static PROFILE: Profile = Profile {
         },
     },
     tools: TOOLS,
-    log: None,
-    errors: &[],
+    log: Some(LOG),
+    errors: ERRORS,
 };
 
 const fn in_project(path: &'static str) -> Place {
@@ -163,6 +163,7 @@ const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
     lists: &["tools/list", "resources/list"],
     list_params: ListParams::Omitted,
     shares_project: true,
+    quirks: &[Quirk::SignalsFirst],
     puts_up_with: &[
         Lapse::Noise,
         Lapse::NoiseWhileConnecting,
@@ -208,3 +209,82 @@ const TOOLS: Consumer = Consumer {
     call_seconds: Some(60),
     ..Consumer::unlimited(NAME)
 };
+
+const UNAVAILABLE: TextMatch = TextMatch::Starts("message=\"server unavailable\"");
+const CLOSED: TextMatch = TextMatch::Starts("message=\"MCP connection closed\"");
+const IGNORED: TextMatch = TextMatch::Starts("message=\"Ignoring MCP config entry");
+
+const LOG: LogFormat = LogFormat {
+    places: &[LogPlace::new(Place::new(
+        Base::VariableOr("XDG_DATA_HOME", ".local/share"),
+        "opencode/log/opencode.log",
+    ))],
+    own: &[UNAVAILABLE, CLOSED, IGNORED],
+    sessions: &[TextMatch::Starts("message=\"creating instance\"")],
+    meanings: &[
+        (UNAVAILABLE, LogMeaning::Complaint),
+        (CLOSED, LogMeaning::Lost),
+        (IGNORED, LogMeaning::Complaint),
+    ],
+    omits: Some(
+        "OpenCode logs no success, no stderr and no reason; `opencode mcp list` gives the reason",
+    ),
+    status_list: Some(StatusList {
+        command: "opencode mcp list",
+        layout: ListLayout::Tree,
+        statuses: &[
+            (TextMatch::Starts("connected"), LogMeaning::Connected),
+            (
+                TextMatch::Starts("failed: Failed to get tools"),
+                LogMeaning::NoTools,
+            ),
+            (
+                TextMatch::Starts("failed: Connection closed"),
+                LogMeaning::Lost,
+            ),
+            (TextMatch::Starts("failed"), LogMeaning::Complaint),
+            (
+                TextMatch::Starts("needs authentication"),
+                LogMeaning::Complaint,
+            ),
+            (
+                TextMatch::Starts("needs client registration"),
+                LogMeaning::Complaint,
+            ),
+            (TextMatch::Starts("disabled"), LogMeaning::SwitchedOff),
+            (TextMatch::Starts("not initialized"), LogMeaning::Untried),
+        ],
+        omits: "the list shows none of a server's stderr, and none of its tools",
+    }),
+    ..LogFormat::new(LogLayout::Pairs {
+        server: &["key", "server"],
+        project: "directory",
+    })
+};
+
+const ERRORS: &[ErrorWording] = &[
+    ErrorWording::new(
+        Symptom::EntryRefused,
+        &["Ignoring MCP config entry without type"],
+    )
+    .means("the entry has no `type`, so OpenCode skips it")
+    .fix("Add `\"type\": \"local\"` or `\"type\": \"remote\"` to the entry"),
+    ErrorWording::new(
+        Symptom::HandshakeUnknown,
+        &["failed: MCP error -32601: Method not found"],
+    ),
+    ErrorWording::new(
+        Symptom::LoginNeeded,
+        &[
+            "status=needs_auth",
+            "status=needs_client_registration",
+            "needs authentication",
+        ],
+    )
+    .fix("Log in with `opencode mcp auth NAME`, or give the entry a credential"),
+    ErrorWording::new(
+        Symptom::StartTimedOut,
+        &["failed: Operation timed out after"],
+    )
+    .fix("Raise `timeout` in the entry, or install the server beforehand so that it starts faster"),
+];

@@ -94,6 +94,19 @@ const TOOLS: Consumer = Consumer {
 
 /// A server's output panel.
 const LOG: LogFormat = LogFormat {
+    places: &[
+        LogPlace::new(Place::new(
+            Base::AppData,
+            "Code/logs/*/window*/mcpServer.mcp.config.usrlocal.{server}.log",
+        ))
+        .only_for(Scope::User),
+        LogPlace::new(Place::new(
+            Base::AppData,
+            "Code/logs/*/window*/mcpServer.mcp.config.ws0.{server}.log",
+        ))
+        .only_for(Scope::Project)
+        .mixing_projects(),
+    ],
     own: &[
         TextMatch::Starts("Starting server from "),
         TextMatch::Starts("Connection state: "),

@@ -164,7 +164,7 @@ fn fell_silent_at(investigation: &Investigation) -> Option<SystemTime> {
     investigation.runs.iter().find_map(|run| {
         run.iter().find_map(|event| {
             if let Event::FellSilent(at) = event {
-                Some(run.started + *at)
+                Some(run.started? + *at)
             } else {
                 None
             }

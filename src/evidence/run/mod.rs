@@ -2,6 +2,7 @@
 
 mod event;
 mod exit;
+mod history;
 mod performed;
 mod process;
 
@@ -12,6 +13,7 @@ use std::{
 
 pub(crate) use event::{Event, FramingError, Malformed, SpawnError, Timed, Wait};
 pub(crate) use exit::Exit;
+pub(crate) use history::History;
 pub(crate) use performed::{Occasion, Performed};
 pub(crate) use process::{Activity, HolderKind, LockHolder, ProcessState, WantedLock};
 use serde::{Deserialize, Serialize};
@@ -39,9 +41,8 @@ pub(crate) struct RunFacts {
     pub source: Source,
     pub sender: Sender,
     pub transport: Transport,
-    /// Each event's time counts from this one. Where the source gives none, it is when the source
-    /// was read.
-    pub started: SystemTime,
+    /// Each event's time counts from this one. A log may give none, or none with its zone.
+    pub started: Option<SystemTime>,
     pub events: Vec<Timed>,
     pub stderr: Log,
 }
@@ -96,7 +97,7 @@ impl Run {
             source: Source::Check,
             sender: Sender::Mcptriage,
             transport,
-            started,
+            started: Some(started),
             events: Vec::new(),
             stderr: Log::default(),
         })

@@ -10,7 +10,7 @@ mod order;
 
 use std::{
     collections::{BTreeMap, HashMap},
-    time::{Duration, SystemTime},
+    time::Duration,
 };
 
 pub(crate) use group::Ending;
@@ -57,7 +57,7 @@ impl Digest {
             source,
             sender: Sender::Client,
             transport,
-            started: SystemTime::now(),
+            started: None,
             events: Vec::new(),
             stderr: Log::default(),
         };
@@ -153,6 +153,13 @@ impl Digest {
     pub(crate) fn signalled(&mut self) {
         self.client_left();
         self.is_exit_explained = true;
+    }
+
+    /// Whether the server has spoken, and owes the client no reply.
+    pub(crate) fn is_idle(&self) -> bool {
+        let is_awaited =
+            |group: &EventGroup| group.is_unanswered() && group.method() != super::LISTEN;
+        self.is_exit_explained && !self.open.values().any(is_awaited)
     }
 
     /// The server has exited, or closed its stdout. A call is blamed for that before any other

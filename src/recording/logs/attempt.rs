@@ -1,45 +1,50 @@
 //! One start of one server, as a client's log tells it.
 
-use jiff::civil::DateTime;
+use std::{
+    mem,
+    path::PathBuf,
+    time::{Duration, SystemTime},
+};
 
+use jiff::{Timestamp, civil::DateTime};
+
+use super::facts::StartFacts;
 use crate::{
-    base::{Host, Platform},
-    clients::{PROFILES, Profile, log::LogFormat},
-    evidence::{Event, Evidence, Exit, Note, Source, Transport},
+    base::Host,
+    clients::{
+        PROFILES, Profile,
+        log::{LogFormat, StatusList},
+    },
+    evidence::{Event, Evidence, Exit, History, Note, Source, Transport},
     mcp::{self, Message},
     recording::{
         CANCELLED, Side,
         digest::{Digest, Ending},
         reduce::{Reduced, Reducer},
     },
-    target::{Endpoint, Launch, Target},
 };
 
 /// What the SDKs say when the process has gone.
 const CLOSED: [&str; 2] = ["Connection closed", "connection closed"];
-/// What Node says when it cannot start the process.
-const NOT_STARTED: [&str; 1] = ["spawn "];
+/// What Node and Bun say when they cannot start the process.
+const NOT_STARTED: [&str; 2] = ["spawn ", "Executable not found in $PATH"];
 
 const MOST_URLS: usize = 128;
 
 /// The text in it is as the log has it, unmasked.
 #[derive(Debug)]
 pub(crate) struct LoggedStart {
-    pub server: String,
-    /// The client that wrote the log. `None` for pasted stderr.
-    pub client: Option<&'static Profile>,
-    /// The program and its arguments, if the log gives them.
-    pub command: Vec<String>,
-    /// The folders of the `PATH` that the server was given, if the log gives them.
-    pub path: Vec<String>,
-    /// When the attempt began, as the log writes it.
-    pub time: Option<String>,
+    pub facts: StartFacts,
+    /// The project that the client had open, if the log says.
+    pub(super) project: Option<PathBuf>,
     urls: Vec<String>,
-    earlier: usize,
+    history: History,
     began: Option<DateTime>,
     reducer: Reducer,
     digest: Digest,
-    failure: Option<String>,
+    has_complaint: bool,
+    is_connected: bool,
+    has_lost_tools: bool,
     /// Held back, since it may be the end of the copy before this one. The server's next word
     /// refutes it.
     ended: Option<(Exit, String)>,
@@ -54,17 +59,20 @@ pub(crate) struct LoggedStart {
 impl LoggedStart {
     pub(super) fn new(server: &str, client: Option<&'static Profile>) -> Self {
         Self {
-            server: server.to_owned(),
-            client,
-            command: Vec::new(),
-            path: Vec::new(),
-            time: None,
+            facts: StartFacts {
+                server: server.to_owned(),
+                client,
+                ..StartFacts::default()
+            },
+            project: None,
             urls: Vec::new(),
-            earlier: 0,
+            history: History::default(),
             began: None,
             reducer: Reducer::default(),
             digest: Digest::new(Source::Log, Transport::Stdio),
-            failure: None,
+            has_complaint: false,
+            is_connected: false,
+            has_lost_tools: false,
             ended: None,
             waiting: None,
             has_spoken: false,
@@ -73,11 +81,35 @@ impl LoggedStart {
         }
     }
 
-    /// The first line that says how the attempt failed.
-    pub(crate) fn failure(&self) -> Option<String> {
-        self.failure
-            .clone()
-            .or_else(|| self.ended.as_ref().map(|(_, line)| line.clone()))
+    /// A row of the client's `list`, which gives `target` as the command line or the URL.
+    pub(super) fn listed(
+        server: &str,
+        client: &'static Profile,
+        list: &'static StatusList,
+        target: &str,
+    ) -> Self {
+        let mut start = Self::new(server, Some(client));
+        start.facts.list = Some(list);
+        start.note_urls(target);
+        if !target.starts_with("http://") && !target.starts_with("https://") {
+            start.facts.command = target.split_whitespace().map(str::to_owned).collect();
+        }
+        start
+    }
+
+    /// When it began, if the log gives the time with its zone.
+    pub(crate) fn started(&self) -> Option<SystemTime> {
+        self.digest.run.started
+    }
+
+    /// The time from its first line to its last.
+    pub(crate) fn duration(&self) -> Duration {
+        self.digest.now
+    }
+
+    /// Whether anything in it is worth the rules' time.
+    pub(crate) fn may_have_failed(&self) -> bool {
+        !self.is_blank && (!self.has_worked() || self.has_complained())
     }
 
     pub(crate) fn into_evidence(mut self, host: &Host) -> Evidence {
@@ -91,26 +123,53 @@ impl LoggedStart {
         } else if let Some(line) = self.waiting.take() {
             self.note(Note::Complaint(line));
         }
-        let client = self.client;
-        if let Some(client) = client {
-            self.note(self.scope(client.name));
+        if let Some(scope) = self.facts.scope(self.history.starts) {
+            self.note(scope);
         }
-        let target = Target {
-            client,
-            ..self.target(host)
-        };
-        let mut evidence = Evidence::new(target, None);
+        let mut evidence = Evidence::new(self.facts.target(host), None);
         evidence.add_logged_urls(self.urls);
+        evidence.record_history(self.history);
         evidence.add_run(self.digest.finish());
         evidence
     }
 
+    /// Begins the server's next attempt, and makes this one history.
     pub(super) fn restart(&mut self) {
-        let earlier = self.earlier + usize::from(!self.is_blank);
-        *self = Self {
-            earlier,
-            ..Self::new(&self.server, self.client)
+        let next = Self {
+            project: self.project.take(),
+            urls: mem::take(&mut self.urls),
+            history: mem::take(&mut self.history),
+            ..Self::new(&self.facts.server, self.facts.client)
         };
+        let earlier = mem::replace(self, next);
+        let had_connected = earlier.is_connected;
+        if earlier.has_failed() {
+            let evidence = earlier.into_evidence(&Host::default());
+            self.history.add_failure(evidence, had_connected);
+        } else if !earlier.is_blank {
+            self.history.add_start(had_connected);
+        }
+    }
+
+    pub(super) fn has_worked(&self) -> bool {
+        self.is_connected && !self.has_lost_tools
+    }
+
+    pub(super) fn has_ended(&self) -> bool {
+        self.ended.is_some()
+    }
+
+    pub(super) fn has_complained(&self) -> bool {
+        self.has_complaint || self.has_ended()
+    }
+
+    /// Whether nothing more can come of it.
+    pub(super) fn is_over(&self) -> bool {
+        self.has_ended() || self.has_complaint && !self.has_worked()
+    }
+
+    fn has_failed(&self) -> bool {
+        self.is_over() || self.has_lost_tools
     }
 
     pub(super) fn set_clock(&mut self, time: Option<&str>) {
@@ -120,7 +179,10 @@ impl LoggedStart {
         let Ok(now) = text.trim_end_matches('Z').parse() else {
             return;
         };
-        self.time.get_or_insert_with(|| text.to_owned());
+        if self.facts.time.is_none() {
+            self.facts.time = Some(text.to_owned());
+            self.digest.run.started = text.parse::<Timestamp>().and_then(TryInto::try_into).ok();
+        }
         let began = *self.began.get_or_insert(now);
         self.digest.now = began
             .duration_until(now)
@@ -159,6 +221,7 @@ impl LoggedStart {
 
     pub(super) fn message(&mut self, from: Side, message: &Message) {
         self.hear(from);
+        self.is_connected |= from == Side::Server && message.result().is_some();
         let Reduced {
             json,
             validation_errors,
@@ -182,8 +245,11 @@ impl LoggedStart {
         self.reducer.reduce(from, outline);
         let withdrawn = self.digest.withdraw(outline);
         match (withdrawn.as_deref(), outline.error_code()) {
-            (Some(method @ (mcp::INITIALIZE | mcp::TOOLS_LIST)), Some(code)) => {
+            (Some(method @ mcp::INITIALIZE), Some(code)) => {
                 self.complain(&format!("the server answered {method} with error {code}"));
+            }
+            (Some(method @ mcp::TOOLS_LIST), Some(code)) => {
+                self.lose_tools(&format!("the server answered {method} with error {code}"));
             }
             (Some(mcp::INITIALIZE | mcp::TOOLS_LIST), None) => {
                 self.connect();
@@ -194,7 +260,16 @@ impl LoggedStart {
 
     pub(super) fn connect(&mut self) {
         self.hear(Side::Server);
+        self.is_connected = true;
         self.note(Note::Connected);
+    }
+
+    pub(super) fn lose_tools(&mut self, line: &str) {
+        if !self.is_connected {
+            self.connect();
+        }
+        self.has_lost_tools = true;
+        self.note(Note::NoTools(line.to_owned()));
     }
 
     pub(super) fn wait(&mut self, line: &str) {
@@ -217,22 +292,20 @@ impl LoggedStart {
         }
     }
 
-    pub(super) fn complain(&mut self, text: &str) {
-        let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-        if says(&line, &CLOSED) || log_formats().any(|format| says(&line, format.closed)) {
-            return self.end(Exit::Unknown, &line);
+    pub(super) fn complain(&mut self, line: &str) {
+        if says(line, &CLOSED) || log_formats().any(|format| says(line, format.closed)) {
+            return self.end(Exit::Unknown, line);
         }
-        if says(&line, &NOT_STARTED) || log_formats().any(|format| says(&line, format.not_started))
-        {
+        if says(line, &NOT_STARTED) || log_formats().any(|format| says(line, format.not_started)) {
             // The signatures of a failed launch read stderr, where a wrapper would report the same.
-            self.stderr(&line);
+            self.stderr(line);
             self.is_stopped = true;
         } else if line.contains("timed out") {
             self.digest.give_up_all(Ending::Open);
             self.is_stopped = true;
         }
-        self.failure.get_or_insert_with(|| line.clone());
-        self.note(Note::Complaint(line));
+        self.has_complaint = true;
+        self.note(Note::Complaint(line.to_owned()));
     }
 
     fn hear(&mut self, from: Side) {
@@ -244,63 +317,9 @@ impl LoggedStart {
         }
     }
 
-    fn note(&mut self, note: Note) {
+    pub(super) fn note(&mut self, note: Note) {
         self.is_blank = false;
         self.digest.event(None, Event::Noted(note));
-    }
-
-    fn target(&self, host: &Host) -> Target {
-        let is_windows = self
-            .path
-            .iter()
-            .chain(&self.command)
-            .any(|word| word.get(1..3) == Some(":\\"));
-        let platform = if is_windows {
-            Platform::Windows
-        } else {
-            host.platform
-        };
-        let host = Host {
-            platform,
-            ..host.clone()
-        };
-        Target::new(&self.server, self.endpoint(platform), host)
-    }
-
-    fn endpoint(&self, platform: Platform) -> Endpoint {
-        let Some((program, args)) = self.command.split_first() else {
-            return Endpoint::Absent;
-        };
-        let mut launch = Launch {
-            program: program.clone(),
-            args: args.to_vec(),
-            ..Launch::default()
-        };
-        if !self.path.is_empty() {
-            let path = self.path.join(&platform.path_separator().to_string());
-            launch.env.insert("PATH".to_owned(), path);
-        }
-        Endpoint::Command(launch)
-    }
-
-    fn scope(&self, client: &str) -> Note {
-        let which = match self.earlier {
-            0 => "the only attempt".to_owned(),
-            earlier => format!("the latest of {} attempts", earlier + 1),
-        };
-        let when = self
-            .time
-            .as_ref()
-            .map(|time| format!(", at {time}"))
-            .unwrap_or_default();
-        let mut details = Vec::new();
-        if !self.path.is_empty() {
-            details.push(format!("PATH: {}", self.path.join(", ")));
-        }
-        Note::Scope {
-            summary: format!("this is {which} in {client}'s log{when}"),
-            details,
-        }
     }
 }
 

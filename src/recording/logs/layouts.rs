@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
-use super::{About, LogLine, fits_any};
-use crate::clients::log::{LogFormat, LogLayout, Markers};
+use super::{About, LogLine, fits_any, pairs, terminal};
+use crate::clients::log::{LogFormat, LogLayout};
 
 /// `None` if the line is not in the layout of `format`.
 pub(super) fn split<'a>(line: &'a str, format: &LogFormat) -> Option<LogLine<'a>> {
@@ -17,15 +17,19 @@ pub(super) fn split<'a>(line: &'a str, format: &LogFormat) -> Option<LogLine<'a>
             name_prefixes,
             padding,
         } => shared_panel(line, format, name_prefixes, padding),
-        LogLayout::WrappedTerminal(markers) => wrapped_terminal(line, markers),
-        LogLayout::BoxedTerminal(markers) => boxed_terminal(line, markers),
+        LogLayout::WrappedTerminal(markers) => terminal::wrapped(line, format, markers),
+        LogLayout::BoxedTerminal(markers) => terminal::boxed(line, format, markers),
+        LogLayout::Pairs { server, project } => pairs::split(line, format, server, project),
     }
 }
 
 /// A looser layout could claim a line of a stricter one, in which a server's own words are quoted.
 pub(super) fn looseness(layout: LogLayout) -> u8 {
     match layout {
-        LogLayout::Tagged | LogLayout::Debug { .. } | LogLayout::Panel { .. } => 0,
+        LogLayout::Tagged
+        | LogLayout::Debug { .. }
+        | LogLayout::Panel { .. }
+        | LogLayout::Pairs { .. } => 0,
         LogLayout::SharedPanel { .. } => 1,
         LogLayout::WrappedTerminal(_) | LogLayout::BoxedTerminal(_) => 2,
     }
@@ -59,22 +63,35 @@ fn debug<'a>(line: &'a str, marker: &str) -> Option<LogLine<'a>> {
     };
     let (level, rest) =
         split_tag(rest).filter(|(level, _)| ["DEBUG", "INFO", "WARN", "ERROR"].contains(level))?;
-    let named = rest
-        .strip_prefix(marker)
-        .and_then(|rest| rest.strip_prefix('"'));
-    match named.and_then(|rest| rest.split_once('"')) {
-        Some((server, text)) => {
-            let text = text.trim_start_matches([':', ' ']);
-            Some(LogLine {
-                time,
-                is_error: level == "ERROR",
-                ..LogLine::about(server, text)
-            })
-        }
+    // A text of several lines is written as one JSON string.
+    let quoted = Some(rest).filter(|rest| rest.starts_with('"'));
+    let named = match quoted.and_then(|rest| serde_json::from_str::<String>(rest).ok()) {
+        Some(text) => named_in(&text, marker).map(|(server, text)| LogLine {
+            about: About::Server(server.to_owned().into()),
+            text: text.to_owned().into(),
+            ..LogLine::default()
+        }),
+        None => named_in(rest, marker).map(|(server, text)| LogLine::about(server, text)),
+    };
+    match named {
+        Some(line) => Some(LogLine {
+            time,
+            is_error: level == "ERROR",
+            ..line
+        }),
         None if time.is_some() || level == "DEBUG" => Some(LogLine::about_something_else()),
         // Without the time, this may as well be a line of a server's stderr.
         None => None,
     }
+}
+
+/// The name and the text in `MARKER"NAME": TEXT`.
+fn named_in<'a>(text: &'a str, marker: &str) -> Option<(&'a str, &'a str)> {
+    let (server, text) = text
+        .strip_prefix(marker)?
+        .strip_prefix('"')?
+        .split_once('"')?;
+    Some((server, text.trim_start_matches([':', ' '])))
 }
 
 fn json(line: &str) -> Option<LogLine<'_>> {
@@ -118,7 +135,7 @@ fn panel<'a>(line: &'a str, names_server: &str) -> Option<LogLine<'a>> {
     let (line, text) = time_and_level(line)?;
     match text.strip_prefix(names_server).filter(|name| is_name(name)) {
         Some(name) => Some(LogLine {
-            about: About::Server(name),
+            about: About::Server(name.into()),
             is_surely_own: true,
             ..line
         }),
@@ -151,7 +168,7 @@ fn shared_panel<'a>(
             || fits_any(rest, format.own))
     {
         return Some(LogLine {
-            about: About::Server(name.trim()),
+            about: About::Server(name.trim().into()),
             text: rest.into(),
             ..line
         });
@@ -177,54 +194,8 @@ fn time_and_level(line: &str) -> Option<(LogLine<'_>, &str)> {
     Some((head, text))
 }
 
-fn wrapped_terminal(line: &str, markers: Markers) -> Option<LogLine<'_>> {
-    if let Some((_, text)) = between(line, markers.stderr) {
-        let is_surely_own = !text.is_empty();
-        return Some(LogLine {
-            about: About::UnnamedServer,
-            is_surely_own,
-            text: text.into(),
-            ..LogLine::default()
-        });
-    }
-    let time = split_time(line).map(|(time, _)| time.into());
-    match failure(line, markers) {
-        Some((server, text)) => Some(LogLine {
-            time,
-            is_error: true,
-            is_surely_own: !text.is_empty(),
-            ..LogLine::about(server, text)
-        }),
-        None if time.is_some() => Some(LogLine::about_something_else()),
-        None => None,
-    }
-}
-
-fn boxed_terminal(line: &str, markers: Markers) -> Option<LogLine<'_>> {
-    let stderr = between(line, markers.stderr);
-    let (server, text) = stderr.or_else(|| failure(line, markers))?;
-    let text = text.trim_end_matches('│').trim();
-    Some(LogLine {
-        is_error: stderr.is_none(),
-        is_surely_own: true,
-        ..LogLine::about(server, text)
-    })
-}
-
-fn failure(line: &str, markers: Markers) -> Option<(&str, &str)> {
-    markers
-        .failures
-        .iter()
-        .find_map(|marker| between(line, *marker))
-}
-
-/// What stands between `opening` and `closing`, and what follows.
-fn between<'a>(line: &'a str, (opening, closing): (&str, &str)) -> Option<(&'a str, &'a str)> {
-    line.split_once(opening)?.1.split_once(closing)
-}
-
 /// Splits off a leading `2026-08-13T09:49:30.567Z` or `2026-08-13 09:49:30.567`.
-fn split_time(line: &str) -> Option<(&str, &str)> {
+pub(super) fn split_time(line: &str) -> Option<(&str, &str)> {
     let is_date = match line.as_bytes().first_chunk::<14>() {
         Some(start) => {
             start[0].is_ascii_digit()
@@ -243,7 +214,7 @@ fn split_time(line: &str) -> Option<(&str, &str)> {
 }
 
 /// Splits off a leading `[tag]`.
-fn split_tag(text: &str) -> Option<(&str, &str)> {
+pub(super) fn split_tag(text: &str) -> Option<(&str, &str)> {
     let (tag, rest) = text.strip_prefix('[')?.split_once(']')?;
     Some((tag, rest.strip_prefix(' ').unwrap_or(rest)))
 }
@@ -255,15 +226,15 @@ fn starts_with_any(text: &str, beginnings: &[&str]) -> bool {
 }
 
 impl<'a> LogLine<'a> {
-    fn about(server: &'a str, text: &'a str) -> Self {
+    pub(super) fn about(server: &'a str, text: &'a str) -> Self {
         Self {
-            about: About::Server(server),
+            about: About::Server(server.into()),
             text: text.into(),
             ..Self::default()
         }
     }
 
-    fn about_something_else() -> Self {
+    pub(super) fn about_something_else() -> Self {
         Self {
             about: About::SomethingElse,
             ..Self::default()

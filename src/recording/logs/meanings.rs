@@ -7,28 +7,51 @@ use serde_json::{Value, json};
 
 use super::{LogEntry, LoggedStart, fits};
 use crate::{
-    clients::log::{LogFormat, LogLayout, LogMeaning, TextMatch},
-    evidence::Exit,
+    clients::log::{LogFormat, LogLayout, LogMeaning, Meanings, TextMatch},
+    evidence::{Exit, Note},
     mcp::Message,
     recording::Side,
 };
 
 pub(super) fn apply(entry: &LogEntry, format: &LogFormat, attempt: &mut LoggedStart) {
     let body = EntryBody::of(entry, format.layout);
-    for &(pattern, meaning) in format.meanings {
+    if entry.is_stderr {
+        tell(attempt, LogMeaning::Stderr, body.text, &body);
+    } else {
+        tell_first(attempt, format.meanings, entry.is_error, &body);
+    }
+    attempt.stderr(body.unmarked_stderr);
+}
+
+/// The same for a row of the client's list of servers.
+pub(super) fn apply_status(text: &str, statuses: Meanings, attempt: &mut LoggedStart) {
+    attempt.note_urls(text);
+    let body = EntryBody {
+        text,
+        ..EntryBody::default()
+    };
+    tell_first(attempt, statuses, false, &body);
+}
+
+pub(super) fn is_giving_up(text: &str, format: &LogFormat) -> bool {
+    let mut meanings = format.meanings.iter();
+    meanings.any(|(pattern, meaning)| *meaning == LogMeaning::GaveUp && fits(text, *pattern))
+}
+
+fn tell_first(attempt: &mut LoggedStart, meanings: Meanings, is_error: bool, body: &EntryBody) {
+    for &(pattern, meaning) in meanings {
         let value = match pattern {
             TextMatch::Starts(start) => body.text.strip_prefix(start),
-            TextMatch::AnyError if entry.is_error => Some(body.text),
+            TextMatch::AnyError if is_error => Some(body.text),
             _ if fits(body.text, pattern) => Some(body.text),
             _ => None,
         };
         if let Some(value) = value
-            && tell(attempt, meaning, value, &body).is_some()
+            && tell(attempt, meaning, value, body).is_some()
         {
-            break;
+            return;
         }
     }
-    attempt.stderr(body.unmarked_stderr);
 }
 
 /// An entry, with the lines after it sorted by what they belong to.
@@ -75,8 +98,29 @@ impl<'a> EntryBody<'a> {
                     .collect(),
                 ..plain
             },
-            LogLayout::BoxedTerminal(_) => plain,
+            // Node prints an error's stack, and then its members.
+            LogLayout::BoxedTerminal(_) => Self {
+                more_complaint: entry
+                    .rest
+                    .lines()
+                    .take_while(|line| line.starts_with("  "))
+                    .filter(|line| !line.trim_start().starts_with("at "))
+                    .collect(),
+                ..plain
+            },
+            LogLayout::Pairs { .. } => plain,
         }
+    }
+
+    /// The text and all that goes on from it, on one line and without the names of Rust's types.
+    fn complaint(&self) -> String {
+        let whole = [self.text, &self.more_complaint].concat();
+        let is_type = |word: &&str| word.starts_with('[') && word.ends_with(">]");
+        let words: Vec<&str> = whole
+            .split_whitespace()
+            .filter(|word| !is_type(word))
+            .collect();
+        words.join(" ")
     }
 
     /// Whatever comes after the details is the server's stderr.
@@ -121,13 +165,13 @@ fn tell(
             attempt.stderr(body.more_stderr);
         }
         LogMeaning::CommandLine => {
-            attempt.command = value.split_whitespace().map(str::to_owned).collect()
+            attempt.facts.command = value.split_whitespace().map(str::to_owned).collect()
         }
         LogMeaning::CommandWithDetails => {
             let program = value.split(" with ").next().unwrap_or(value);
-            attempt.command =
+            attempt.facts.command =
                 [vec![program.to_owned()], strings_of("args", &body.details)].concat();
-            attempt.path = strings_of("paths", &body.details);
+            attempt.facts.path = strings_of("paths", &body.details);
         }
         LogMeaning::Sent => attempt.message(Side::Client, &Message::parse(value).ok()?),
         LogMeaning::Received => attempt.message(Side::Server, &Message::parse(value).ok()?),
@@ -144,12 +188,19 @@ fn tell(
                 .map(|code| Exit::Code(code as i32));
             attempt.end(exit.unwrap_or(Exit::Unknown), text);
         }
-        LogMeaning::EndedUnlessFailed if attempt.failure().is_some() => {}
+        LogMeaning::EndedUnlessFailed if attempt.has_complained() => {}
         LogMeaning::Ended | LogMeaning::EndedUnlessFailed => attempt.end(Exit::Unknown, text),
         LogMeaning::EndedWithAdvice => {
             attempt.end(Exit::Unknown, text.split([',', '.']).next().unwrap_or(text))
         }
-        LogMeaning::Complaint => attempt.complain(&[text, &body.more_complaint].concat()),
+        LogMeaning::Lost => {
+            attempt.connect();
+            attempt.end(Exit::Unknown, text);
+        }
+        LogMeaning::Complaint | LogMeaning::GaveUp => attempt.complain(&body.complaint()),
+        LogMeaning::NoTools => attempt.lose_tools(&body.complaint()),
+        LogMeaning::SwitchedOff => attempt.note(Note::SwitchedOff(text.to_owned())),
+        LogMeaning::Untried => attempt.note(Note::Untried(text.to_owned())),
         LogMeaning::Nothing => {}
     }
     Some(())

@@ -157,7 +157,7 @@ fn called_malformed(refusal: &Refusal) -> Option<Finding> {
 }
 
 fn out_of_time(claims: &Claims, refusal: &Refusal) -> Option<Finding> {
-    let here = Timestamp::try_from(refusal.exchange.run.started).ok()?;
+    let here = Timestamp::try_from(refusal.exchange.run.started?).ok()?;
     let now = refusal.server_time().unwrap_or(here);
     let skew = here.as_second().abs_diff(now.as_second()) > 60;
 

@@ -3,8 +3,13 @@
 
 use super::{is_connected, notes, of_client};
 use crate::{
-    evidence::{Event, FramingError, Note, Run, Transport, http::Trace},
-    rules::{Finding, Findings, View, launch::telling_lines, transport::STDOUT_NOISE},
+    evidence::{Event, Exit, FramingError, Note, Run, Transport, http::Trace},
+    rules::{
+        Finding, Findings, Owner, View,
+        config::status::DISABLED,
+        launch::{self, telling_lines},
+        transport::STDOUT_NOISE,
+    },
 };
 
 rules! {
@@ -44,10 +49,20 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     let run = conversation.run;
     if let Some(finding) = exited(view, run) {
         found.push(finding);
+    } else if let Some(status) = switched_off(view) {
+        let finding = DISABLED.note("the client lists the entry as switched off");
+        found.push(finding.evidence(format!("its status: {status}")));
     } else if !is_connected(view) {
         let known = only_a_get(run).or_else(|| only_noise(run));
         found.push(known.unwrap_or_else(|| nothing(view, run)));
     }
+}
+
+fn switched_off<'a>(view: &View<'a>) -> Option<&'a String> {
+    notes(view).find_map(|note| match note {
+        Note::SwitchedOff(status) => Some(status),
+        _ => None,
+    })
 }
 
 fn exited(view: &View, run: &Run) -> Option<Finding> {
@@ -67,11 +82,22 @@ fn exited(view: &View, run: &Run) -> Option<Finding> {
     let finding = SERVER_EXITED
         .error("the server ended while the client still wanted it")
         .evidence(ending);
-    let fix = "Fix what its stderr shows, and keep it running until its stdin is closed";
+    let (owner, fix) = if launch::ends_in_complaint(run) || exit != Exit::Unknown {
+        (
+            Owner::Server,
+            "Fix what its stderr shows, and keep it running until its stdin is closed",
+        )
+    } else {
+        (
+            Owner::Unknown,
+            "Record it with `mcptriage tap`, which keeps its stderr and its exit status",
+        )
+    };
     Some(
         finding
             .evidence_lines(last)
             .evidence_lines(telling_lines(run))
+            .owned_by(owner)
             .fix(fix),
     )
 }
@@ -131,6 +157,12 @@ fn nothing(view: &View, run: &Run) -> Finding {
         Some(last) => seen.push(last.describe()),
         None => seen.extend(request),
     }
+    seen.extend(notes(view).filter_map(|note| match note {
+        Note::Untried(status) => Some(format!(
+            "its status is `{status}`, which says nothing of whether it works"
+        )),
+        _ => None,
+    }));
     seen.extend(telling_lines(run));
     if seen.is_empty() {
         seen.push("it holds no message from the server, and no error".to_owned());

@@ -179,6 +179,11 @@ static TABLE: &[ClientErrorPattern] = &[
         &["Unsupported protocol version", "error -32022"],
         "the client and the server share no protocol version",
         "Let the server speak both eras (version 2 SDKs can), or update the client"),
+    common(&protocol::era::ERA_MISMATCH, &[],
+        "the server does not know `initialize`, so it likely speaks only 2026-07-28, which this \
+         client does not",
+        "Let the server speak both eras (version 2 SDKs can), or update the client")
+        .and_clients(Symptom::HandshakeUnknown),
     telling(&protocol::probe::CAPABILITIES_REJECTED,
         &["Unrecognized field …ClientCapabilities"],
         "the server refuses the capabilities that this client declares",
@@ -274,7 +279,7 @@ static TABLE: &[ClientErrorPattern] = &[
 
     // Auth.
     telling(&auth::issuer::NO_REGISTRATION,
-        &["does not support dynamic client registration"],
+        &["does not support dynamic client registration", "Dynamic Client Registration rejected"],
         "the authorization server does not let clients register themselves",
         "Register a client with the provider, and give its id to your client"),
     telling(&auth::issuer::NO_PKCE,
@@ -301,8 +306,12 @@ static TABLE: &[ClientErrorPattern] = &[
         &["Authorization header is badly formatted"],
         "the `Authorization` header is malformed",
         "Send exactly one `Bearer TOKEN`, and check that its variable is set"),
+    common(&auth::missing::LOGIN_REQUIRED, &[],
+        "the server wants a login, and the client has none for it",
+        "Log in to the server from the client, or give the entry a credential")
+        .and_clients(Symptom::LoginNeeded),
     common(&auth::access::CREDENTIAL_REJECTED,
-        &["HTTP 401", "401 status", "status code (401)", "Unauthorized", "Auth required"],
+        &["POSTing to endpoint…code: 401", "HTTP 401", "401 status", "status code (401)", "Unauthorized", "Auth required"],
         "the server refused the client's credential, or it sent none",
         "Log in again, or check the token and that the client expands its variable"),
 
@@ -344,22 +353,28 @@ static TABLE: &[ClientErrorPattern] = &[
         "Answer with 202 and no body"),
     common(&http::path::ENDPOINT_NOT_FOUND,
         &["HTTP 404", "HTTP 405", "404 status", "405 status", "status code (404)",
-          "status code (405)"],
+          "status code (405)", "POSTing to endpoint…code: 404", "POSTing to endpoint…code: 405"],
         "the URL's path, or the transport that the client uses, is not the server's",
         "Check the path and the entry's type: `/mcp` usually goes with `http`, and `/sse` with \
-         `sse`"),
+         `sse`")
+        .and_clients(Symptom::EndpointNotFound),
     common(&http::status::GATEWAY_ERROR,
-        &["Bad Gateway", "HTTP 502", "HTTP 503", "HTTP 504"],
+        &["Bad Gateway", "HTTP 502", "HTTP 503", "HTTP 504", "status code (502)",
+          "status code (503)", "status code (504)", "(502): Error POSTing", "(503): Error POSTing",
+          "(504): Error POSTing", "POSTing to endpoint…code: 502", "POSTing to endpoint…code: 503",
+          "POSTing to endpoint…code: 504"],
         "a proxy in front of the server could not reach it",
         "Check that the server runs; for a local one, set NO_PROXY"),
     common(&http::status::SERVER_ERROR,
-        &["HTTP 500", "500 status"],
+        &["HTTP 500", "500 status", "status code (500)", "(500): Error POSTing",
+          "POSTing to endpoint…code: 500"],
         "the server failed with HTTP 500",
         "Read the server's own log"),
     common(&http::connection::CONNECTION_REFUSED,
         &["fetch failed", "error sending request for url", "Unable to connect."],
         "the client could not open a connection to the server's URL",
-        "Start the server, or run `mcptriage check URL`, which tells DNS, TCP and TLS apart"),
+        "Start the server, or run `mcptriage check URL`, which tells DNS, TCP and TLS apart")
+        .and_clients(Symptom::NoConnection),
 
     telling(&transport::silence::NO_RESPONSE,
         &["-32001: Request timed out"],

@@ -1,8 +1,10 @@
 //! Faults of the user's own client, seen in a recording or a log.
 
 pub(crate) mod behavior;
+mod earlier;
 pub(crate) mod era;
 pub(crate) mod inconclusive;
+pub(crate) mod logged;
 mod messages;
 pub(crate) mod reported;
 pub(crate) mod scope;
@@ -14,8 +16,16 @@ use super::{
 };
 use crate::evidence::{Conversation, Event, Exchange, Note, Sender, http::Trace};
 
-pub(crate) static GROUPS: &[RuleGroup] =
-    groups![era, behavior, usage, scope, reported, inconclusive];
+pub(crate) static GROUPS: &[RuleGroup] = groups![
+    era,
+    behavior,
+    usage,
+    scope,
+    reported,
+    inconclusive,
+    logged,
+    earlier
+];
 
 /// What a sound server does when its client is at fault.
 pub(crate) static PROVOKED: &[&dyn RuleSet] = &[

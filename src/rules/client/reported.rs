@@ -5,10 +5,13 @@ use super::{
     notes,
 };
 use crate::{
+    base::Layer,
     evidence::{Note, Source},
     rules::{
-        Finding, Findings, Rule, View,
+        Finding, Findings, Owner, Rule, View,
         launch::{self, crash::CRASHED_AT_START, telling_lines},
+        protocol::era::ERA_MISMATCH,
+        tools::listing::TOOLS_LIST_FAILED,
         transport::{NO_RESPONSE, STDOUT_NOISE},
     },
 };
@@ -20,7 +23,7 @@ rules! {
     /// tell.
     CLIENT_REPORTED_ERROR = "client-reported-error", Transport, "The client reports an error",
         "https://modelcontextprotocol.io/docs/tools/debugging",
-        owner: Server, rank: LastResort,
+        owner: Unknown, rank: LastResort,
         supersedes: [
             launch::crash::CRASHED_AT_START, launch::crash::SILENT_EXIT,
             client::inconclusive::RULES
@@ -38,8 +41,34 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         // What a dying server prints on stdout is no fault of its own, and that it died is known.
         found.extend(said(view, &[&STDOUT_NOISE, &CRASHED_AT_START]));
     } else {
-        found.extend(said(view, &[]).or_else(|| unknown(view)));
+        let known = no_tools(view).or_else(|| said(view, &[]));
+        found.extend(known.or_else(|| unknown(view)));
     }
+}
+
+/// The client connected, and then could not list the tools.
+fn no_tools(view: &View) -> Option<Finding> {
+    let line = notes(view).find_map(|note| match note {
+        Note::NoTools(line) => Some(line),
+        _ => None,
+    })?;
+    // The server's own error may quote any other, such as that of its database.
+    let known = PATTERNS.iter().find(|pattern| {
+        matches!(pattern.rule.layer, Layer::Protocol | Layer::Tools)
+            && !pattern.is_about_start()
+            && pattern.is_in(line)
+    });
+    let finding = match known {
+        Some(pattern) => pattern.finding(),
+        None => TOOLS_LIST_FAILED
+            .error("the client connected, but could not list the server's tools")
+            .fix("Run `mcptriage check`, which shows the server's answer to `tools/list`"),
+    };
+    Some(
+        finding
+            .evidence(format!("log: {line}"))
+            .ranked_as(&CLIENT_REPORTED_ERROR),
+    )
 }
 
 /// The fault that the client's words name, other than those of the rules `ruled_out`.
@@ -63,19 +92,14 @@ fn said(view: &View, ruled_out: &[&Rule]) -> Option<Finding> {
         .chain(unmarked)
         .collect();
     for pattern in PATTERNS.iter() {
-        let is_about_start = [&NO_RESPONSE, &CRASHED_AT_START].contains(&pattern.rule);
-        if ruled_out.contains(&pattern.rule) || is_connected && is_about_start {
+        if ruled_out.contains(&pattern.rule) || is_connected && pattern.is_about_start() {
             continue;
         }
         let matching = lines
             .iter()
             .find(|(line, is_of_mcp)| (pattern.is_telling || *is_of_mcp) && pattern.is_in(line));
         if let Some((line, _)) = matching {
-            let finding = pattern
-                .rule
-                .error(pattern.meaning)
-                .evidence(format!("log: {}", line.trim()))
-                .fix(pattern.fix);
+            let finding = pattern.finding().evidence(format!("log: {}", line.trim()));
             return Some(finding.ranked_as(&CLIENT_REPORTED_ERROR));
         }
     }
@@ -122,6 +146,19 @@ fn is_noise(line: &str) -> bool {
 }
 
 impl ClientErrorPattern {
+    fn finding(&self) -> Finding {
+        let finding = self.rule.error(self.meaning).fix(self.fix);
+        // That a server ended or kept silent does not say whose fault that was.
+        if [&NO_RESPONSE, &CRASHED_AT_START].contains(&self.rule) {
+            return finding.owned_by(Owner::Unknown);
+        }
+        finding
+    }
+
+    fn is_about_start(&self) -> bool {
+        [&NO_RESPONSE, &CRASHED_AT_START, &ERA_MISMATCH].contains(&self.rule)
+    }
+
     fn is_in(&self, line: &str) -> bool {
         self.phrases.iter().any(|phrase| has_phrase(line, phrase))
     }

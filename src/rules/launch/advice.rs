@@ -42,7 +42,7 @@ pub(crate) fn sharpen(view: &View, failure: &LaunchFailure, recognised: &Recogni
         Topic::PythonSdk => python_sdk(view, launch, finding),
         Topic::Runtime => suspect_runtime(view, failure, finding),
         Topic::Busy => busy::sharpen(view, failure, finding),
-        Topic::Unavailable | Topic::Other => finding,
+        Topic::Unavailable | Topic::Service | Topic::Other => finding,
     }
 }
 

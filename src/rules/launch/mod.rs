@@ -43,6 +43,18 @@ pub(crate) fn headline(run: &Run) -> Option<String> {
     Some(output.headline()?.text.clone())
 }
 
+/// Whether the last lines of a server's stderr tell of an error.
+pub(crate) fn ends_in_complaint(run: &Run) -> bool {
+    // Room for the stack trace after it.
+    const LAST_LINES: usize = 30;
+    let stderr = run.stderr.text();
+    let start = stderr
+        .rmatch_indices('\n')
+        .nth(LAST_LINES)
+        .map_or(0, |(at, _)| at);
+    output::Output::read(stderr.get(start..).unwrap_or_default(), []).has_complaint()
+}
+
 /// What the output of the server's failed launch was recognised as.
 pub(crate) fn recognised_failure(view: &View) -> Option<Recognised> {
     failure::LaunchFailure::of(view)?.recognised

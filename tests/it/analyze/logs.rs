@@ -8,14 +8,14 @@ use crate::support::{Outcome, Sandbox};
 
 const DESKTOP: &str = include_str!("samples/claude-desktop.log");
 
-fn read(name: &str, text: impl AsRef<[u8]>) -> Outcome {
+pub(super) fn read(name: &str, text: impl AsRef<[u8]>) -> Outcome {
     let sandbox = Sandbox::new();
     sandbox.write(name, text);
     sandbox.run(&["analyze", "--format", "json", name])
 }
 
 /// Each server's root cause, or its verdict if it has none.
-fn judged(outcome: &Outcome) -> Value {
+pub(super) fn judged(outcome: &Outcome) -> Value {
     let servers = outcome.json["servers"]
         .as_array()
         .unwrap_or_else(|| panic!("{outcome}"));

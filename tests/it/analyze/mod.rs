@@ -1,5 +1,9 @@
 //! The `analyze` command, on recordings and on logs.
 
+#[cfg(target_os = "linux")]
+mod beside_check;
 mod client_rules;
+mod earlier;
 mod format;
 mod logs;
+mod real_logs;

@@ -121,6 +121,7 @@ pub(crate) static PROGRAMS_AND_PORTS: &[Signature] = &[
         topic: Topic::Other,
         patterns: &[
             "spawn {} EACCES",
+            "EACCES*posix_spawn '{}'",
             "exec: {}: Permission denied",
             "sh: *: {}: Permission denied",
         ],
@@ -152,6 +153,8 @@ pub(crate) static PROGRAMS_AND_PORTS: &[Signature] = &[
         topic: Topic::Program,
         patterns: &[
             "spawn {} ENOENT",
+            "ENOENT*posix_spawn '{}'",
+            "Executable not found in $PATH: \"{}\"",
             "command not found: {}",
             "{}: command not found",
             "exec: {}: not found",
@@ -240,7 +243,7 @@ pub(crate) static VAGUE: &[Signature] = &[
     },
     Signature {
         rule: &CRASHED_AT_START,
-        topic: Topic::Other,
+        topic: Topic::Service,
         patterns: &[
             "ECONNREFUSED",
             "onnection refused",

@@ -47,6 +47,8 @@ pub(crate) enum Topic {
     Unavailable,
     /// A port or a lock is taken.
     Busy,
+    /// A service that the server needs cannot be reached.
+    Service,
 }
 
 /// A signature, and where it matched.

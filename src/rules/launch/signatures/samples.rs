@@ -112,6 +112,9 @@ env-missing | `API_KEY` | pydantic_core.ValidationError: 1 validation error for 
 crashed-at-start | nothing can be written | OSError: [Errno 30] Read-only file system: 'logs'
 crashed-at-start | not permitted | Error: EACCES: permission denied, mkdir '/.cache'
 crashed-at-start | `/.checkpoints` | Error: ENOENT: no such file or directory, mkdir '/.checkpoints'
+command-not-found | `notes-mcp` | Executable not found in $PATH: "notes-mcp"
+command-not-found | `/srv/notes` | ENOENT: no such file or directory, posix_spawn '/srv/notes'
+command-not-executable | `/srv/notes` | EACCES: permission denied, posix_spawn '/srv/notes'
 crashed-at-start | disk | OSError: [Errno 28] No space left on device
 crashed-at-start | memory | FATAL ERROR: Reached heap limit Allocation failed - JavaScript heap out of memory
 crashed-at-start | certificate | Error: self-signed certificate in certificate chain

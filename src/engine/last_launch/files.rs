@@ -1,0 +1,135 @@
+//! Finds a client's logs of one server, and reads their end.
+
+use std::{
+    fs::File,
+    io::{self, BufRead, Read, Seek, SeekFrom},
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
+
+use crate::{
+    base::Host,
+    clients::log::LogPlace,
+    config::{FileOrigin, places},
+    recording::{
+        lines,
+        logs::{LogReader, LoggedStart, LoggingClient},
+    },
+};
+
+/// How much of the end of a log is read, over all of its files.
+const TAIL: u64 = 1 << 20;
+/// How many sessions are read of a client that begins a file for each.
+const MOST_FILES: usize = 10;
+
+pub(super) struct LogFiles {
+    pub place: &'static LogPlace,
+    /// From old to new. None is empty.
+    pub paths: Vec<PathBuf>,
+    /// When the newest was last written.
+    pub written: SystemTime,
+}
+
+impl LogFiles {
+    /// The files in whichever of the client's places was written last.
+    pub(super) fn find(
+        client: LoggingClient,
+        origin: &FileOrigin,
+        server: &str,
+        host: &Host,
+    ) -> Option<Self> {
+        let mut projects = vec![&origin.project];
+        // A terminal client may have been started further down.
+        if host.cwd != origin.project && host.cwd.starts_with(&origin.project) {
+            projects.push(&host.cwd);
+        }
+        let places = client.format.places.iter();
+        let places = places.filter(|log| log.only_for.is_none_or(|scope| scope == origin.scope));
+        places
+            .flat_map(|place| projects.iter().map(move |project| (place, project)))
+            .filter_map(|(place, project)| Self::at(place, server, project, host))
+            .max_by_key(|files| files.written)
+    }
+
+    pub(super) fn is_of_one_server(&self) -> bool {
+        self.place.place.path.contains("{server")
+    }
+
+    /// Each server's latest start. A file that cannot be read shows none.
+    pub(super) fn read(
+        &self,
+        client: LoggingClient,
+        server: &str,
+        project: &Path,
+    ) -> Vec<LoggedStart> {
+        let mut reader = LogReader::in_project(client, server, project);
+        let mut room = TAIL;
+        let mut parts = Vec::new();
+        for path in self.paths.iter().rev() {
+            let length = length_of(path);
+            let skipped = length.saturating_sub(room);
+            parts.push((path, skipped));
+            room = room.saturating_sub(length);
+            if room == 0 {
+                break;
+            }
+        }
+        for (path, skipped) in parts.into_iter().rev() {
+            _ = read_from(path, skipped, &mut reader);
+        }
+        reader.finish()
+    }
+
+    fn at(place: &'static LogPlace, server: &str, project: &Path, host: &Host) -> Option<Self> {
+        let pattern = place.place.path;
+        // The name comes from a config, and must not lead out of the folder of logs.
+        if pattern.contains("{server}") && server.contains(['/', '\\', '*']) {
+            return None;
+        }
+        let folder = project.file_name().unwrap_or_default().to_string_lossy();
+        let pattern = pattern
+            .replace("{project-slug}", &slug(&project.to_string_lossy()))
+            .replace("{server-slug}", &slug(server))
+            .replace("{folder}", &folder)
+            .replace("{server}", server);
+        let newest_first = places::resolve(&place.place, &pattern, host, &[])
+            .into_iter()
+            .rev();
+        let mut paths: Vec<_> = newest_first
+            .filter(|path| length_of(path) > 0)
+            .take(MOST_FILES)
+            .collect();
+        paths.reverse();
+        let written = paths.last()?.metadata().ok()?.modified().ok()?;
+        Some(Self {
+            place,
+            paths,
+            written,
+        })
+    }
+}
+
+fn read_from(path: &Path, skipped: u64, reader: &mut LogReader) -> io::Result<()> {
+    let mut file = File::open(path)?;
+    file.seek(SeekFrom::Start(skipped))?;
+    // The client may still be writing.
+    let mut text = lines::decoded(file.take(2 * TAIL));
+    if skipped > 0 {
+        text.skip_until(b'\n')?;
+        reader.begin_in_the_middle();
+    }
+    lines::for_each(text, |line| {
+        reader.push(line);
+        Ok(())
+    })
+}
+
+/// 0 for anything but a regular file, since opening a pipe would wait for ever.
+fn length_of(path: &Path) -> u64 {
+    let metadata = path.metadata().ok().filter(|metadata| metadata.is_file());
+    metadata.map_or(0, |metadata| metadata.len())
+}
+
+fn slug(text: &str) -> String {
+    text.replace(|c: char| !c.is_ascii_alphanumeric(), "-")
+}
