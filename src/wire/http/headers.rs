@@ -16,7 +16,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub(crate) struct Channel {
     pub url: Url,
-    /// The user's headers. They override ours, but for those that the client's library keeps.
+    /// The user's headers. They override ours, as they do in clients.
     pub given: Vec<(String, String)>,
     pub session: Option<HeaderValue>,
     /// The version that `initialize` agreed.
@@ -29,10 +29,19 @@ pub(crate) struct Channel {
 impl Channel {
     /// With the headers of the target's client. `None` unless the target is a URL.
     pub(crate) fn of(target: &Target) -> Option<Self> {
-        Some(Self {
-            web: target.client.map_or(&Web::UNKNOWN, |client| &client.web),
-            ..Self::new(target.remote()?)
-        })
+        let remote = target.remote()?;
+        let web = target.client.map_or(&Web::UNKNOWN, |client| &client.web);
+        let mut channel = Self {
+            web,
+            ..Self::new(remote)
+        };
+        // The client ignores these in an entry. Whoever types one wants it sent.
+        channel.given.retain(|(name, _)| {
+            let is_it = |other: &str| other.eq_ignore_ascii_case(name);
+            !web.library.overrides.iter().any(|own| is_it(own))
+                || remote.typed_headers.iter().any(|typed| is_it(typed))
+        });
+        Some(channel)
     }
 
     pub(crate) fn new(remote: &Remote) -> Self {
@@ -102,10 +111,9 @@ impl Channel {
         }
         for (name, value) in &self.given {
             // Only the body can say how long it is.
-            let mut kept = ["content-length", "transfer-encoding"]
-                .iter()
-                .chain(self.web.library.overrides);
-            if kept.any(|kept| name.eq_ignore_ascii_case(kept)) {
+            let frames_body = name.eq_ignore_ascii_case("content-length")
+                || name.eq_ignore_ascii_case("transfer-encoding");
+            if frames_body {
                 continue;
             }
             if let Err(fault) = request.set_header(name, value)

@@ -131,8 +131,8 @@ fn an_entry_gives_the_defaults_that_options_override() {
 fn a_header_replaces_those_of_the_entry() {
     let sandbox = Sandbox::new();
     let served = sandbox.serve(&[]);
-    // The server refuses a foreign `Host`, which shows whether the entry's headers were sent.
-    let entry = json!({"url": served.url, "headers": {"Host": "other.example"}});
+    // The server refuses a foreign `Origin`, which shows whether the entry's headers were sent.
+    let entry = json!({"url": served.url, "headers": {"Origin": "https://other.example"}});
     assert_ne!(inspect_entry(&sandbox, entry.clone(), "").status, 0);
     assert_eq!(
         inspect_entry(&sandbox, entry, "--header X-Trace:1").status,

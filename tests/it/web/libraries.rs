@@ -22,10 +22,19 @@ fn assert_refused_by_node(code: &str, args: &[&str]) {
 #[test]
 fn a_clients_own_headers_are_sent() {
     let mock = Mock::start(mcp);
-    let flags = [&ON_NODE[..], &["--header", "Accept: application/json"]].concat();
-    check_at(&mock, "/mcp", &flags).assert_clean();
+    let sandbox = Sandbox::new();
+    let entry = json!({"httpUrl": mock.url("/mcp"), "headers": {"Accept": "application/json"}});
+    let config = sandbox.write(
+        "settings.json",
+        json!({"mcpServers": {"a": entry}}).to_string(),
+    );
+    let flags = ["--config", &config, "--header", "Host: localhost"];
+    sandbox
+        .check(&[&ON_NODE[..], &flags].concat())
+        .assert_verdict("connected");
     let first = &mock.asked()[0];
     for (name, value) in [
+        ("host", "localhost"),
         ("user-agent", "node"),
         ("sec-fetch-mode", "cors"),
         ("accept-encoding", "gzip, deflate"),
