@@ -13,6 +13,8 @@ use crate::base::{
 
 /// A longer value is a document or a script.
 const LONGEST: usize = 4096;
+/// A command line has no more words.
+const MOST_WORDS: usize = 100;
 /// How many structures may lie inside each other, as a header in JSON in an option.
 const DEEPEST: usize = 6;
 
@@ -108,7 +110,7 @@ impl Reader<'_> {
     /// The arguments of a command, each of which takes its name from the option before it.
     fn in_line(&self, part: Part) -> Option<Sample> {
         let words: Vec<_> = part.text.split_whitespace().collect();
-        if words.len() < 2 || (self.exists)(part.text) {
+        if !(2..=MOST_WORDS).contains(&words.len()) || (self.exists)(part.text) {
             return None;
         }
         let previous = std::iter::once("").chain(words.iter().copied());
