@@ -214,6 +214,7 @@ mod tests {
             scopes: Vec::new(),
             redirect_uri: None,
             registered_client: None,
+            misshapen: Vec::new(),
             outcome: Err(LoginFault::State),
             secrets: Vec::new(),
         }
