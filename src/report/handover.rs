@@ -39,6 +39,9 @@ pub(crate) fn facts(server: &Server) -> Vec<(&'static str, String)> {
     {
         facts.push(("Protocol", format!("{version} ({era})")));
     }
+    if !server.not_covered.is_empty() {
+        facts.push(("Not covered", server.gaps()));
+    }
     if let Some(started) = &server.started {
         facts.push(("Time", started.clone()));
     }

@@ -243,6 +243,12 @@ impl Server {
         self.verdict == Verdict::Skipped
     }
 
+    /// What the verdict does not cover, as one line.
+    pub(super) fn gaps(&self) -> String {
+        let gaps: Vec<&str> = self.not_covered.iter().map(|gap| &**gap).collect();
+        gaps.join("; ")
+    }
+
     pub(crate) fn cause(&self) -> Option<&Finding> {
         match self.root_cause {
             Some(_) => self.findings.first(),

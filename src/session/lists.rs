@@ -10,12 +10,14 @@ use crate::{
     base::limits::{self, Limit},
     clients::{Lapse, ProtocolBehavior},
     evidence::{Event, Run},
-    mcp::{self, List, Message, Tool},
+    mcp::{self, List, Message},
     wire::{Next, Recorder},
 };
 
 /// How often the tools are listed again because the server said that they changed.
 const MOST_RELISTS: usize = 3;
+/// The same, while a tool is missing. A server may announce each one as it registers it.
+const MOST_RELISTS_WHILE_WAITING: usize = 50;
 /// How long a server that registers its tools late gets to announce them.
 const LATE_TOOLS: Duration = Duration::from_secs(1);
 /// The least time that a request with id 0 gets.
@@ -103,13 +105,21 @@ impl Session<'_> {
                 .await?;
         }
         let can_announce = capabilities["tools"]["listChanged"] == true && self.is_stdio();
-        if is_last_page(&reply) && can_announce && lacks_tools(expected_tools, run) {
-            self.await_change(run).await;
-        }
-        for _ in 0..MOST_RELISTS {
-            if is_last_page(&reply) && std::mem::take(&mut self.tools_changed) {
-                reply = self.walk(List::TOOLS, &Map::new(), run).await?;
+        let deadline = Instant::now() + LATE_TOOLS;
+        for relists in 0..MOST_RELISTS_WHILE_WAITING {
+            if !is_last_page(&reply) {
+                break;
             }
+            let is_waiting =
+                can_announce && Instant::now() < deadline && lacks_tools(expected_tools, run);
+            if is_waiting {
+                self.await_change(deadline, run).await;
+            }
+            let is_enough = relists >= MOST_RELISTS && !is_waiting;
+            if is_enough || !std::mem::take(&mut self.tools_changed) {
+                break;
+            }
+            reply = self.walk(List::TOOLS, &Map::new(), run).await?;
         }
         Some(())
     }
@@ -130,9 +140,8 @@ impl Session<'_> {
         }
     }
 
-    /// Listens for a while, until the server says that its tools have changed.
-    async fn await_change(&mut self, run: &mut Recorder<'_>) {
-        let deadline = Instant::now() + LATE_TOOLS;
+    /// Listens until the server says that its tools have changed.
+    async fn await_change(&mut self, deadline: Instant, run: &mut Recorder<'_>) {
         while !self.tools_changed {
             let Next::Message(_) = self.receive(deadline, run).await else {
                 return;
@@ -197,18 +206,7 @@ fn is_last_page(reply: &Message) -> bool {
 
 /// Whether the server has listed nothing so far, or not all that the user named.
 fn lacks_tools(expected_tools: &[String], run: &Run) -> bool {
-    let listed: Vec<&str> = run
-        .received()
-        .flat_map(Message::tools)
-        .map(Tool::text)
-        .collect();
-    listed.is_empty()
-        || expected_tools
-            .iter()
-            .any(|name| !is_mentioned(name, &listed))
-}
-
-fn is_mentioned(name: &str, entries: &[&str]) -> bool {
-    let quoted = format!("\"{name}\"");
-    entries.iter().any(|entry| entry.contains(&quoted))
+    let listed = || run.received().flat_map(Message::tools);
+    let is_listed = |name: &String| listed().any(|tool| tool.name() == name);
+    listed().next().is_none() || !expected_tools.iter().all(is_listed)
 }

@@ -291,10 +291,9 @@ fn a_default_joined_from_a_set_is_no_change() {
 }
 
 #[test]
-fn logs_on_stderr_and_a_goodbye_are_not_noise() {
+fn logs_on_stderr_are_not_noise() {
     let script = json!({
         "start": [{"stderr": "ERROR: no cache\n".repeat(50_000)}],
-        "end": [{"stdout": "bye\n"}],
     });
     check_puppet(script, &["--echo"]).assert_clean();
 }

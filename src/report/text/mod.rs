@@ -231,8 +231,11 @@ fn conclusion(out: &mut String, server: &Server) -> fmt::Result {
         acceptance(out, server)?;
     }
     if !server.not_covered.is_empty() {
-        let gaps: Vec<String> = server.not_covered.iter().map(|gap| one_line(gap)).collect();
-        writeln!(out, "  {DIM}not covered: {}{DIM:#}", gaps.join("; "))?;
+        writeln!(
+            out,
+            "  {DIM}not covered: {}{DIM:#}",
+            one_line(&server.gaps())
+        )?;
     }
     Ok(())
 }

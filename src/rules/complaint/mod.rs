@@ -27,6 +27,14 @@ pub(crate) struct Complaint {
     part: Option<Part>,
 }
 
+/// `finding`, with the fix and the line of the entry that `words` lead to, if they lead to any.
+pub(crate) fn advise(view: &View, finding: Finding, words: Option<String>) -> Finding {
+    match words.and_then(|words| Complaint::read(view, &words)) {
+        Some(complaint) => complaint.advise(finding),
+        None => finding,
+    }
+}
+
 impl Complaint {
     /// `None` if `words` show no known trouble, and name nothing of the entry.
     pub(crate) fn read(view: &View, words: &str) -> Option<Self> {

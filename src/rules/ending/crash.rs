@@ -8,9 +8,8 @@ use crate::{
     evidence::{Event, Exit, Run, oauth::mentions},
     mcp::OperationKind,
     rules::{
-        Finding, Findings, View,
-        complaint::Complaint,
-        launch::{headline, telling_lines},
+        Finding, Findings, View, complaint,
+        launch::{last_error, telling_lines},
     },
     wire::stdio::GRACE,
 };
@@ -40,23 +39,37 @@ const CLIENT_IS_GONE: &[&str] = &[
     "eof", "eoferror", "end of file", "end of input", "endofstream", "epipe", "broken pipe",
     "brokenpipeerror", "closedresourceerror", "brokenresourceerror", "cancellederror",
     "context canceled", "closed file", "stdin closed", "input stream closed", "transport closed",
-    "connection closed", "event loop is closed", "not connected",
+    "connection closed", "event loop is closed", "not connected", "sigterm", "terminated",
 ];
 
 /// SIGHUP, SIGINT, SIGPIPE and SIGTERM, with which a wrapper may end its own family.
 const ASKED_TO_END: [i32; 4] = [1, 2, 13, 15];
 
+/// An exit that takes longer than this may not come of the end of input.
+const PROMPT_EXIT: Duration = Duration::from_millis(250);
+
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    found.extend(find(view).and_then(|fault| describe(view, &fault)));
+    found.extend(reported(view).and_then(|fault| describe(view, &fault)));
 }
 
-/// Many a sound server exits with 1 at the end of its input, so a bare status counts only if a run
-/// without the call ends better.
-pub(super) fn find<'v, 'a>(view: &'v View<'a>) -> Option<LateFault<'v, 'a>> {
+/// The line of stderr with which the server died after its last reply.
+pub(crate) fn words_of_crash(view: &View) -> Option<String> {
+    last_error(reported(view)?.conversation.run)
+}
+
+/// The crash, or an exit that may turn out to be one.
+pub(super) fn suspected<'v, 'a>(view: &'v View<'a>) -> Option<LateFault<'v, 'a>> {
+    reported(view).or_else(|| faults(view, failed_at).find(|fault| fault.delay > PROMPT_EXIT))
+}
+
+/// Many a sound server exits with 1 at the end of its input, so a bare status counts only once it
+/// is known to have another origin.
+fn reported<'v, 'a>(view: &'v View<'a>) -> Option<LateFault<'v, 'a>> {
     let crashes = faults(view, failed_at).filter(|fault| {
         let run = fault.conversation.run;
         let is_explained = matches!(fault.origin, Origin::Call | Origin::Itself);
-        let is_loud = matches!(exit_of(run), Some((_, Exit::Signal(_)))) || headline(run).is_some();
+        let is_loud =
+            matches!(exit_of(run), Some((_, Exit::Signal(_)))) || last_error(run).is_some();
         !is_waiting(run) && (is_explained || is_loud)
     });
     crashes.min_by_key(|fault| fault.origin != Origin::Call)
@@ -73,12 +86,17 @@ fn failed_at(run: &Run) -> Option<Duration> {
         Exit::Signal(signal) => !ASKED_TO_END.contains(&signal),
         Exit::Unknown => false,
     };
-    let was_signalled = at >= finished_at(run)? + GRACE;
-    if !is_failure || was_signalled {
+    if !is_failure {
         return None;
     }
-    let misses_client = headline(run).is_some_and(|line| mentions(&line, CLIENT_IS_GONE));
-    (!misses_client).then_some(at)
+    let words = last_error(run);
+    let misses_client = words
+        .as_ref()
+        .is_some_and(|line| mentions(line, CLIENT_IS_GONE));
+    // From then on it gets our signals, and only an error of its own handler is a fault.
+    let was_signalled = at >= finished_at(run)? + GRACE;
+    let is_our_doing = was_signalled && (words.is_none() || matches!(exit, Exit::Signal(_)));
+    (!misses_client && !is_our_doing).then_some(at)
 }
 
 fn exit_of(run: &Run) -> Option<(Duration, Exit)> {
@@ -128,8 +146,5 @@ fn describe(view: &View, fault: &LateFault) -> Option<Finding> {
             ),
     };
     let finding = finding.evidence_lines(telling_lines(run));
-    match headline(run).and_then(|line| Complaint::read(view, &line)) {
-        Some(complaint) => Some(complaint.advise(finding)),
-        None => Some(finding),
-    }
+    Some(complaint::advise(view, finding, last_error(run)))
 }

@@ -5,8 +5,10 @@
 //! which, from the other runs or from one more in which the client stays.
 
 mod crash;
+mod noise;
 mod origin;
 
+pub(crate) use crash::words_of_crash;
 pub(crate) use origin::STAY_CONNECTED;
 
 use std::time::Duration;
@@ -15,7 +17,7 @@ use self::origin::Origin;
 use super::{RuleGroup, View};
 use crate::mcp::Revision;
 
-pub(crate) static GROUPS: &[RuleGroup] = groups![crash];
+pub(crate) static GROUPS: &[RuleGroup] = groups![crash, noise];
 
 /// Added to twice the time that a fault took to show, since a start takes longer on a busy machine.
 const MARGIN: Duration = Duration::from_millis(300);
@@ -25,7 +27,7 @@ pub(crate) fn wanted_stay(view: &View) -> Option<(Revision, Duration)> {
     if view.made_for(STAY_CONNECTED).next().is_some() {
         return None;
     }
-    let faults = [crash::find(view)];
+    let faults = [crash::suspected(view), noise::find(view)];
     let unexplained = faults
         .into_iter()
         .flatten()

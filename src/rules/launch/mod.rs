@@ -37,10 +37,10 @@ pub(crate) fn telling_lines(run: &Run) -> Vec<String> {
     output::Output::read(&run.stderr.text(), []).telling()
 }
 
-/// The one line of a server's stderr that best says what went wrong, if any complains.
-pub(crate) fn headline(run: &Run) -> Option<String> {
+/// The error with which a server's stderr ends, if it ends with one.
+pub(crate) fn last_error(run: &Run) -> Option<String> {
     let output = output::Output::read(&run.stderr.text(), []);
-    Some(output.headline()?.text.clone())
+    Some(output.last_error()?.text.clone())
 }
 
 /// Whether the last lines of a server's stderr tell of an error.

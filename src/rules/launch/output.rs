@@ -139,6 +139,13 @@ impl Output {
             .or_else(|| self.last_of(LineKind::Complaint))
     }
 
+    /// The headline, unless the process went on logging for long after it.
+    pub(crate) fn last_error(&self) -> Option<&OutputLine> {
+        let mut from_end = self.lines.iter().rev().filter(|line| !line.is_trace());
+        let exception = from_end.clone().take(10).find(|line| line.is_exception());
+        exception.or_else(|| from_end.next().filter(|line| line.complains()))
+    }
+
     fn last_of(&self, kind: LineKind) -> Option<&OutputLine> {
         self.all().rfind(|line| line.kind == kind)
     }
@@ -224,6 +231,10 @@ impl Output {
 impl OutputLine {
     pub(crate) fn evidence(&self) -> String {
         format!("{}: {}", self.stream, self.text)
+    }
+
+    fn is_exception(&self) -> bool {
+        self.kind == LineKind::Exception
     }
 
     pub(crate) fn is_warning(&self) -> bool {

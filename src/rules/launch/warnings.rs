@@ -13,6 +13,7 @@ use crate::{
     rules::{
         Finding, Findings, Severity, View,
         complaint::{Complaint, Trouble},
+        ending,
     },
 };
 
@@ -70,10 +71,14 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
                 .any(|made| made.agreed().is_some())
         })
         .filter(|conversation| conversation.run.death().is_none());
+    let words_of_crash = ending::words_of_crash(view);
     let mut messages = HashSet::new();
     for conversation in working {
         let output = logged(conversation.run);
-        let findings = output.all().filter_map(|line| judge(view, line));
+        let findings = output
+            .all()
+            .filter(|line| words_of_crash.as_ref() != Some(&line.text))
+            .filter_map(|line| judge(view, line));
         for finding in findings {
             if messages.len() < MOST_FINDINGS && messages.insert(finding.message.clone()) {
                 found.push(finding);

@@ -7,7 +7,11 @@ use crate::{
     evidence::{Answer, Event, Handshake, Source},
     mcp::{Era, Message, Revision},
     policy::{self, Gate, Halt, Mode},
-    rules::{Finding, Findings, Rank, Severity, View, launch::telling_lines},
+    rules::{
+        Finding, Findings, Rank, Severity, View,
+        complaint::{self, Complaint},
+        launch::telling_lines,
+    },
 };
 
 rules! {
@@ -190,13 +194,20 @@ fn unknown(view: &View) -> Finding {
     let fix = if knows_neither {
         "Check that this is an MCP server, and make it answer `initialize` or `server/discover`"
     } else {
-        "Fix what the error names: the server fails inside its handler for the handshake"
+        "The server fails inside its handler for the handshake. If it also does with only the \
+         settings of its README's example, give its authors this error"
     };
     let finding = ERA_UNKNOWN.error("the server accepted neither of MCP's two handshakes");
-    finding
+    let finding = finding
         .evidence_lines(handshakes(view))
         .evidence_lines(stderr)
-        .fix(fix)
+        .fix(fix);
+    let mut errors = view
+        .handshakes
+        .iter()
+        .filter_map(|handshake| handshake.exchange.reply?.error_text());
+    let words = errors.find(|words| Complaint::read(view, words).is_some());
+    complaint::advise(view, finding, words)
 }
 
 fn required(view: &View, wanted: Revision) -> Option<Finding> {

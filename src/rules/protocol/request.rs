@@ -3,7 +3,11 @@
 use crate::{
     evidence::{Conversation, Event, Exchange, Performed, Sender},
     mcp::{self, Expectation},
-    rules::{Finding, Findings, View, launch::telling_lines},
+    rules::{
+        About, Finding, Findings, View,
+        complaint::{self, Trouble},
+        launch::telling_lines,
+    },
 };
 
 rules! {
@@ -39,6 +43,7 @@ fn recorded_failure(view: &View) -> Option<Finding> {
         _ => format!("Fix what the error names in the server's handler of {method}"),
     };
     let finding = REQUEST_FAILED.warning(format!("the server failed the client's {method}"));
+    let finding = finding.about([About::exchange(exchange)]);
     Some(finding.evidence(exchange.describe()).fix(fix))
 }
 
@@ -75,8 +80,20 @@ fn failure(view: &View, conversation: &Conversation, performed: &Performed) -> O
     if last.meets(expectation) {
         return None;
     }
-    let finding = missed(last, expectation).evidence(last.describe());
+    let finding = missed(last, expectation)
+        .about([About::exchange(last)])
+        .evidence(last.describe());
     match last.reply {
+        Some(reply) if *expectation == Expectation::Success => {
+            // Other troubles may be those of the request's own URI or arguments.
+            let words = reply.error_text().filter(|words| {
+                matches!(
+                    Trouble::of(words),
+                    Some(Trouble::Unreachable | Trouble::Credential)
+                )
+            });
+            Some(complaint::advise(view, finding, words))
+        }
         Some(_) => Some(finding),
         None => Some(finding.evidence_lines(telling_lines(last.run))),
     }

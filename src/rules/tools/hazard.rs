@@ -6,7 +6,7 @@ use super::{examples, label, subject};
 use crate::{
     base::wording::{count, list},
     clients::tool_limits::{self, Basis, Consumer, Reaction},
-    rules::{Finding, Rule, Severity, View},
+    rules::{About, Finding, Rule, Severity, View},
 };
 
 /// One hazard in one tool.
@@ -78,6 +78,7 @@ pub(crate) fn finding(
     };
     Some(
         finding
+            .about(cases.iter().map(|case| About::tool(case.tool)))
             .evidence(reactions(&hits))
             .fix(cases.iter().find_map(|case| case.advice).unwrap_or(fix)),
     )

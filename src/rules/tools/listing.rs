@@ -10,9 +10,8 @@ use crate::{
     evidence::{Activity, Exchange, Exit, Handshake, Listing, Sender, Transport},
     mcp::{self, Era, Message},
     rules::{
-        About, Finding, Findings, View,
-        complaint::Complaint,
-        launch::{headline, telling_lines},
+        About, Finding, Findings, View, complaint,
+        launch::{last_error, telling_lines},
     },
 };
 
@@ -148,19 +147,11 @@ fn failed(view: &View, listing: &Listing) -> Option<Finding> {
         finding = finding.evidence(contrast(other.era, listing.era));
     }
     let finding = finding.evidence_lines(last_words(page)).fix(fix);
-    match complaint_of(view, page) {
-        Some(complaint) => Some(complaint.advise(finding)),
-        None => Some(finding),
-    }
-}
-
-/// What the error reply to `page` says, or the last words of a process that died of it.
-fn complaint_of(view: &View, page: &Exchange) -> Option<Complaint> {
     let words = match page.reply {
-        Some(reply) => reply.error_text()?,
-        None => page.death().and_then(|_| headline(page.run))?,
+        Some(reply) => reply.error_text(),
+        None => page.death().and_then(|_| last_error(page.run)),
     };
-    Complaint::read(view, &words)
+    Some(complaint::advise(view, finding, words))
 }
 
 /// A line of evidence for a list that `worked` in one era and `failed` in that or the other.
@@ -229,6 +220,10 @@ fn how_it_failed(view: &View, listing: &Listing, page: &Exchange) -> (&'static s
 
 /// A request that a recording simply ends on has not failed.
 pub(super) fn has_failed(exchange: &Exchange) -> bool {
+    // The quota has a rule of its own.
+    if exchange.status() == Some(429) {
+        return false;
+    }
     match exchange.reply {
         Some(reply) => reply.error().is_some(),
         None => {

@@ -13,7 +13,7 @@ use crate::{
     rules::{
         About, Finding, View,
         complaint::{Complaint, Trouble},
-        launch::headline,
+        launch::last_error,
     },
 };
 
@@ -101,7 +101,7 @@ impl Failure {
         }
         // Several SDKs keep the reason to stderr.
         let complaint = Complaint::read(view, &words)
-            .or_else(|| Complaint::naming(view, &headline(exchange.run)?));
+            .or_else(|| Complaint::naming(view, &last_error(exchange.run)?));
         match complaint {
             Some(complaint) if is_shared(&complaint) => Self::Shared(complaint),
             None => Complaint::of_database(view).map_or(Self::Other(None), Self::Database),

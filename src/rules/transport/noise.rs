@@ -255,7 +255,7 @@ pub(crate) fn quote(during: &Exchange, line: &Malformed) -> String {
     }
 }
 
-/// The noise during one exchange. What a server prints once the client has left harms nobody.
+/// The noise during one exchange. What comes once the client has left is for `rules::ending`.
 fn noise<'a>(exchange: &Exchange<'a>) -> impl Iterator<Item = &'a Malformed> {
     let finished = exchange
         .run

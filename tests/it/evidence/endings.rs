@@ -52,6 +52,22 @@ fn one_more_start_tells_a_timer_from_the_shutdown() {
 }
 
 #[test]
+fn a_timer_that_exits_without_a_word_is_found_too() {
+    check_puppet(after_the_start(json!([{"exit": 1}])), &[]).assert_cause("crashed-after-reply");
+}
+
+#[test]
+fn a_crash_that_names_a_setting_is_one_finding() {
+    let refused = json!([{"stderr": "Error: connect ECONNREFUSED 127.0.0.1:5999\n"}, {"exit": 1}]);
+    let flags = ["--env", "NOTES_URL=postgres://localhost:5999/notes"];
+    let outcome = check_puppet(after_the_start(refused), &flags);
+    assert_eq!(
+        outcome.assert_says("`NOTES_URL`").codes(),
+        ["crashed-after-reply"]
+    );
+}
+
+#[test]
 fn a_quick_check_leaves_the_reason_open() {
     let outcome = check_puppet(json!({"end": crash()}), &["--quick"]);
     outcome.assert_says("or as it shut down");
@@ -63,10 +79,37 @@ fn an_ordinary_end_is_no_crash_and_costs_no_start() {
     for end in [
         json!([{"stderr": "stdin closed: 0 errors\n"}]),
         json!([{"exit": 1}]),
+        json!([{"stderr": "ERROR no theme\nstopping\n"}, {"exit": 1}]),
         json!([{"stderr": "fatal: server error: EOF\n"}, {"exit": 1}]),
     ] {
         let outcome = check_puppet(json!({"end": end}), &["--echo"]);
         assert_silent(outcome.assert_verdict("accepted"));
         assert_eq!(outcome.starts(), 2);
+    }
+}
+
+#[test]
+fn a_line_after_the_last_reply_is_noise() {
+    let line = json!([{"stdout": "journal saved\n"}]);
+    check_puppet(after_the_call(line.clone()), &["--echo"])
+        .assert_cause("stdout-noise")
+        .assert_says("after its reply to tools/call");
+    check_puppet(after_the_start(line.clone()), &[])
+        .assert_cause("stdout-noise")
+        .assert_says("journal saved");
+    let for_codex = check_puppet(after_the_call(line), &["--echo", "--client", "codex"]);
+    assert_severity(&for_codex, "stdout-noise", "warning");
+}
+
+#[test]
+fn a_line_at_the_end_of_input_is_a_warning() {
+    for (line, starts) in [("Shutting down\n", 2), ("journal saved\n", 3)] {
+        let outcome = check_puppet(json!({"end": [{"stdout": line}]}), &[]);
+        assert_severity(
+            outcome.assert_says("as it shuts down"),
+            "stdout-noise",
+            "warning",
+        );
+        assert_eq!(outcome.starts(), starts);
     }
 }

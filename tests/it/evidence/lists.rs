@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use super::{assert_points_at, check_entry, error};
 use crate::{
     support::{Sandbox, check_puppet},
-    tools::{assert_severity, assert_silent},
+    tools::{assert_severity, assert_silent, tool},
 };
 
 const CODE: &str = "declared-list-failed";
@@ -105,5 +105,36 @@ fn the_tool_list_gets_its_cause_too() {
         &sandbox,
         outcome.finding("tools-list-failed"),
         "db.internal",
+    );
+}
+
+#[test]
+fn a_tool_that_is_announced_late_is_awaited_by_its_name() {
+    let changed = json!({"jsonrpc": "2.0", "method": "notifications/tools/list_changed"});
+    let early =
+        json!({"result": {"tools": [tool("files", json!({"search": {"type": "string"}}))]}});
+    let announce = json!({"later": [50, [{"stdout": format!("{changed}\n")}]]});
+    let mut on = json!({"tools/list#1": [early]});
+    for time in 2..=7 {
+        on[format!("tools/list#{time}")] = json!([early, announce]);
+    }
+    let script = json!({
+        "eras": ["legacy"],
+        "capabilities": {"tools": {"listChanged": true}},
+        "tools": [tool("search", json!({}))],
+        "on": on,
+    });
+    check_puppet(script, &["--expect-tool", "search", "--quick"]).assert_clean();
+}
+
+#[test]
+fn a_refused_handshake_gets_its_cause_too() {
+    let script = json!({"on": {"*": error(-32603, "connect ECONNREFUSED 127.0.0.1:5432")}});
+    let sandbox = Sandbox::new();
+    let outcome = check_entry(&sandbox, script, &[DATABASE], json!({}));
+    assert_points_at(
+        &sandbox,
+        outcome.assert_cause("era-unknown").finding("era-unknown"),
+        "postgresql:",
     );
 }
