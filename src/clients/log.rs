@@ -23,6 +23,7 @@ pub(crate) struct LogFormat {
     /// What a reader would expect of the log, and will not find in it. It is a sentence's clause.
     pub omits: Option<&'static str>,
     pub status_list: Option<StatusList>,
+    pub database: Option<LogDatabase>,
 }
 
 /// What an entry means. The first that fits is taken.
@@ -39,6 +40,21 @@ pub(crate) struct LogPlace {
     pub only_for: Option<Scope>,
     /// An entry of the same name in another project is logged there too.
     pub mixes_projects: bool,
+}
+
+/// A log that is kept as a table of an SQLite file. Its texts read as the client's other lines do.
+#[derive(Debug)]
+pub(crate) struct LogDatabase {
+    pub table: &'static str,
+    /// The position of each column. The time is in seconds since 1970.
+    pub time: usize,
+    pub source: usize,
+    pub text: usize,
+    pub process: usize,
+    /// How the sources that speak of servers start. Other rows may quote what a user pasted.
+    pub sources: &'static [&'static str],
+    /// The first row of a process that has one of these shows that it starts the servers anew.
+    pub sessions: &'static [TextMatch],
 }
 
 /// The output of the client's own command that lists its servers.
@@ -175,6 +191,7 @@ impl LogFormat {
             not_started: &[],
             omits: None,
             status_list: None,
+            database: None,
         }
     }
 }

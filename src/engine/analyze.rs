@@ -61,7 +61,10 @@ impl HistoryInput<'_> {
 
     fn read(self, starts: Starts) -> Result<Vec<Evidence>, ReadError> {
         match self {
-            Self::File(file) => decode(&mut files::open(file)?, Some(file), starts),
+            Self::File(file) => match recording::read_database(file, &Host::current()) {
+                Some(servers) => Ok(servers),
+                None => decode(&mut files::open(file)?, Some(file), starts),
+            },
             Self::Stream { bytes, .. } => decode(bytes, None, starts),
         }
     }

@@ -12,6 +12,8 @@ pub(crate) enum Note {
         summary: String,
         details: Vec<String>,
     },
+    /// What this kind of log never shows.
+    Omission(&'static str),
     /// How the arguments of this exchange's call break the tool's schema.
     InvalidArguments(Vec<String>),
     /// The client wrote something that is not a message in its proper frame.

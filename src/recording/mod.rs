@@ -16,6 +16,7 @@ mod recorded_run;
 pub(crate) mod reduce;
 mod sample;
 mod shape;
+mod sqlite;
 
 use std::{
     io::{self, BufRead},
@@ -62,6 +63,16 @@ pub(crate) enum ReadError {
     NoStart,
     #[error("it is empty")]
     Empty,
+}
+
+/// The evidence for each server in the end of a client's database. `None` if `file` is none.
+pub(crate) fn read_database(file: &Path, host: &Host) -> Option<Vec<Evidence>> {
+    const TAIL: u64 = 64 << 20;
+    let mut log = logs::LogReader::new(logs::server_named_by(file).unwrap_or("server"));
+    let mut clients = logs::clients().into_iter();
+    clients.find_map(|client| logs::database::read(file, client, TAIL, &mut log))?;
+    let starts = log.finish().into_iter();
+    Some(starts.map(|start| start.into_evidence(host)).collect())
 }
 
 /// The evidence for each server in a recording, a client's log or pasted stderr.

@@ -361,7 +361,7 @@ const LOG: LogFormat = LogFormat {
         layout: ListLayout::MarkedStatus,
         statuses: &[
             (
-                TextMatch::Starts("Connected · tools fetch failed"),
+                TextMatch::StartsAndContains("Connected", "tools fetch failed"),
                 LogMeaning::NoTools,
             ),
             (TextMatch::Starts("Connected"), LogMeaning::Connected),

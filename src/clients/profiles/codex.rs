@@ -1,6 +1,7 @@
 //! Codex, from its source and from running 0.177.4. Its documentation gives shorter time limits.
 
 use super::*;
+use crate::clients::log::LogDatabase;
 
 const NAME: &str = "Codex";
 const HOME: Base = Base::VariableOr("CODEX_HOME", ".codex");
@@ -191,6 +192,25 @@ const TOOLS: Consumer = Consumer {
 
 /// What it prints in the terminal, and its log file.
 const LOG: LogFormat = LogFormat {
+    // Only the interactive program writes it, and not `codex exec`.
+    places: &[
+        LogPlace::new(Place::new(HOME, "logs_2.sqlite")).only_for(Scope::User),
+        LogPlace::new(Place::new(HOME, "logs_2.sqlite"))
+            .only_for(Scope::Project)
+            .mixing_projects(),
+    ],
+    database: Some(LogDatabase {
+        table: "logs",
+        time: 1,
+        source: 4,
+        text: 5,
+        process: 10,
+        sources: &["codex_mcp", "codex_rmcp_client"],
+        sessions: &[
+            TextMatch::Contains("thread_spawn"),
+            TextMatch::Contains("session_loop"),
+        ],
+    }),
     own: &[
         TextMatch::StartsAndContains("20", " codex_"),
         TextMatch::Starts(BANNER),

@@ -13,12 +13,14 @@ use crate::{
     config::{FileOrigin, places},
     recording::{
         lines,
-        logs::{LogReader, LoggedStart, LoggingClient},
+        logs::{LogReader, LoggedStart, LoggingClient, database},
     },
 };
 
 /// How much of the end of a log is read, over all of its files.
 const TAIL: u64 = 1 << 20;
+/// The same for a database, of whose rows few are about servers.
+const DATABASE_TAIL: u64 = 4 << 20;
 /// How many sessions are read of a client that begins a file for each.
 const MOST_FILES: usize = 10;
 
@@ -63,6 +65,17 @@ impl LogFiles {
         project: &Path,
     ) -> Vec<LoggedStart> {
         let mut reader = LogReader::in_project(client, server, project);
+        if client.format.database.is_some() {
+            for path in &self.paths {
+                database::read(path, client, DATABASE_TAIL, &mut reader);
+            }
+        } else {
+            self.read_text(&mut reader);
+        }
+        reader.finish()
+    }
+
+    fn read_text(&self, reader: &mut LogReader) {
         let mut room = TAIL;
         let mut parts = Vec::new();
         for path in self.paths.iter().rev() {
@@ -75,9 +88,8 @@ impl LogFiles {
             }
         }
         for (path, skipped) in parts.into_iter().rev() {
-            _ = read_from(path, skipped, &mut reader);
+            _ = read_from(path, skipped, reader);
         }
-        reader.finish()
     }
 
     fn at(place: &'static LogPlace, server: &str, project: &Path, host: &Host) -> Option<Self> {

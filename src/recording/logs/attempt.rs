@@ -123,8 +123,9 @@ impl LoggedStart {
         } else if let Some(line) = self.waiting.take() {
             self.note(Note::Complaint(line));
         }
-        if let Some(scope) = self.facts.scope(self.history.starts) {
-            self.note(scope);
+        let scope = self.facts.scope(self.history.starts);
+        for note in scope.into_iter().chain(self.facts.omission()) {
+            self.note(note);
         }
         let mut evidence = Evidence::new(self.facts.target(host), None);
         evidence.add_logged_urls(self.urls);

@@ -51,13 +51,13 @@ impl StartFacts {
         Some(path).filter(|path| !path.is_empty())
     }
 
-    /// Which attempt this is, after so many `earlier` ones, and what cannot be known of it.
+    /// Which attempt this is, after so many `earlier` ones.
     pub(super) fn scope(&self, earlier: usize) -> Option<Note> {
         let client = self.client?;
         if let Some(list) = self.list {
             return Some(Note::Scope {
                 summary: format!("this is one row of `{}`", list.command),
-                details: vec![list.omits.to_owned()],
+                details: Vec::new(),
             });
         }
         let which = match earlier {
@@ -69,7 +69,6 @@ impl StartFacts {
         if !self.path.is_empty() {
             details.push(format!("PATH: {}", self.path.join(", ")));
         }
-        details.extend(client.log.as_ref()?.omits.map(str::to_owned));
         Some(Note::Scope {
             summary: format!(
                 "this is {which} in {}'s log{}",
@@ -78,6 +77,15 @@ impl StartFacts {
             ),
             details,
         })
+    }
+
+    /// What cannot be known of it.
+    pub(super) fn omission(&self) -> Option<Note> {
+        let omits = match self.list {
+            Some(list) => list.omits,
+            None => self.client?.log.as_ref()?.omits?,
+        };
+        Some(Note::Omission(omits))
     }
 
     fn endpoint(&self, platform: Platform) -> Endpoint {

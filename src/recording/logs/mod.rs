@@ -5,6 +5,7 @@
 //! [`LoggedStart`] (`meanings`).
 
 mod attempt;
+pub(crate) mod database;
 mod facts;
 mod layouts;
 mod meanings;

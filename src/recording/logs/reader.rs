@@ -61,6 +61,12 @@ impl LogReader {
         self.is_cut = true;
     }
 
+    /// For a log that shows whose it is by other means than its lines.
+    pub(super) fn attribute_to(&mut self, client: LoggingClient) {
+        self.client = Some(client);
+        self.has_own_words = true;
+    }
+
     pub(crate) fn push(&mut self, line: &str) {
         let line = terminal::plain_text(line);
         let Some((client, split)) = self.recognise(&line) else {
@@ -78,7 +84,11 @@ impl LogReader {
         match &split.about {
             About::SomethingElse => return,
             About::NewSession { project } => {
-                return self.begin_session(&split, project.as_deref().map(Path::new));
+                let project = project.as_deref().map(Path::new);
+                if let Some((session, project)) = split.session.zip(project) {
+                    self.note_project(session, project);
+                }
+                return self.begin_session(split.time.as_deref(), project);
             }
             About::Program(program) => {
                 return self
@@ -148,18 +158,20 @@ impl LogReader {
         self.projects.get(line.session?)
     }
 
-    /// What the project's servers did before is no longer their latest attempt.
-    fn begin_session(&mut self, line: &LogLine, project: Option<&Path>) {
-        if let Some((session, project)) = line.session.zip(project) {
-            if self.projects.len() == SESSIONS {
-                self.projects.clear();
-            }
-            self.projects.insert(session.to_owned(), project.to_owned());
+    fn note_project(&mut self, session: &str, project: &Path) {
+        if self.projects.len() == SESSIONS {
+            self.projects.clear();
         }
+        self.projects.insert(session.to_owned(), project.to_owned());
+    }
+
+    /// What the project's servers did before is no longer their latest attempt.
+    pub(super) fn begin_session(&mut self, time: Option<&str>, project: Option<&Path>) {
+        self.close_entry();
         for attempt in self.attempts.values_mut() {
             if attempt.project.as_deref() == project {
                 attempt.restart();
-                attempt.set_clock(line.time.as_deref());
+                attempt.set_clock(time);
             }
         }
     }

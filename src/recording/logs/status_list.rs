@@ -20,6 +20,8 @@ struct Row {
 
 /// Empty if `text` holds no client's list.
 pub(super) fn read(text: &str) -> Vec<LoggedStart> {
+    // A chat or a word processor lengthens a dash that stands alone.
+    let text = text.replace(" – ", " - ");
     let lines: Vec<&str> = text.lines().map(str::trim).collect();
     for client in clients() {
         let Some(list) = &client.format.status_list else {

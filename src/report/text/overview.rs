@@ -7,13 +7,14 @@ use crate::{
     base::wording,
     diagnosis::Verdict,
     report::{Server, join_present},
-    rules::{Severity, launch::UNPINNED_INSTALL},
+    rules::{Severity, client::scope::LOG_SHOWS_LITTLE, launch::UNPINNED_INSTALL},
 };
 
 pub(super) fn write(out: &mut String, servers: &[Server]) -> fmt::Result {
     table(out, servers)?;
     causes(out, servers)?;
     unpinned(out, servers)?;
+    omission(out, servers)?;
     totals(out, servers)
 }
 
@@ -117,6 +118,16 @@ fn unpinned_line(server: &Server) -> Option<String> {
     let checked: Vec<&str> = finding.evidence.iter().map(|line| &**line).collect();
     let fix = &finding.fix.as_ref()?.summary;
     Some(format!("{}: {}. {fix}", server.name, checked.join("; ")))
+}
+
+/// What the log or the list that all the rows come from does not show.
+fn omission(out: &mut String, servers: &[Server]) -> fmt::Result {
+    let mut findings = servers.iter().flat_map(|server| &server.findings);
+    let Some(note) = findings.find(|finding| finding.rule == &LOG_SHOWS_LITTLE) else {
+        return Ok(());
+    };
+    let (code, message) = (note.code, one_line(&note.message));
+    writeln!(out, "\n{CYAN}note[{code}]{CYAN:#}{BOLD}: {message}{BOLD:#}")
 }
 
 fn totals(out: &mut String, servers: &[Server]) -> fmt::Result {

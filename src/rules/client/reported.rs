@@ -6,6 +6,7 @@ use super::{
 };
 use crate::{
     base::Layer,
+    clients::Lapse,
     evidence::{Note, Source},
     rules::{
         Finding, Findings, Owner, Rule, View,
@@ -41,9 +42,27 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         // What a dying server prints on stdout is no fault of its own, and that it died is known.
         found.extend(said(view, &[&STDOUT_NOISE, &CRASHED_AT_START]));
     } else {
+        found.extend(skipped_noise(view));
         let known = no_tools(view).or_else(|| said(view, &[]));
         found.extend(known.or_else(|| unknown(view)));
     }
+}
+
+/// Stray output that the client logged and got past.
+fn skipped_noise(view: &View) -> Option<Finding> {
+    if !skips_noise(view) {
+        return None;
+    }
+    let (line, pattern) = notes(view).find_map(|note| match note {
+        Note::Complaint(line) => Some((line, noise_in(line)?)),
+        _ => None,
+    })?;
+    let finding = pattern.finding().evidence(format!("log: {line}"));
+    Some(view.weigh(finding, Lapse::Noise))
+}
+
+fn skips_noise(view: &View) -> bool {
+    super::is_connected(view) && view.target.puts_up_with(Lapse::Noise)
 }
 
 /// The client connected, and then could not list the tools.
@@ -132,17 +151,20 @@ fn complaints<'a>(view: &View<'a>) -> Vec<&'a str> {
     for note in notes(view) {
         match note {
             Note::Complaint(line) => complaints.push(line.as_str()),
-            Note::Connected => complaints.retain(|line| is_noise(line)),
+            Note::Connected => complaints.retain(|line| noise_in(line).is_some()),
             _ => {}
         }
+    }
+    if skips_noise(view) {
+        complaints.retain(|line| noise_in(line).is_none());
     }
     complaints
 }
 
-fn is_noise(line: &str) -> bool {
+fn noise_in(line: &str) -> Option<&'static ClientErrorPattern> {
     PATTERNS
         .iter()
-        .any(|pattern| pattern.rule == &STDOUT_NOISE && pattern.is_in(line))
+        .find(|pattern| pattern.rule == &STDOUT_NOISE && pattern.is_in(line))
 }
 
 impl ClientErrorPattern {

@@ -15,6 +15,14 @@ rules! {
         "https://modelcontextprotocol.io/docs/tools/debugging",
         owner: Client;
 
+    /// Some clients log little, and a list of servers shows less. A verdict on either covers only
+    /// what it shows.
+    ///
+    /// `mcptriage check` starts each server as its client does, and looks at every layer.
+    LOG_SHOWS_LITTLE = "log-shows-little", Launch, "What this log or list never shows",
+        "https://modelcontextprotocol.io/docs/tools/debugging",
+        owner: Client;
+
     /// Some traffic passed through `tap` and is not in the file: the file reached its size limit,
     /// the disk was full, the traffic came faster than it could be written, a body had a
     /// compression that cannot be read, or a line is damaged.
@@ -36,6 +44,11 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     if let Some(Note::Scope { summary, details }) = scope {
         let finding = ATTEMPT_JUDGED.note(summary).evidence_lines(details.clone());
         found.push(finding.in_layer(layer));
+    }
+    for note in notes(view) {
+        if let Note::Omission(omits) = note {
+            found.push(LOG_SHOWS_LITTLE.note(*omits).in_layer(layer));
+        }
     }
     if notes(view).any(|note| matches!(note, Note::Gap)) {
         found.push(

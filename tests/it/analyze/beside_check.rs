@@ -244,6 +244,28 @@ fn opencodes_log_counts_for_this_project_and_its_latest_session() {
 }
 
 #[test]
+fn codexs_database_is_read_with_its_write_ahead_log() {
+    const CONFIG: &str = "home/.codex/config.toml";
+    let sandbox = stage(CONFIG, Value::Null);
+    sandbox.write(CONFIG, "[mcp_servers.needs-key]\ncommand = \"notes\"\n");
+    date(&sandbox, CONFIG, BEFORE);
+    sandbox.write(
+        "home/.codex/logs_2.sqlite",
+        super::real_logs::CODEX_DATABASE,
+    );
+    check(&sandbox)
+        .assert_cause("env-missing")
+        .assert_says("NOTES_KEY");
+
+    // It holds a later session, in which nothing failed.
+    let later = include_bytes!("samples/real/codex.sqlite-wal");
+    sandbox.write("home/.codex/logs_2.sqlite-wal", later);
+    check(&sandbox)
+        .assert_clean()
+        .assert_says("1 earlier start");
+}
+
+#[test]
 fn gemini_clis_log_is_where_its_variable_says() {
     let sandbox = stage(".gemini/settings.json", servers());
     let log = sandbox.write(

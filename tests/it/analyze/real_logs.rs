@@ -8,6 +8,8 @@ use super::logs::{judged, read};
 const CLAUDE_CODE: &str = include_str!("samples/real/claude-code.txt");
 const CLAUDE_CODE_LIST: &str = include_str!("samples/real/claude-code-list.txt");
 const CODEX: &str = include_str!("samples/real/codex.txt");
+/// Its pages are small, so that it has interior and overflow pages.
+pub(super) const CODEX_DATABASE: &[u8] = include_bytes!("samples/real/codex.sqlite");
 const CODEX_LIST: &str = include_str!("samples/real/codex-list.txt");
 const GEMINI: &str = include_str!("samples/real/gemini-cli.txt");
 const GEMINI_LIST: &str = include_str!("samples/real/gemini-cli-list-terminal.txt");
@@ -64,6 +66,54 @@ fn codexs_terminal() {
         "wrongpath": "endpoint-not-found",
     });
     assert_eq!(causes(CODEX), expected);
+}
+
+#[test]
+fn codexs_database() {
+    let expected = json!({"missing": "command-not-found", "needs-key": "env-missing"});
+    assert_eq!(judged(&read("logs_2.sqlite", CODEX_DATABASE)), expected);
+}
+
+#[test]
+fn a_damaged_database_is_read_as_far_as_it_goes() {
+    for step in [97, 389, 1021] {
+        for byte in [0, 2, 5, 0xff] {
+            let mut damaged = CODEX_DATABASE.to_vec();
+            damaged
+                .iter_mut()
+                .skip(1024)
+                .step_by(step)
+                .for_each(|it| *it = byte);
+            let outcome = read("logs_2.sqlite", &damaged[..damaged.len() - step]);
+            assert!(matches!(outcome.status, 1 | 3), "{outcome}");
+        }
+    }
+}
+
+#[test]
+fn a_table_of_working_servers_says_how_little_the_list_shows() {
+    let sandbox = crate::support::Sandbox::new();
+    sandbox.write(
+        "list",
+        lines_with(CLAUDE_CODE_LIST, |line| line.contains('✔')),
+    );
+    let outcome = sandbox.run(&["analyze", "list"]);
+    assert_eq!(
+        outcome.stdout.matches("none of a server's stderr").count(),
+        1,
+        "{outcome}"
+    );
+}
+
+#[test]
+fn noise_that_the_client_got_past_is_a_warning() {
+    let noise = "[DEBUG] MCP server \"healthy\": Ignoring non-JSON line on stdout: ready\n";
+    let log = lines_with(CLAUDE_CODE, |line| line.contains("\"healthy")) + noise;
+    let outcome = read("debug.txt", log);
+    assert_eq!(
+        outcome.assert_verdict("connected").codes(),
+        ["stdout-noise", "attempt-judged"]
+    );
 }
 
 #[test]
@@ -128,6 +178,7 @@ fn claude_mcp_list_reads_the_same_from_a_pipe_and_a_terminal() {
         "pending": "untrusted-project",
     });
     assert_eq!(causes(CLAUDE_CODE_LIST), expected);
+    assert_eq!(causes(&CLAUDE_CODE_LIST.replace(" - ", " – ")), expected);
     assert_eq!(
         causes(include_str!("samples/real/claude-code-list-terminal.txt")),
         expected
