@@ -16,6 +16,7 @@ from pathlib import Path
 import scenario as scenarios
 from clients import CLIENTS, Client
 from comparison import Comparison, compare
+from install import install
 from mutations import mutations
 from sides import Mcptriage, RealClient
 from witness import Json
@@ -23,12 +24,13 @@ from witness import Json
 TARGET = Path(__file__).resolve().parents[3] / "target" / "real"
 # How many scenarios go in one config. The servers of mutations are all sound, and so cost little.
 SHARING = 8
-MUTATIONS_SHARING = 30
+WIDE_SHARING = 30
 
 
 def main() -> int:
     options = parse_options()
-    clients = [released(client, options.release) for client in CLIENTS if client.id in (options.client or [client.id])]
+    wanted = options.client or [client.id for client in CLIENTS if not (options.quick and client.is_slow)]
+    clients = [released(client, options.release) for client in CLIENTS if client.id in wanted]
     folder = options.clients or TARGET / ("clients-on-trial" if options.release else "clients")
     if not options.isolated:
         if not options.clients:
@@ -36,8 +38,7 @@ def main() -> int:
         restart_without_network()
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
 
-    size = 1 if options.scenario else SHARING if options.mutations is None else MUTATIONS_SHARING
-    jobs = [(client, group) for client in clients for group in scenarios.groups(chosen(client, options), size)]
+    jobs = [(client, group) for client in clients for group in groups(client, options)]
     results: list[Comparison] = []
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(options.jobs) as pool:
         homes = options.keep or Path(scratch)
@@ -67,7 +68,7 @@ def parse_options() -> argparse.Namespace:
     add("--quick", action="store_true", help="run only the scenarios that are marked quick")
     add("--mutations", nargs="?", const="", metavar="REGEX", help="run the generated configs, or those that match")
     add("--release", action="append", default=[], metavar="PACKAGE@VERSION", help="try this in place of the pinned one")
-    add("--clients", type=path, metavar="DIR", help="use the clients that npm put in DIR, and install nothing")
+    add("--clients", type=path, metavar="DIR", help="use the clients that are installed in DIR, and install nothing")
     add("--cache", type=path, metavar="DIR", help="keep the real clients' outcomes in DIR, and use them again")
     add("--keep", type=path, metavar="DIR", help="leave each home folder, with its logs, in DIR")
     add("--jobs", type=int, default=os.cpu_count(), metavar="N", help="run this many clients at once")
@@ -91,18 +92,14 @@ def released(client: Client, releases: list[str]) -> Client:
     return replace(client, package=wanted[-1]) if wanted else client
 
 
-def install(clients: list[Client], folder: Path) -> None:
-    """Installs the clients without running their install scripts, and prints the versions that came."""
-    npm = ["npm", "--prefix", str(folder)]
-    flags = ["--ignore-scripts", "--save-exact", "--no-audit", "--no-fund", "--silent"]
-    folder.mkdir(parents=True, exist_ok=True)
-    subprocess.run([*npm, "install", *flags, *(client.package for client in clients)], check=True)
-    subprocess.run([*npm, "list"], check=True)
-
-
 def restart_without_network() -> None:
     user = [] if os.geteuid() == 0 else ["--map-root-user"]
     os.execvp("unshare", ["unshare", "--net", *user, sys.executable, "-B", *sys.argv, "--isolated"])
+
+
+def groups(client: Client, options: argparse.Namespace) -> list[list[Json]]:
+    sharing = SHARING if options.mutations is None and not client.is_slow else WIDE_SHARING
+    return scenarios.groups(chosen(client, options), 1 if options.scenario else sharing)
 
 
 def chosen(client: Client, options: argparse.Namespace) -> list[Json]:

@@ -33,6 +33,8 @@ OWN = {
     "codex": ["env_vars", "http_headers", "bearer_token_env_var", "startup_timeout_sec", "required", "enabled_tools"],
     "gemini-cli": ["trust", "description", "includeTools", "excludeTools"],
     "opencode": ["environment"],
+    "copilot-cli": ["tools"],
+    "vscode": ["envFile", "dev"],
 }
 TYPES = ["stdio", "local", "http", "remote", "sse", "streamable-http", "streamable_http", "streamableHttp", "HTTP", "ws"]
 # No two become one name when a client replaces their punctuation.
