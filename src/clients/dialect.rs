@@ -16,6 +16,11 @@ pub(crate) struct Dialect {
     pub filters: Filters,
     /// The top-level key that holds the servers.
     pub key: &'static str,
+    /// Whether a file without that key may have its servers at the top.
+    pub key_is_optional: bool,
+    /// Whether the client ties no project to this file. Its servers then start in the home folder,
+    /// and `${workspaceFolder}` has no value.
+    pub has_no_project: bool,
     /// A key inside that one which may hold servers too.
     pub inner_key: Option<&'static str>,
     /// Keys among the servers that hold settings for all of them.
@@ -50,6 +55,16 @@ pub(crate) struct Dialect {
     /// If it restricts server names: what it allows besides ASCII letters and digits.
     pub name_punctuation: Option<&'static str>,
     pub variables: Variables,
+    pub env_file: EnvFileStyle,
+}
+
+/// How a client reads the file that an entry's `envFile` names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum EnvFileStyle {
+    /// As the `dotenv` package does. A relative path starts at the project.
+    Dotenv,
+    /// No value goes on past its line. A relative path starts wherever the client was started.
+    LineByLine,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -121,9 +136,13 @@ pub(crate) enum Untyped {
 pub(crate) struct Variables {
     /// The placeholders that it expands. The first is how it names a variable.
     pub forms: &'static [PlaceholderForm],
-    /// The fields in which it expands them, if not all. There they see the entry's own variables
-    /// too.
+    /// The fields in which it expands them, if not all.
     pub only_in: &'static [Field],
+    /// The fields in which it expands a leading `~`.
+    pub tilde_in: &'static [Field],
+    pub sources: Sources,
+    /// Whether a value in `env` that is just the name of a variable stands for that variable.
+    pub takes_bare_names: bool,
     pub unset: Unset,
     /// Variables that become empty in a URL or a header, so that they never reach a remote server.
     pub kept_local: &'static [&'static str],
@@ -134,6 +153,16 @@ pub(crate) struct Variables {
     /// Whether a variable that the shell lacks may be in a keyring of its own.
     pub has_keyring: bool,
     pub confirmed: bool,
+}
+
+/// Where the values of placeholders come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sources {
+    Shell,
+    /// The entry's own variables come first, but not within those variables.
+    EntryAndShell,
+    /// Only the variables that the entry sets, or lists to be passed on.
+    Entry,
 }
 
 /// A way of writing a placeholder.
@@ -184,6 +213,8 @@ impl Dialect {
         folder_trust: None,
         filters: Filters::NONE,
         key: "mcpServers",
+        key_is_optional: false,
+        has_no_project: false,
         inner_key: None,
         common_settings: &[],
         projects_key: None,
@@ -206,6 +237,7 @@ impl Dialect {
         reserved_names: &[],
         name_punctuation: None,
         variables: Variables::NONE,
+        env_file: EnvFileStyle::Dotenv,
     };
 
     pub(crate) fn meaning(&self, name: &str) -> Option<Field> {
@@ -282,6 +314,9 @@ impl Variables {
     pub(super) const NONE: Self = Self {
         forms: &[],
         only_in: &[],
+        tilde_in: &[],
+        sources: Sources::Shell,
+        takes_bare_names: false,
         unset: Unset::Literal,
         kept_local: &[],
         default_covers_empty: false,

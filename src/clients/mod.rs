@@ -19,7 +19,8 @@ mod web;
 
 pub(crate) use behavior::{ListParams, Probes, ProtocolBehavior, Release};
 pub(crate) use dialect::{
-    Dialect, EntryKind, Field, PlaceholderForm, Syntax, Tolerance, Unset, Untyped, Variables,
+    Dialect, EntryKind, EnvFileStyle, Field, PlaceholderForm, Sources, Syntax, Tolerance, Unset,
+    Untyped, Variables,
 };
 pub(crate) use errors::{ErrorWording, Symptom};
 pub(crate) use filters::{

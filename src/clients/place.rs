@@ -15,6 +15,8 @@ pub(crate) struct Place {
     pub is_vital: bool,
     /// A variable that, when set to `1` or `true`, keeps the client from reading it.
     pub unless: Option<&'static str>,
+    /// A file in the project. Where that exists, the client reads it and not this one.
+    pub yields_to: Option<&'static str>,
     /// The dialect of this one file, where it is not the client's usual one.
     pub dialect: Option<&'static Dialect>,
 }
@@ -82,6 +84,7 @@ impl Place {
             reach: Reach::Repository,
             is_vital: false,
             unless: None,
+            yields_to: None,
             dialect: None,
         }
     }
@@ -111,6 +114,13 @@ impl Place {
     pub(crate) const fn unless(self, variable: &'static str) -> Self {
         Self {
             unless: Some(variable),
+            ..self
+        }
+    }
+
+    pub(crate) const fn yields_to(self, path: &'static str) -> Self {
+        Self {
+            yields_to: Some(path),
             ..self
         }
     }

@@ -70,6 +70,8 @@ pub(crate) enum Quirk {
 #[derive(Debug)]
 pub(crate) struct Launcher {
     pub inherits: Inherits,
+    /// Variables of the shell that neither a server nor a placeholder gets.
+    pub hides: &'static [&'static str],
     pub variable_files: Option<VariableFiles>,
     /// Variables that it sets for every server. `{project}` stands for the project's folder.
     pub adds: &'static [(&'static str, &'static str)],
@@ -77,11 +79,12 @@ pub(crate) struct Launcher {
     pub discards: &'static [&'static str],
     /// Whether an entry's `PATH` goes after the inherited one, where other clients replace it.
     pub appends_path: bool,
-    pub through_shell: bool,
     /// Whether, on Windows, an argument of a `.cmd` shim breaks at a space.
     pub splits_shim_arguments: bool,
     pub folder: Folder,
     pub start_limit: Option<Duration>,
+    /// Whether an entry can only raise `start_limit`.
+    pub start_limit_is_least: bool,
     /// A variable that replaces `start_limit`, in milliseconds.
     pub start_limit_variable: Option<&'static str>,
     /// What its maker has not confirmed, and is therefore assumed.
@@ -133,14 +136,15 @@ impl Launcher {
     /// What a profile starts from.
     pub(super) const PLAIN: Self = Self {
         inherits: Inherits::Everything,
+        hides: &[],
         variable_files: None,
         adds: &[],
         discards: &[],
         appends_path: false,
-        through_shell: false,
         splits_shim_arguments: false,
         folder: Folder::Project,
         start_limit: None,
+        start_limit_is_least: false,
         start_limit_variable: None,
         assumed: None,
     };

@@ -9,6 +9,11 @@ pub(crate) struct Strictness {
     pub unknown_fields: Tolerance,
     /// What is lost when an entry breaks the client's schema.
     pub wrong_entry: Cost,
+    /// Whether `null`, a string or the like in place of an entry costs the whole file all the same.
+    pub scalar_spoils_file: bool,
+    /// Whether its schema allows an entry with no command and no URL, which holds the settings of a
+    /// server that an extension provides.
+    pub endpoint_is_optional: bool,
     /// What is lost when a file does not parse.
     pub broken_file: Cost,
     /// Whether an entry of lower precedence takes the place of one that breaks the schema.
@@ -77,10 +82,17 @@ impl Strictness {
         fields: &[],
         unknown_fields: Tolerance::Unconfirmed,
         wrong_entry: Cost::Entry,
+        scalar_spoils_file: false,
+        endpoint_is_optional: false,
         broken_file: Cost::File,
         falls_back: false,
         judges_each_file: false,
     };
+
+    /// Whether the client takes any value at all in the field called `name`.
+    pub(crate) fn takes_anything_as(&self, name: &str) -> bool {
+        self.rows_for(name).any(|row| row.holds == ValueType::Any)
+    }
 
     pub(crate) fn rows_for(&self, name: &str) -> impl Iterator<Item = &'static Typed> {
         self.fields.iter().filter(move |row| row.name == name)
@@ -132,6 +144,9 @@ impl Typed {
 }
 
 impl ValueType {
+    /// What JavaScript takes for no value.
+    pub(crate) const NOTHING: Self = Self::Either(&[Self::Null, Self::False, Self::OneOf(&[""])]);
+    pub(crate) const TEXT_OR_NOTHING: Self = Self::Either(&[Self::Text, Self::NOTHING]);
     pub(crate) const TEXTS: Self = Self::List(&Self::Text);
     pub(crate) const NAMED_TEXTS: Self = Self::Table(&Self::Text);
 

@@ -8,6 +8,12 @@ use crate::clients::{Dialect, Field, Inherits, Profile, Scope};
 pub(crate) fn pass_on(client: &Profile, name: &str) -> String {
     let dialect = &client.dialect;
     let env = dialect.name_of(Field::Env).unwrap_or("env");
+    if client.launcher.hides.contains(&name) {
+        return format!(
+            "copy `{name}` to `MY_{name}` in your shell, and add `\"{name}\": \"${{MY_{name}}}\"` \
+             to the entry's `{env}`"
+        );
+    }
     let reference = reference_in(dialect, Field::Env, name);
     match (dialect.name_of(Field::ForwardedEnv), reference) {
         (Some(field), _) => format!("list `\"{name}\"` in the entry's `{field}`"),

@@ -88,8 +88,10 @@ impl FileOrigin {
         } else {
             None
         };
+        let project = project.unwrap_or(&host.cwd).to_owned();
         Self {
-            project: project.unwrap_or(&host.cwd).to_owned(),
+            yields_to: place.yields_to.map(|other| project.join(other)),
+            project,
             path,
             client,
             dialect: place.dialect.unwrap_or(&client.dialect),

@@ -4,10 +4,10 @@ mod login;
 
 use std::{path::PathBuf, time::Duration};
 
-use super::{ConfigFile, Entry, Setting, expand::expand, syntax::Value};
+use super::{ConfigFile, Entry, Setting, syntax::Value};
 use crate::{
     base::{Env, Host, Platform, secrets::is_secret},
-    clients::{EntryKind, Field, Folder, Inherits, Scope, Untyped},
+    clients::{EntryKind, Field, Folder, Inherits, Launcher, Scope, Untyped},
     mcp::HttpTransport,
     target::{Endpoint, Launch, Remote},
 };
@@ -35,10 +35,13 @@ impl Entry {
     }
 
     pub(super) fn start_limit(&self, file: &ConfigFile, host: &Host) -> Option<Duration> {
-        if let Some(own) = self.own_start_limit(file) {
-            return Some(own);
-        }
         let launcher = &file.origin.client.launcher;
+        if let Some(own) = self.own_start_limit(file) {
+            let least = launcher
+                .start_limit
+                .filter(|_| launcher.start_limit_is_least);
+            return Some(own.max(least.unwrap_or_default()));
+        }
         if let Some(name) = launcher.start_limit_variable
             && let Some(number) = host.variable(name)
             && let Some(limit) = duration(number, Duration::from_millis(1))
@@ -61,6 +64,7 @@ impl Entry {
         let usual = match (origin.client.launcher.folder, &host.home) {
             (Folder::Root, _) => host.cwd.ancestors().last().unwrap_or(&host.cwd),
             (Folder::ProjectOrHome, Some(home)) if origin.scope != Scope::Project => home,
+            (_, Some(home)) if origin.dialect.has_no_project => home,
             (Folder::Current, _) => origin.client_folder(host),
             _ => &origin.project,
         };
@@ -76,20 +80,10 @@ impl Entry {
             .setting(Field::Command)
             .filter(|command| !command.value.trim().is_empty())?
             .value;
-        let words = match &self.command_line {
-            Some(line) if launcher.through_shell => line
-                .words
-                .iter()
-                .map(|word| expand(word, Field::Command, None, file, host).0)
-                .collect(),
-            _ => vec![command.clone()],
-        };
-        let mut words = words
-            .into_iter()
-            .chain(self.settings_of(Field::Args).map(|arg| arg.value.clone()));
+        let args = self.settings_of(Field::Args);
         let mut launch = Launch {
-            program: words.next()?,
-            args: words.collect(),
+            program: command.clone(),
+            args: args.map(|arg| arg.value.clone()).collect(),
             env: inherited(file, host),
             declared: Default::default(),
             cwd: self.cwd(file, host),
@@ -114,7 +108,10 @@ impl Entry {
         let written = forwarded
             .chain(self.settings_of(Field::Env))
             .map(|setting| (&setting.name, &setting.value));
-        for (name, value) in self.env_file.iter().flatten().chain(written) {
+        for (name, value) in self.env_file.iter().flatten() {
+            launch.declare(&spelling(&launch.env, name, platform), value);
+        }
+        for (name, value) in written {
             if launcher.drops(name) {
                 continue;
             }
@@ -188,10 +185,13 @@ fn duration(number: &str, unit: Duration) -> Option<Duration> {
 }
 
 fn inherited(file: &ConfigFile, host: &Host) -> Env {
-    let inherits = file.origin.client.launcher.inherits;
+    let Launcher {
+        inherits, hides, ..
+    } = file.origin.client.launcher;
     host.env
         .iter()
         .chain(&file.origin.own_variables)
+        .filter(|(name, _)| !hides.contains(&name.as_str()))
         .filter(|(name, value)| is_inherited(name, value, inherits, host.platform))
         .map(|(name, value)| (name.clone(), value.clone()))
         .collect()

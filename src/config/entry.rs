@@ -4,9 +4,8 @@
 use std::path::PathBuf;
 
 use super::{
-    ConfigFile, Division, Fate, SampleUse, Use,
+    ConfigFile, Division, EnvFileFault, Fate, SampleUse, Use,
     expand::{expand, file_named, look_up},
-    file::read_dotenv,
     merge::Additions,
     syntax::{Member, Node, Span, Value},
 };
@@ -24,7 +23,7 @@ pub(crate) struct Entry {
     /// Every string that shapes the launch, in the order written.
     pub settings: Vec<Setting>,
     /// The variables of its `envFile`, or why that cannot be read.
-    pub env_file: Result<Env, String>,
+    pub env_file: Result<Env, EnvFileFault>,
     /// The words of `command`, if it is a line for a shell and not the name of a program.
     pub command_line: Option<Division>,
     /// The words of each other string that could be meant as several, such as an argument with a
@@ -74,20 +73,16 @@ impl Entry {
             samples: Vec::new(),
             additions: Additions::default(),
         };
-        let own_env = entry.given(Field::Env).map(|given| &given.member.node);
         let mut settings: Vec<_> = entry.fields.iter().flat_map(strings).collect();
         for setting in &mut settings {
             (setting.value, setting.uses) = if setting.names_a_variable() {
                 look_up(&setting.written, file, host)
             } else {
-                expand(&setting.written, setting.field, own_env, file, host)
+                expand(&setting.written, setting.field, Some(&entry), file, host)
             };
         }
         entry.settings = settings;
-        if let Some(setting) = entry.setting(Field::EnvFile) {
-            entry.env_file = read_dotenv(&file.origin.project.join(&setting.value))
-                .map_err(|error| error.to_string());
-        }
+        entry.env_file = entry.read_env_file(file);
         entry.divide_strings(file, host);
         entry.samples = entry.find_samples(file, host);
         entry
@@ -157,9 +152,7 @@ impl Entry {
     /// The files that the client reads for this entry, beside the config.
     pub(crate) fn files(&self, file: &ConfigFile, host: &Host) -> Vec<PathBuf> {
         let mut paths = file.origin.variable_files(host);
-        if let Some(setting) = self.setting(Field::EnvFile) {
-            paths.push(file.origin.project.join(&setting.value));
-        }
+        paths.extend(self.env_file_path(file));
         for (_, Use { placeholder, .. }) in self.uses() {
             if matches!(
                 placeholder.form,

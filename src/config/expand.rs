@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{ConfigFile, Placeholder, file::VALUES_BYTES, placeholder, syntax::Node};
+use super::{ConfigFile, Entry, Placeholder, file::VALUES_BYTES, placeholder, syntax::Node};
 use crate::{
     base::{Host, Platform, files},
-    clients::{Field, PlaceholderForm, Unset},
+    clients::{Field, PlaceholderForm, Sources, Unset},
 };
 
 /// A placeholder, and what became of it.
@@ -24,19 +24,28 @@ pub(crate) enum Fate {
     Ignored,
     /// The client keeps this variable from remote servers.
     Withheld,
+    /// The client keeps this variable to itself.
+    Hidden,
+    /// The client fills in only the entry's own variables, and this is none of them.
+    Undeclared,
+    /// It stands for the project, and the client ties none to this file.
+    NoProject,
     /// Only the client has the value.
     Unknown,
 }
 
-/// `written` as the client passes it on in `field`. `own_env` is the entry's own variables.
+/// `written` as the client passes it on in `field` of `entry`.
 pub(super) fn expand(
     written: &str,
     field: Field,
-    own_env: Option<&Node>,
+    entry: Option<&Entry>,
     file: &ConfigFile,
     host: &Host,
 ) -> (String, Vec<Use>) {
     let variables = &file.origin.dialect.variables;
+    if variables.takes_bare_names && field == Field::Env && is_visible(written, file, host) {
+        return look_up(written, file, host);
+    }
     let becomes_empty = match variables.unset {
         Unset::Literal => false,
         Unset::Empty => true,
@@ -47,7 +56,7 @@ pub(super) fn expand(
     let mut uses = Vec::new();
     let mut done = 0;
     for placeholder in placeholder::find(written) {
-        let fate = fate_of(&placeholder, field, own_env, file, host);
+        let fate = fate_of(&placeholder, field, entry, file, host);
         let before = written
             .get(done..placeholder.span.start)
             .unwrap_or_default();
@@ -75,6 +84,12 @@ fn is_braced(placeholder: &Placeholder, written: &str) -> bool {
     text.is_some_and(|text| text.starts_with("${"))
 }
 
+/// Whether `name` is a variable that has a value, and that the client lets an entry see.
+fn is_visible(name: &str, file: &ConfigFile, host: &Host) -> bool {
+    let is_set = host.variable(name).is_some_and(|value| !value.is_empty());
+    is_set && !file.origin.client.launcher.hides.contains(&name)
+}
+
 /// The value of the variable that a field names.
 pub(super) fn look_up(name: &str, file: &ConfigFile, host: &Host) -> (String, Vec<Use>) {
     let placeholder = Placeholder {
@@ -98,7 +113,7 @@ pub(super) fn look_up(name: &str, file: &ConfigFile, host: &Host) -> (String, Ve
 fn fate_of(
     placeholder: &Placeholder,
     field: Field,
-    own_env: Option<&Node>,
+    entry: Option<&Entry>,
     file: &ConfigFile,
     host: &Host,
 ) -> Fate {
@@ -110,11 +125,24 @@ fn fate_of(
     if is_remote && variables.kept_local.contains(&placeholder.name.as_str()) {
         return Fate::Withheld;
     }
-    if !variables.only_in.is_empty()
-        && let Some(own_env) = own_env
-        && let Some(value) = own_env.get(&placeholder.name).and_then(Node::scalar)
+    let name = placeholder.name.as_str();
+    if variables.sources != Sources::Shell
+        && field != Field::Env
+        && let Some(value) = entry.and_then(|entry| own_value(entry, name))
     {
         return Fate::Expanded(value.to_owned());
+    }
+    if variables.sources == Sources::Entry && !entry.is_some_and(|entry| passes_on(entry, name)) {
+        return Fate::Undeclared;
+    }
+    if file.origin.client.launcher.hides.contains(&name) {
+        return placeholder
+            .default
+            .clone()
+            .map_or(Fate::Hidden, Fate::Expanded);
+    }
+    if file.origin.dialect.has_no_project && stands_for_project(placeholder) {
+        return Fate::NoProject;
     }
     match value_of(placeholder, file, host) {
         Some(value) => Fate::Expanded(value),
@@ -123,6 +151,24 @@ fn fate_of(
         }
         None => Fate::Unset,
     }
+}
+
+fn own_value<'a>(entry: &'a Entry, name: &str) -> Option<&'a str> {
+    entry.given(Field::Env)?.member.node.get(name)?.scalar()
+}
+
+fn passes_on(entry: &Entry, name: &str) -> bool {
+    let listed = entry.given(Field::ForwardedEnv).into_iter();
+    let mut items = listed.flat_map(|given| given.member.node.items());
+    items.any(|item| item.text() == Some(name))
+}
+
+/// `${workspaceFolder:NAME}` says which folder it means, so it needs no project.
+fn stands_for_project(placeholder: &Placeholder) -> bool {
+    let is_bare = placeholder.span.len() == placeholder.name.len() + "${}".len();
+    placeholder.form == PlaceholderForm::Editor
+        && placeholder.name.starts_with("workspace")
+        && is_bare
 }
 
 fn is_expanded(
@@ -135,7 +181,7 @@ fn is_expanded(
     let suits_field = match placeholder.form {
         PlaceholderForm::Tilde => {
             let is_leading = placeholder.span.start == 0 && placeholder.is_deliberate;
-            is_leading && matches!(field, Field::Command | Field::Args | Field::Cwd)
+            return is_leading && variables.tilde_in.contains(&field);
         }
         PlaceholderForm::Percent => {
             platform == Platform::Windows && matches!(field, Field::Env | Field::Headers)

@@ -54,6 +54,8 @@ pub(crate) struct FileOrigin {
     /// Whether the client reads the file only when it is started in `project`, which is above the
     /// current folder.
     pub is_out_of_reach: bool,
+    /// A file beside it, which the client reads instead if it exists.
+    pub yields_to: Option<PathBuf>,
     pub distrust: Option<Distrust>,
 }
 
@@ -138,6 +140,9 @@ impl ConfigFile {
         let mut servers = Vec::new();
         for (path, section) in self.sections() {
             let Some(holder) = section.get(key) else {
+                let bare = section.effective_members().into_iter();
+                let bare = bare.filter(|member| self.origin.loads_bare(section, member));
+                servers.extend(bare.map(|member| (path.key(&member.key), member)));
                 continue;
             };
             for member in holder.effective_members() {
@@ -181,6 +186,7 @@ impl FileOrigin {
         member.node.text().is_some()
             && member.key.starts_with(['/', '_', '$'])
             && self.dialect.strictness.wrong_entry == Cost::Entry
+            && !self.dialect.strictness.scalar_spoils_file
     }
 
     fn holds_more_servers(&self, member: &Member) -> bool {
@@ -189,6 +195,13 @@ impl FileOrigin {
 
     fn is_common_setting(&self, member: &Member) -> bool {
         self.dialect.common_settings.contains(&member.key.as_str()) && is_no_entry(&member.node)
+    }
+
+    /// Whether the client loads `member`, at the top of `section`, as a server.
+    pub(super) fn loads_bare(&self, section: &Node, member: &Member) -> bool {
+        self.dialect.key_is_optional
+            && section.get(self.dialect.key).is_none()
+            && is_server(&member.node)
     }
 
     /// Whether the client loads the servers under this top-level key.
@@ -239,8 +252,11 @@ fn decode(content: io::Result<Vec<u8>>) -> Result<String, SyntaxError> {
 /// The variables of a `.env` file as clients read it: they pass over a line that they do not
 /// understand.
 pub(super) fn read_dotenv(path: &Path) -> io::Result<Env> {
-    let bytes = files::read_regular(path, VALUES_BYTES)?;
-    let text = String::from_utf8_lossy(&bytes);
-    let file = env_file::parse(&text, EnvSyntax::Editor);
+    let file = env_file::parse(&read_values(path)?, EnvSyntax::Editor);
     Ok(file.variables.into_iter().collect())
+}
+
+pub(super) fn read_values(path: &Path) -> io::Result<String> {
+    let bytes = files::read_regular(path, VALUES_BYTES)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -1,6 +1,6 @@
 //! Whether a client takes an entry for a command, a URL or something else.
 
-use super::Entry;
+use super::{Entry, syntax::Value};
 use crate::clients::{Dialect, EntryKind, Field};
 
 impl Entry {
@@ -40,7 +40,10 @@ impl Entry {
         let is_socket = self.url().is_some_and(|url| {
             url.value.starts_with("unix://") || url.value.starts_with("pipe://")
         });
-        let has_address = self.field_named("tcp").is_some() && dialect.knows("tcp");
+        let has_address = ["tcp", "socket"].into_iter().any(|name| {
+            let given = self.field_named(name).filter(|_| dialect.knows(name));
+            given.is_some_and(|given| given.member.node.value != Value::Null)
+        });
         is_socket || has_address || self.kind(dialect) == Some(EntryKind::Custom)
     }
 }

@@ -12,6 +12,7 @@ mod discover;
 mod endpoint;
 mod entry;
 mod entry_words;
+mod env_file;
 pub(crate) mod excerpt;
 mod expand;
 pub(crate) mod facts;
@@ -40,6 +41,7 @@ mod typing;
 
 pub(crate) use command_line::{Division, Splitter, WordPurpose};
 pub(crate) use entry::{Entry, GivenField, Setting};
+pub(crate) use env_file::EnvFileFault;
 pub(crate) use expand::{Fate, Use, value_of};
 pub(crate) use file::{ConfigFile, FileOrigin};
 pub(crate) use load::{Selection, files, load};

@@ -164,17 +164,30 @@ impl Contender<'_> {
                 by: other.origin.path.clone(),
                 confirmed: other.origin.role == CERTAIN,
             }
-        } else if self.dialect().merges && self.entry.is_partial() {
+        } else if let Some(other) = &self.file.origin.yields_to
+            && other.exists()
+        {
+            EntryStatus::Replaced {
+                by: other.clone(),
+                confirmed: true,
+            }
+        } else if self.can_be_partial() && self.entry.is_partial() {
             EntryStatus::Partial
         } else {
             EntryStatus::Active
         }
     }
 
+    fn can_be_partial(&self) -> bool {
+        self.dialect().merges || self.dialect().strictness.endpoint_is_optional
+    }
+
     /// Whether the client goes on to the next entry of its name.
     fn gives_way(&self) -> bool {
-        matches!(self.status, EntryStatus::Partial)
-            || (self.dialect().strictness.falls_back && self.entry.breach(self.dialect()).is_some())
+        matches!(
+            self.status,
+            EntryStatus::Partial | EntryStatus::Replaced { .. }
+        ) || (self.dialect().strictness.falls_back && self.entry.breach(self.dialect()).is_some())
     }
 
     /// Whether the others of its name can be merged into it. Those above it then change nothing

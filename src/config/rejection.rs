@@ -100,7 +100,7 @@ fn values<'a>(entry: &'a Entry, dialect: &Dialect) -> Option<Rejection<'a>> {
 fn unknown_type<'a>(entry: &'a Entry, dialect: &Dialect) -> Option<Rejection<'a>> {
     let given = entry.given(Field::Type)?;
     given.member.node.text()?;
-    if dialect.type_is_a_hint || entry.kind(dialect).is_some() {
+    if dialect.strictness.takes_anything_as(&given.member.key) || entry.kind(dialect).is_some() {
         return None;
     }
     Some(Rejection::UnknownType(given))
@@ -112,6 +112,7 @@ fn endpoint<'a>(entry: &'a Entry, dialect: &Dialect) -> Option<Rejection<'a>> {
     match (entry.kind(dialect), command, entry.url()) {
         // An empty list fits the schema.
         (_, None, None) if entry.has_command_list() => None,
+        (_, None, None) if dialect.strictness.endpoint_is_optional => None,
         (_, None, None) => Some(Rejection::NoEndpoint),
         _ if dialect.type_is_a_hint => None,
         (Some(EntryKind::Stdio), None, Some(_)) => given_type.map(Rejection::TypeNeedsCommand),

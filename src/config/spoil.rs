@@ -62,12 +62,10 @@ fn spoiler(file: &Arc<ConfigFile>, entries: &[(Entry, EntryStatus)]) -> Option<S
         (None, Cost::AllFiles)
     } else if is_broken(file) {
         (None, dialect.strictness.broken_file)
-    } else if dialect.strictness.wrong_entry == Cost::Entry {
-        return None;
     } else {
         let mut judged = entries.iter().filter(|each| is_judged(&each.1, dialect));
         let (entry, _) = judged.find(|(entry, _)| entry.spoils(dialect))?;
-        (Some(entry.clone()), dialect.strictness.wrong_entry)
+        (Some(entry.clone()), entry.cost(dialect))
     };
     Some(Spoiler {
         file: file.clone(),
@@ -110,8 +108,17 @@ impl ConfigFile {
 impl Entry {
     /// Whether it has a fault that costs other entries too.
     pub(crate) fn spoils(&self, dialect: &Dialect) -> bool {
-        let is_breach = self.breach(dialect).is_some() && !self.is_taken_for_a_switch(dialect);
-        dialect.strictness.wrong_entry != Cost::Entry && (is_breach || self.lacks_file(dialect))
+        let is_breach = || self.breach(dialect).is_some() && !self.is_taken_for_a_switch(dialect);
+        self.cost(dialect) != Cost::Entry && (is_breach() || self.lacks_file(dialect))
+    }
+
+    /// What the client loses if this entry is wrong.
+    fn cost(&self, dialect: &Dialect) -> Cost {
+        let node = &self.member.node;
+        if dialect.strictness.scalar_spoils_file && !node.is_map() && !node.is_list() {
+            return Cost::File;
+        }
+        dialect.strictness.wrong_entry
     }
 
     pub(super) fn is_taken_for_a_switch(&self, dialect: &Dialect) -> bool {

@@ -88,7 +88,7 @@ fn is_switched_off(rules: &FolderTrust, peers: &[ConfigFile]) -> bool {
 /// The level of the nearest listed folder that speaks for the project.
 fn listed_level(rules: &FolderTrust, list: &Path, origin: &FileOrigin) -> Option<TrustLevel> {
     let text = String::from_utf8(file::read(list).ok()?).ok()?;
-    let root = syntax::parse(&text, origin.dialect.syntax).ok()?;
+    let root = syntax::parse(&text, origin.client.dialect.syntax).ok()?;
     let folder = resolved(&origin.project);
     let repository = repository_of(&folder);
     let speaks_for_it = |listed: &Path| {
@@ -98,8 +98,13 @@ fn listed_level(rules: &FolderTrust, list: &Path, origin: &FileOrigin) -> Option
             folder == listed || repository.as_ref().is_some_and(|own| own.is_at(listed))
         }
     };
-    let members = within(&root, rules.key)?.members().iter();
-    let levels = members.filter_map(|member| {
+    let folders = within(&root, rules.key)?;
+    // A plain list has only the folders that are trusted.
+    let mut plain = folders.items().iter().filter_map(Node::text);
+    if plain.any(|listed| speaks_for_it(&resolved(Path::new(listed)))) {
+        return Some(TrustLevel::Trusted);
+    }
+    let levels = folders.members().iter().filter_map(|member| {
         let word = within(&member.node, rules.level_key)?.text()?;
         let (_, level) = rules.levels.iter().find(|(known, _)| *known == word)?;
         let listed = match level {

@@ -322,28 +322,27 @@ const FIELD_TYPES: &[Typed] = &[
         ValueType::Either(&[ValueType::Text, ValueType::Null]),
     )
     .for_command(),
-    Typed::new("url", TEXT_OR_NOTHING),
-    Typed::new("httpUrl", TEXT_OR_NOTHING),
+    Typed::new("url", ValueType::TEXT_OR_NOTHING),
+    Typed::new("httpUrl", ValueType::TEXT_OR_NOTHING),
     Typed::new("headers", NAMED_VALUES).for_url(),
     Typed::new("timeout", TIMEOUT),
     Typed::new("includeTools", INCLUDED),
     Typed::new("excludeTools", EXCLUDED),
 ];
 
-const NOTHING: ValueType =
-    ValueType::Either(&[ValueType::Null, ValueType::False, ValueType::OneOf(&[""])]);
-const TEXT_OR_NOTHING: ValueType = ValueType::Either(&[ValueType::Text, NOTHING]);
-const ARGUMENTS: ValueType = ValueType::Either(&[ValueType::List(&ValueType::Scalar), NOTHING]);
+const ARGUMENTS: ValueType =
+    ValueType::Either(&[ValueType::List(&ValueType::Scalar), ValueType::NOTHING]);
 const NAMED_VALUES: ValueType = ValueType::Either(&[
-    ValueType::Table(&TEXT_OR_NOTHING),
+    ValueType::Table(&ValueType::TEXT_OR_NOTHING),
     ValueType::TEXTS,
     ValueType::Scalar,
     ValueType::Null,
 ]);
 const TIMEOUT: ValueType =
     ValueType::Either(&[ValueType::AtLeast(1), ValueType::Digits, ValueType::Null]);
-const INCLUDED: ValueType = ValueType::Either(&[ValueType::TEXTS, NOTHING]);
-const EXCLUDED: ValueType = ValueType::Either(&[ValueType::List(&ValueType::Any), TEXT_OR_NOTHING]);
+const INCLUDED: ValueType = ValueType::Either(&[ValueType::TEXTS, ValueType::NOTHING]);
+const EXCLUDED: ValueType =
+    ValueType::Either(&[ValueType::List(&ValueType::Any), ValueType::TEXT_OR_NOTHING]);
 
 #[rustfmt::skip]
 const OTHER_FIELDS: &[&str] = &[

@@ -1,4 +1,4 @@
-//! Goose, from its source of early 2026. That it probes, since 1.50, comes from users' reports.
+//! Goose, from its source at commit 06855ab. That it probes, since 1.50, comes from users' reports.
 
 use super::*;
 
@@ -7,8 +7,8 @@ const NAME: &str = "Goose";
 pub(crate) static PROFILE: Profile = Profile {
     id: "goose",
     name: NAME,
-    source: "https://github.com/block/goose/blob/main/documentation/docs/guides/config-files.md",
-    as_of: "2027-01-02",
+    source: "https://github.com/aaif-goose/goose/blob/06855ab/crates/goose/src/agents/extension.rs",
+    as_of: "2027-01-03",
     places: &[
         Place::new(Base::AppData, "Block/goose/config/config.yaml").on(Platform::Windows),
         Place::new(Base::Xdg, "goose/config.yaml"),
@@ -17,27 +17,32 @@ pub(crate) static PROFILE: Profile = Profile {
     dialect: Dialect {
         syntax: Syntax::Yaml,
         byte_order_mark: Tolerance::Accepts,
+        strictness: Strictness {
+            fields: FIELD_TYPES,
+            unknown_fields: Tolerance::Accepts,
+            ..Strictness::UNKNOWN
+        },
         key: "extensions",
         fields: &[
             ("type", Field::Type),
             ("cmd", Field::Command),
             ("args", Field::Args),
             ("envs", Field::Env),
+            ("env", Field::Env),
             ("env_keys", Field::ForwardedEnv),
+            ("cwd", Field::Cwd),
             ("uri", Field::Url),
             ("headers", Field::Headers),
             ("enabled", Field::Enabled),
         ],
         other_fields: &[
-            "name",
             "display_name",
             "description",
-            "timeout",
-            "available_tools",
             "bundled",
             "client_id",
             "client_secret_key",
             "scopes",
+            "socket",
         ],
         repeats_name_in: Some("name"),
         types: &[
@@ -51,8 +56,10 @@ pub(crate) static PROFILE: Profile = Profile {
         untyped: Untyped::Refused,
         variables: Variables {
             forms: &[PlaceholderForm::Braced, PlaceholderForm::Bare],
-            only_in: &[Field::Headers],
+            only_in: &[Field::Cwd, Field::Url, Field::Headers],
+            sources: Sources::Entry,
             has_keyring: true,
+            confirmed: true,
             ..Variables::NONE
         },
         filters: Filters {
@@ -66,13 +73,14 @@ pub(crate) static PROFILE: Profile = Profile {
     },
     launcher: Launcher {
         discards: DISCARDS,
+        folder: Folder::Current,
         assumed: Some(
-            "which variables and folder it gives a server, and what its keyring holds for \
-             `env_keys`",
+            "the folders that it adds to PATH, and what its keyring holds for `env_keys`",
         ),
         ..Launcher::PLAIN
     },
     behavior: ProtocolBehavior {
+        sdk: Some(Sdk::Rust),
         probes: Probes::Always,
         era_is_known: true,
         first_id: Some(0),
@@ -92,6 +100,24 @@ pub(crate) static PROFILE: Profile = Profile {
     log: None,
     errors: &[],
 };
+
+/// It skips an entry that does not fit, and says so only in its log.
+const FIELD_TYPES: &[Typed] = &[
+    Typed::new("enabled", ValueType::Boolean).required(),
+    Typed::new("name", ValueType::Text),
+    Typed::new("args", ValueType::TEXTS)
+        .for_command()
+        .required(),
+    Typed::new("envs", ValueType::NAMED_TEXTS),
+    Typed::new("env", ValueType::NAMED_TEXTS).for_command(),
+    Typed::new("env_keys", ValueType::TEXTS),
+    Typed::new("headers", ValueType::NAMED_TEXTS).for_url(),
+    Typed::new(
+        "timeout",
+        ValueType::Either(&[ValueType::WholeAtLeast(0), ValueType::Null]),
+    ),
+    Typed::new("available_tools", ValueType::TEXTS),
+];
 
 const TOOLS: Consumer = Consumer {
     source: "https://github.com/block/goose: DEFAULT_EXTENSION_TIMEOUT",

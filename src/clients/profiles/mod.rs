@@ -4,6 +4,7 @@ mod claude_code;
 mod claude_desktop;
 mod cline;
 mod codex;
+mod copilot_cli;
 mod cursor;
 mod gemini_cli;
 mod goose;
@@ -15,10 +16,11 @@ mod zed;
 use std::time::Duration;
 
 use super::{
-    Base, Cost, Dialect, EntryKind, ErrorWording, Field, FileName, Folder, FolderTrust, Inherits,
-    Lapse, Launcher, ListParams, Place, PlaceRole, PlaceholderForm, Probes, Profile,
-    ProtocolBehavior, Quirk, Reach, Scope, Strictness, Symptom, Syntax, Tolerance, TrustLevel,
-    TrustStore, Typed, Unset, Untyped, ValueType, VariableFiles, Variables, apis,
+    Base, Cost, Dialect, EntryKind, EnvFileStyle, ErrorWording, Field, FileName, Folder,
+    FolderTrust, Inherits, Lapse, Launcher, ListParams, Place, PlaceRole, PlaceholderForm, Probes,
+    Profile, ProtocolBehavior, Quirk, Reach, Scope, Sources, Strictness, Symptom, Syntax,
+    Tolerance, TrustLevel, TrustStore, Typed, Unset, Untyped, ValueType, VariableFiles, Variables,
+    apis,
     behavior::Releases,
     filters::*,
     log::{ListLayout, LogFormat, LogLayout, LogMeaning, LogPlace, Markers, StatusList, TextMatch},
@@ -36,6 +38,7 @@ pub(crate) static PROFILES: &[&Profile] = &[
     &claude_desktop::PROFILE,
     &claude_code::PROFILE,
     &cursor::PROFILE,
+    &copilot_cli::PROFILE,
     &vscode::PROFILE,
     &codex::PROFILE,
     &gemini_cli::PROFILE,

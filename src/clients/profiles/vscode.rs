@@ -1,5 +1,5 @@
-//! VS Code's own MCP client, from its reference of November 2026 and its source. Its era was seen
-//! on 1.132.
+//! VS Code's own MCP client, from running 1.114. The files that it shares with other clients, and
+//! what its chat does to tools, come from its reference and source of November 2026.
 
 use super::*;
 
@@ -9,11 +9,11 @@ pub(crate) static PROFILE: Profile = Profile {
     id: "vscode",
     name: NAME,
     source: "https://code.visualstudio.com/docs/agents/reference/mcp-configuration",
-    as_of: "2027-01-02",
+    as_of: "2027-01-03",
     places: &[
         Place::new(Base::Project, ".vscode/mcp.json"),
         Place::new(Base::Project, ".mcp.json").written_in(&PORTABLE),
-        Place::new(Base::AppData, "Code/User/mcp.json"),
+        Place::new(Base::AppData, "Code/User/mcp.json").written_in(&USERS),
         Place::new(
             Base::VariableOr("COPILOT_HOME", ".copilot"),
             "mcp-config.json",
@@ -30,12 +30,7 @@ pub(crate) static PROFILE: Profile = Profile {
         appends_path: true,
         ..Launcher::PLAIN
     },
-    behavior: ProtocolBehavior {
-        era_is_known: true,
-        first_id: Some(1),
-        declares: Capabilities::Usual,
-        ..ProtocolBehavior::ASSUMED
-    },
+    behavior: BEHAVIOR,
     trust: TrustStore::BundledNode,
     web: Web {
         library: HttpLibrary::NODE,
@@ -44,12 +39,57 @@ pub(crate) static PROFILE: Profile = Profile {
             usual_redirect: Some("http://127.0.0.1:33418/"),
             ..OAuthFields::NONE
         },
-        ..Web::UNKNOWN
+        user_agent: Some("node"),
     },
     tools: TOOLS,
     log: Some(LOG),
     errors: ERRORS,
 };
+
+/// It has a client of its own, which checks the shape of no message.
+const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
+    confirmed: Some("1.114"),
+    era_is_known: true,
+    first_id: Some(1),
+    declares: Capabilities::Own(CAPABILITIES),
+    lists: &["prompts/list", "tools/list"],
+    shares_project: true,
+    puts_up_with: &[
+        Lapse::Noise,
+        Lapse::NoiseWhileConnecting,
+        Lapse::NotUtf8,
+        Lapse::Batch,
+        Lapse::WrappedBody,
+        Lapse::NoiseInStream,
+        Lapse::NotificationStatus,
+        Lapse::StreamRefused,
+        Lapse::AnsweredNotification,
+        Lapse::StrayResponse,
+        Lapse::NullMember,
+        Lapse::UnknownVersion,
+        Lapse::InvalidOutputSchema,
+    ],
+    fails_on: &[
+        Lapse::FirstReplySpoilt,
+        Lapse::ByteOrderMark,
+        Lapse::IdAsString,
+        Lapse::UndeclaredTools,
+        Lapse::RepeatedCursor,
+    ],
+    ..ProtocolBehavior::ASSUMED
+};
+
+const CAPABILITIES: &str = r#"{
+    "roots": {"listChanged": true},
+    "sampling": {},
+    "elicitation": {"form": {}, "url": {}},
+    "tasks": {
+        "list": {},
+        "cancel": {},
+        "requests": {"sampling": {"createMessage": {}}, "elicitation": {"create": {}}}
+    },
+    "extensions": {"io.modelcontextprotocol/ui": {"mimeTypes": ["text/html;profile=mcp-app"]}}
+}"#;
 
 const TOOLS: Consumer = Consumer {
     source: "https://github.com/microsoft/vscode: mcpServer.ts, toolSchemaNormalizer.ts",
@@ -196,6 +236,12 @@ const OWN: Dialect = Dialect {
     syntax: Syntax::Jsonc,
     byte_order_mark: Tolerance::Accepts,
     unquoted_values: Tolerance::Accepts,
+    strictness: Strictness {
+        fields: FIELD_TYPES,
+        unknown_fields: Tolerance::Accepts,
+        scalar_spoils_file: true,
+        ..Strictness::UNKNOWN
+    },
     key: "servers",
     fields: FIELDS,
     other_fields: &[
@@ -206,18 +252,16 @@ const OWN: Dialect = Dialect {
         "gallery",
         "version",
     ],
-    types: &[
-        ("stdio", EntryKind::Stdio),
-        ("http", EntryKind::Http(None)),
-        ("sse", EntryKind::Http(None)),
-    ],
+    // With any other type, `sse` too, the entry's fields decide.
+    types: &[("stdio", EntryKind::Stdio), ("http", EntryKind::Http(None))],
+    env_file: EnvFileStyle::LineByLine,
     variables: Variables {
         forms: &[
             PlaceholderForm::DollarEnv,
             PlaceholderForm::Editor,
             PlaceholderForm::Input,
-            PlaceholderForm::Tilde,
         ],
+        tilde_in: TILDE_IN,
         unset: Unset::Empty,
         confirmed: true,
         ..Variables::NONE
@@ -233,12 +277,42 @@ const OWN: Dialect = Dialect {
     ..Dialect::PLAIN
 };
 
+const USERS: Dialect = Dialect {
+    has_no_project: true,
+    ..OWN
+};
+
+/// It holds an entry to no schema. These are the values that it can then use.
+const FIELD_TYPES: &[Typed] = &[
+    Typed::new("type", ValueType::Any),
+    Typed::new("command", ValueType::Text).for_command(),
+    Typed::new(
+        "args",
+        ValueType::Either(&[ValueType::TEXTS, ValueType::NOTHING]),
+    )
+    .for_command(),
+    Typed::new("env", ValueType::Any),
+    Typed::new("cwd", ValueType::TEXT_OR_NOTHING).for_command(),
+    Typed::new("envFile", ValueType::TEXT_OR_NOTHING).for_command(),
+    Typed::new("url", ValueType::Text).for_url(),
+    Typed::new("headers", ValueType::Any),
+];
+
+const TILDE_IN: &[Field] = &[Field::Command, Field::Args, Field::Cwd];
+
 /// The format that it shares with other clients, which has neither `cwd` nor `envFile`.
 const PORTABLE: Dialect = Dialect {
+    strictness: Strictness::UNKNOWN,
     key: "mcpServers",
+    types: &[
+        ("stdio", EntryKind::Stdio),
+        ("http", EntryKind::Http(None)),
+        ("sse", EntryKind::Http(None)),
+    ],
     fields: FIELDS.split_at(6).0,
     variables: Variables {
-        forms: &[PlaceholderForm::Braced, PlaceholderForm::Tilde],
+        forms: &[PlaceholderForm::Braced],
+        tilde_in: TILDE_IN,
         confirmed: true,
         ..Variables::NONE
     },

@@ -1,5 +1,5 @@
-//! Zed. The key and the launch through a shell are from its source; the paths and most fields are
-//! second-hand.
+//! Zed, from its source. It starts a server through a shell, but quotes every word, so nothing is
+//! split or expanded. Its paths and its era are second-hand.
 
 use super::*;
 
@@ -9,7 +9,7 @@ pub(crate) static PROFILE: Profile = Profile {
     id: "zed",
     name: NAME,
     source: "https://zed.dev/docs/ai/mcp",
-    as_of: "2027-01-02",
+    as_of: "2027-01-03",
     places: &[
         Place::new(Base::Project, ".zed/settings.json"),
         Place::new(Base::AppData, "Zed/settings.json").on(Platform::Windows),
@@ -22,8 +22,13 @@ pub(crate) static PROFILE: Profile = Profile {
         special_scopes: &[
             "profiles", "linux", "macos", "windows", "stable", "preview", "nightly", "dev",
         ],
-        // An entry with only `settings` configures a server that an extension provides.
-        merges: true,
+        strictness: Strictness {
+            fields: FIELD_TYPES,
+            unknown_fields: Tolerance::Accepts,
+            wrong_entry: Cost::File,
+            endpoint_is_optional: true,
+            ..Strictness::UNKNOWN
+        },
         fields: &[
             ("command", Field::Command),
             ("path", Field::Command),
@@ -33,26 +38,38 @@ pub(crate) static PROFILE: Profile = Profile {
             ("headers", Field::Headers),
             ("enabled", Field::Enabled),
         ],
-        other_fields: &["source", "settings", "timeout", "remote", "oauth"],
+        other_fields: &["source", "settings", "oauth"],
         nest: Some("command"),
+        untyped: Untyped::CommandOr(Some(HttpTransport::Streamable)),
         variables: Variables {
-            forms: &[
-                PlaceholderForm::Braced,
-                PlaceholderForm::Bare,
-                PlaceholderForm::Tilde,
-            ],
-            only_in: &[Field::Command, Field::Args],
-            unset: Unset::Empty,
+            confirmed: true,
             ..Variables::NONE
         },
         ..Dialect::PLAIN
     },
     launcher: Launcher {
-        through_shell: true,
-        assumed: Some("what its shell expands, and the folder that it starts a server in"),
+        start_limit: Some(Duration::from_secs(60)),
+        assumed: Some("its PATH, and the folder that it starts a server in"),
         ..Launcher::PLAIN
     },
-    behavior: ProtocolBehavior::ASSUMED,
+    behavior: ProtocolBehavior {
+        first_id: Some(0),
+        list_params: ListParams::Omitted,
+        puts_up_with: &[
+            Lapse::Noise,
+            Lapse::NoiseWhileConnecting,
+            Lapse::AnsweredNotification,
+            Lapse::StrayResponse,
+            Lapse::NullMember,
+        ],
+        fails_on: &[
+            Lapse::NotUtf8,
+            Lapse::Batch,
+            Lapse::IdAsString,
+            Lapse::UndeclaredTools,
+        ],
+        ..ProtocolBehavior::ASSUMED
+    },
     trust: TrustStore::System,
     web: Web {
         oauth: OAuthFields {
@@ -67,14 +84,23 @@ pub(crate) static PROFILE: Profile = Profile {
     errors: &[],
 };
 
+/// A wrong `env` or `timeout` is dropped, and costs nothing else.
+const FIELD_TYPES: &[Typed] = &[
+    Typed::new("args", ValueType::TEXTS).for_command(),
+    Typed::new("headers", ValueType::NAMED_TEXTS).for_url(),
+    Typed::new("enabled", ValueType::Boolean),
+    Typed::new("remote", ValueType::Boolean).for_command(),
+    Typed::new("timeout", ValueType::Any),
+];
+
 const TOOLS: Consumer = Consumer {
-    source: "https://github.com/zed-industries/zed: assets/settings/default.json",
+    source: "https://github.com/zed-industries/zed: context_server_registry.rs, default.json",
     pages: Some((
         1,
         Reaction::new(
             LimitEffect::Dropped,
-            Basis::Unconfirmed,
-            "is said never to see the rest",
+            Basis::Documented,
+            "never sees the rest",
         ),
     )),
     call_seconds: Some(60),

@@ -12,6 +12,8 @@ pub(crate) struct Naming {
     /// What it accepts besides ASCII letters and digits.
     pub punctuation: &'static str,
     pub odd: Odd,
+    /// What it puts in place of a character that it does not accept.
+    pub filler: char,
     /// What it does when a name starts with anything but a letter or `_`.
     pub odd_start: Option<Reaction>,
     pub limit: Option<(usize, Overflow)>,
@@ -21,7 +23,6 @@ pub(crate) struct Naming {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Odd {
     Unknown,
-    /// It becomes `_`.
     Replaced,
     Refused(Reaction),
 }
@@ -30,6 +31,8 @@ pub(crate) enum Odd {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Overflow {
     Cut,
+    /// It is cut, and gets a number if that makes it the same as another.
+    Numbered,
     /// Its middle becomes `...`.
     Elided,
     /// It ends in a hash of this many digits, which also keeps apart names that would clash.
@@ -43,6 +46,7 @@ impl Naming {
         server_chars: None,
         punctuation: "_-",
         odd: Odd::Unknown,
+        filler: '_',
         odd_start: None,
         limit: None,
     };

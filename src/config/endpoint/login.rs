@@ -84,7 +84,13 @@ impl Reader<'_> {
 
     /// The value goes to another machine, so it is expanded as a header is.
     fn expanded(&self, node: &Node) -> Option<String> {
-        let (value, _) = expand(node.scalar()?, Field::Headers, None, self.file, self.host);
+        let (value, _) = expand(
+            node.scalar()?,
+            Field::Headers,
+            Some(self.entry),
+            self.file,
+            self.host,
+        );
         Some(value).filter(|value| !value.is_empty())
     }
 }

@@ -109,6 +109,8 @@ impl Search<'_> {
                 for entry in member.node.effective_members() {
                     self.entry(&top.inside(member), entry);
                 }
+            } else if origin.loads_bare(section, member) {
+                self.entry(&top, member);
             } else if dialect.projects_key != Some(key) && !dialect.special_scopes.contains(&key) {
                 self.member(&top, member);
             }

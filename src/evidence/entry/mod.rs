@@ -50,7 +50,7 @@ impl<'a> LiveEntry<'a> {
 
     /// Whether the client takes a whole command line for the name of a program.
     pub(crate) fn has_line_for_program(self) -> bool {
-        self.entry.command_line.is_some() && !self.client.launcher.through_shell
+        self.entry.command_line.is_some()
     }
 
     /// Whether the client refuses to start the server for want of its `envFile`.

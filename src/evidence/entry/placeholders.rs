@@ -45,7 +45,13 @@ impl<'a> LiveEntry<'a> {
 
     /// The placeholders for which the client has no value, the surest fault first.
     pub(crate) fn unset(self) -> Vec<Unfilled<'a>> {
-        self.unfilled(&[Fate::Unset, Fate::Withheld])
+        self.unfilled(&[
+            Fate::Unset,
+            Fate::Withheld,
+            Fate::Hidden,
+            Fate::Undeclared,
+            Fate::NoProject,
+        ])
     }
 
     /// The placeholders whose values only the client has.
@@ -174,13 +180,16 @@ impl<'a> LiveEntry<'a> {
             && unfilled.used.fate == Fate::Unset;
         match unfilled.setting.field {
             _ if is_lost_file && self.dialect.variables.needs_files => true,
-            Field::Command => !self.client.launcher.through_shell,
+            _ if unfilled.used.fate == Fate::NoProject => true,
+            Field::Command => true,
             _ if !self.dialect.variables.confirmed => false,
             Field::Url | Field::StreamableUrl | Field::Cwd | Field::BearerVariable => true,
             // A variable that is merely unset may stand for a key that the server can do without.
             Field::Env | Field::Headers => {
-                unfilled.used.fate == Fate::Ignored
-                    && is_credential(&unfilled.setting.name)
+                matches!(
+                    unfilled.used.fate,
+                    Fate::Ignored | Fate::Hidden | Fate::Undeclared
+                ) && is_credential(&unfilled.setting.name)
                     && unfilled.used.placeholder.form != PlaceholderForm::Tilde
             }
             _ => false,

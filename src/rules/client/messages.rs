@@ -108,7 +108,7 @@ static TABLE: &[ClientErrorPattern] = &[
         "the entry is in a file that the client does not load servers from",
         "Run `mcptriage check`, which names the right file")
         .and_clients(Symptom::WrongFile),
-    telling(&config::fields::ENV_FILE, &[],
+    telling(&config::env_file::ENV_FILE, &[],
         "the entry's `envFile` cannot be read",
         "Correct the path, or remove `envFile`")
         .and_clients(Symptom::EnvFileUnreadable),

@@ -25,13 +25,6 @@ rules! {
     DISCARDED = "variable-discarded", Config, "The client drops a variable of the entry",
         "https://github.com/google-gemini/gemini-cli/blob/main/docs/tools/mcp-server.md",
         owner: User;
-
-    /// The file that `envFile` names cannot be read. VS Code then refuses to start the server.
-    ///
-    /// Create the file, or correct the path. A relative one starts at the project's folder.
-    ENV_FILE = "env-file-missing", Config, "The entry's env file cannot be read",
-        "https://code.visualstudio.com/docs/agents/reference/mcp-configuration",
-        owner: User;
 }
 
 /// Names that no client has, and people write all the same.
@@ -54,7 +47,7 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     if subject.rejection().is_some() {
         return;
     }
-    match env_file(subject).or_else(|| discarded(subject)) {
+    match discarded(subject) {
         Some(hazard) if loses_what_may_matter(subject) => {
             blame::suspect(view, found, hazard, blame::weigh)
         }
@@ -76,9 +69,7 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 /// Whether a variable that never reaches the server could explain its failure.
 fn loses_what_may_matter(subject: Subject) -> bool {
     let settings = subject.entry.settings.iter();
-    let mut lost = settings.filter(|setting| {
-        setting.field == Field::EnvFile || subject.client.launcher.drops(&setting.name)
-    });
+    let mut lost = settings.filter(|setting| subject.client.launcher.drops(&setting.name));
     subject.view.target.launch().is_some()
         && lost.any(|setting| blame::could_explain(subject.view, setting))
 }
@@ -292,25 +283,4 @@ fn discarded(subject: Subject) -> Option<Finding> {
     Some(finding.fix(format!(
         "Set {names} in a script that starts the server, and make that script the command"
     )))
-}
-
-fn env_file(subject: Subject) -> Option<Finding> {
-    let setting = subject.entry.setting(Field::EnvFile)?;
-    let problem = subject.entry.env_file.as_ref().err()?;
-    let message = format!("the file that `{}` names cannot be read", setting.name);
-    let finding = if subject.lacks_required_env_file() {
-        ENV_FILE.error(message)
-    } else {
-        ENV_FILE.warning(message)
-    };
-    let evidence = format!(
-        "{}: {problem}",
-        subject.file.origin.project.join(&setting.value).display()
-    );
-    Some(
-        finding
-            .at(subject.at(&setting.span))
-            .evidence(evidence)
-            .fix("Create the file, or correct its path"),
-    )
 }

@@ -2,6 +2,7 @@
 
 mod blame;
 
+pub(crate) mod env_file;
 pub(crate) mod fields;
 pub(crate) mod file;
 pub(crate) mod filters;
@@ -43,6 +44,7 @@ pub(crate) static GROUPS: &[RuleGroup] = groups![
     words,
     variables,
     samples,
+    env_file,
     fields,
     surroundings,
     gates

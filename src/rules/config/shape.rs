@@ -1,10 +1,12 @@
 //! Does the client accept the entry: its name, its type, and the command or URL that goes with
 //! that?
 
+use serde_json::json;
+
 use super::{CLIENTS, Subject, fields::intended, quoted, values};
 use crate::{
     base::wording::closest,
-    clients::{Cost, EntryKind, Field, PROFILES},
+    clients::{Cost, EntryKind, Field, PROFILES, Typed},
     config::{GivenField, Rejection, Setting, syntax::Span},
     rules::{Finding, Findings, View},
     target::config_change::{ConfigChange, Edit},
@@ -68,12 +70,7 @@ pub(super) fn describe(subject: Subject, rejection: Rejection) -> Option<Finding
             format!("the entry has a `url` but no `type`, so {client} skips it"),
         ),
         Rejection::MixedFields(given) => mixed(subject, given),
-        Rejection::MissingField(row) => subject
-            .refused_whole(format!(
-                "the entry has no `{}`, which {client} needs",
-                row.name
-            ))
-            .fix(format!("Add `{}`, as {}", row.name, row.holds.describe())),
+        Rejection::MissingField(row) => missing_field(subject, row),
         Rejection::UnknownField(given) => unknown_field(subject, given),
         Rejection::InvalidUrl(url, error) => bad_url(subject, url, &error.to_string()),
         Rejection::NotHttpUrl(url) => bad_url(
@@ -84,6 +81,26 @@ pub(super) fn describe(subject: Subject, rejection: Rejection) -> Option<Finding
         Rejection::UnquotedValues => return values::refused_unquoted(subject),
     };
     Some(finding)
+}
+
+fn missing_field(subject: Subject, row: &Typed) -> Finding {
+    let name = row.name;
+    let message = format!(
+        "the entry has no `{name}`, which {} needs",
+        subject.client.name
+    );
+    let finding = subject.refused_whole(message);
+    let value = match subject.dialect.meaning(name) {
+        Some(Field::Enabled) => json!(true),
+        Some(Field::Args) => json!([]),
+        _ => return finding.fix(format!("Add `{name}`, as {}", row.holds.describe())),
+    };
+    finding
+        .fix(format!("Set `{name}` to `{value}`"))
+        .change(ConfigChange::of([Edit::Set(
+            subject.entry.path.key(name),
+            value,
+        )]))
 }
 
 impl Subject<'_> {

@@ -56,7 +56,7 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         EntryStatus::Replaced { by, confirmed } => {
             let finding = if *confirmed {
                 NOT_READ.error(format!(
-                    "{client} reads a managed config in place of this file"
+                    "{client} reads another config in place of this file"
                 ))
             } else {
                 NOT_READ.warning(format!(

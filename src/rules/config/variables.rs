@@ -14,15 +14,19 @@ rules! {
     /// placeholder itself, and then dies or answers "invalid API key".
     ///
     /// Set the variable where the client starts, and restart the client. Claude Code keeps a few
-    /// credentials, such as `ANTHROPIC_API_KEY`, out of URLs and headers even when they are set.
+    /// credentials, such as `ANTHROPIC_API_KEY`, out of URLs and headers even when they are set, and
+    /// Copilot CLI keeps `GITHUB_TOKEN` and a few others out of every entry. Goose fills in only
+    /// what the entry has in `envs` or `env_keys`. VS Code has no `${workspaceFolder}` in the user's
+    /// own `mcp.json`.
     UNSET = "variable-unset", Config, "A variable is not set",
         "https://code.claude.com/docs/en/mcp",
         owner: User, supersedes: [auth::FAULTS];
 
     /// The client does not expand this placeholder, so the server gets its very characters. Claude
-    /// Code and Gemini CLI expand `${NAME}`; VS Code, Cursor, Windsurf and Cline `${env:NAME}`;
-    /// OpenCode `{env:NAME}`; Claude Desktop and Codex nothing. Only VS Code expands `~`, and none
-    /// a program's syntax, such as `${process.env.NAME}` or `$(pwd)`.
+    /// Code, Copilot CLI and Gemini CLI expand `${NAME}`; VS Code, Cursor, Windsurf and Cline
+    /// `${env:NAME}`; OpenCode `{env:NAME}`; Claude Desktop, Codex and Zed nothing. Only VS Code
+    /// expands `~` in a command line, and none a program's syntax, such as `${process.env.NAME}` or
+    /// `$(pwd)`.
     ///
     /// Use the client's own syntax. Where it has none, write the value out, but never a credential
     /// in a project's file.
@@ -41,6 +45,9 @@ rules! {
         "https://code.visualstudio.com/docs/agents/reference/mcp-configuration",
         owner: User, rank: CatchAll, supersedes: [auth::FAULTS];
 }
+
+const UNDER_ANOTHER_NAME: &str =
+    "Copy the value to a variable with another name, and refer to that";
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(subject) = Subject::of(view) else {
@@ -91,6 +98,11 @@ fn consequence(subject: Subject, case: &Unfilled) -> String {
     let label = subject.label(case.setting);
     if case.setting.names_a_variable() {
         format!("{label} names it, so nothing is passed on")
+    } else if case.used.fate == Fate::NoProject {
+        format!(
+            "{label} has `{}`, so the server is never started",
+            case.text()
+        )
     } else if !case.used.placeholder.is_deliberate {
         format!("{label} loses what follows a `$` in its value")
     } else if case.is_kept() {
@@ -120,9 +132,25 @@ fn unset(subject: Subject, cases: &[Unfilled]) -> Option<Finding> {
                 subject.label(setting)
             ))
             .fix("Use a value with no `$` in it, or set it in a script that starts the server"),
+        Fate::Hidden => UNSET
+            .error(format!("{client} keeps {names} to itself, even when set"))
+            .fix(UNDER_ANOTHER_NAME),
+        Fate::Undeclared => UNSET
+            .error(format!(
+                "{client} fills in only the entry's own variables, and not {names}"
+            ))
+            .fix(format!(
+                "List {names} in the entry's `{}`",
+                subject.dialect.name_of(Field::ForwardedEnv)?
+            )),
+        Fate::NoProject => UNSET
+            .error(format!(
+                "{client} has no value for {names} outside a project's file"
+            ))
+            .fix("Move the entry to the project's own config, or write the full path"),
         Fate::Withheld => UNSET
             .error(format!("{client} never sends {names} to a remote server"))
-            .fix("Copy the value to a variable with another name, and refer to that"),
+            .fix(UNDER_ANOTHER_NAME),
         _ if !used.placeholder.is_variable() => UNSET
             .error(format!("the file {names} cannot be read"))
             .fix("Create the file, or correct its path"),

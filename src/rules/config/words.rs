@@ -40,7 +40,7 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(subject) = Subject::of(view) else {
         return;
     };
-    if subject.is_misread() || subject.client.launcher.through_shell {
+    if subject.is_misread() {
         return;
     }
     found.extend(shell_line(subject));
@@ -70,7 +70,7 @@ fn shell_line(subject: Subject) -> Option<Finding> {
         _ => format!("{label} holds a whole command line, where only the program belongs"),
     };
     let evidence = format!(
-        "{} uses no shell, so it looks for one program with that whole name",
+        "{} does not split it, so it looks for one program with that whole name",
         subject.client.name
     );
     let finding = HAS_ARGUMENTS

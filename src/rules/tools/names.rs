@@ -215,7 +215,11 @@ fn collisions<'a>(
     let mut clashes = Vec::new();
     for tool in names {
         let shown = renamed(&consumer.naming, server, tool);
-        let owner = *owners.entry(shown.clone()).or_insert(tool);
+        let identity = match consumer.naming.limit {
+            Some((_, Overflow::Numbered)) => respelt(&consumer.naming, server, tool),
+            _ => shown.clone(),
+        };
+        let owner = *owners.entry(identity).or_insert(tool);
         if owner != tool {
             let what = format!(
                 "it and `{owner}` both become `{shown}` in {}",
@@ -228,15 +232,21 @@ fn collisions<'a>(
     clashes
 }
 
+/// The whole name, in the characters that the consumer accepts.
+fn respelt(naming: &Naming, server: &str, tool: &str) -> String {
+    let name = joined(naming, server, tool);
+    match naming.odd {
+        Odd::Replaced => name.replace(|each| !naming.accepts(each), &naming.filler.to_string()),
+        _ => name,
+    }
+}
+
 /// The name that the model sees. Zeros stand in for a hash.
 fn renamed(naming: &Naming, server: &str, tool: &str) -> String {
-    let mut name = joined(naming, server, tool);
-    if matches!(naming.odd, Odd::Replaced) {
-        name = name.replace(|character| !naming.accepts(character), "_");
-    }
+    let name = respelt(naming, server, tool);
     let length = name.chars().count();
     match naming.limit.filter(|(limit, _)| length > *limit) {
-        Some((limit, Overflow::Cut)) => head(&name, limit),
+        Some((limit, Overflow::Cut | Overflow::Numbered)) => head(&name, limit),
         Some((limit, Overflow::Elided)) => {
             let kept = (limit - 3) / 2;
             let tail: String = name.chars().skip(length - kept).collect();

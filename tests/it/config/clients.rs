@@ -139,11 +139,10 @@ fn windsurf_reads_a_value_from_a_file() {
 }
 
 #[test]
-fn zed_takes_both_of_its_layouts_and_a_shell_line() {
+fn zed_takes_both_of_its_layouts() {
     let entries = [
         r#""source": "custom", "command": "notes", "args": ["a"], "env": {}"#,
         r#""command": {"path": "notes", "args": ["a"], "env": null}, "settings": {}"#,
-        r#""command": "notes a""#,
     ];
     for entry in entries {
         assert_eq!(

@@ -24,7 +24,7 @@ fn an_entry_in_another_clients_shape_is_translated() {
         ),
         (CURSOR, r#""url": "BARE""#, "Put `http://` before it"),
         (
-            VSCODE,
+            CLINE,
             r#""type": "local", "command": "notes""#,
             r#"`"stdio"`"#,
         ),

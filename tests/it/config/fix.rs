@@ -52,7 +52,7 @@ fn the_text_changes_only_where_the_fault_is() {
         (
             GOOSE,
             "extensions:\n  notes:\n    command: notes # keep\n",
-            "extensions:\n  notes:\n    cmd: notes # keep\n    type: \"stdio\"\n",
+            "extensions:\n  notes:\n    cmd: notes # keep\n    type: \"stdio\"\n    enabled: true\n    args: []\n",
         ),
         (
             CLAUDE,
@@ -311,8 +311,8 @@ fn what_is_unproven_secret_or_harmful_is_not_written() {
         (
             "true",
             GOOSE,
-            "other: &shared notes -v\nextensions:\n  notes: &entry { type: stdio, cmd: *shared \
-             }\nagain: *entry\n"
+            "other: &shared notes -v\nextensions:\n  notes: &entry { type: stdio, cmd: *shared, \
+             enabled: true, args: [] }\nagain: *entry\n"
                 .into(),
         ),
     ];

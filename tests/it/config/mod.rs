@@ -7,7 +7,11 @@ mod calls;
 #[cfg(unix)]
 mod clients;
 #[cfg(unix)]
+mod copilot;
+#[cfg(unix)]
 mod discovery;
+#[cfg(unix)]
+mod editors;
 #[cfg(unix)]
 mod entries;
 #[cfg(unix)]

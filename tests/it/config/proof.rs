@@ -183,7 +183,7 @@ fn a_fix_that_starts_nothing_is_not_proven_and_says_what_was_in_the_way() {
 #[test]
 fn a_fix_that_leaves_the_launch_as_it_is_needs_no_start() {
     let outcome =
-        stage_needing("false").check_entry(VSCODE, r#""type": "local", "command": "notes""#);
+        stage_needing("false").check_entry(CLAUDE, r#""type": "local", "command": "notes""#);
     outcome.assert_proven("config-entry-shape");
 }
 

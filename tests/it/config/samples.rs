@@ -49,7 +49,10 @@ fn a_placeholder_in_an_env_file_is_named() {
     let sandbox = stage();
     sandbox.write(".env", "API_KEY=your_key_here\n");
     sandbox
-        .check_entry(VSCODE, r#""command": "notes", "envFile": ".env""#)
+        .check_entry(
+            VSCODE,
+            r#""command": "notes", "envFile": "${workspaceFolder}/.env""#,
+        )
         .assert_cause(CODE)
         .assert_says("`API_KEY`");
 }

@@ -42,7 +42,14 @@ pub fn stage_needing(condition: &str) -> Sandbox {
 pub fn config(file: &str, entry: &str) -> String {
     match file {
         CODEX => format!("[mcp_servers.notes]\n{entry}\n"),
-        GOOSE => format!("extensions:\n  notes: {{ {entry} }}\n"),
+        GOOSE => {
+            let required = [("enabled", "true"), ("args", "[]")].into_iter();
+            let missing = required.filter(|(name, _)| !entry.contains(name));
+            let added: String = missing
+                .map(|(name, value)| format!(", {name}: {value}"))
+                .collect();
+            format!("extensions:\n  notes: {{ {entry}{added} }}\n")
+        }
         _ => {
             let key = [
                 (VSCODE, "servers"),

@@ -216,7 +216,7 @@ fn counts_and_pages_have_limits() {
     );
 
     let first = json!([{"result": {"tools": [tide(json!({}))], "nextCursor": "2"}}]);
-    for (client, level) in [("gemini-cli", "error"), ("zed", "warning")] {
+    for (client, level) in [("gemini-cli", "error"), ("claude-code", "warning")] {
         let outcome = check_puppet(
             json!({"on": {"tools/list#1": first, "tools/list#3": first}}),
             &["--client", client],

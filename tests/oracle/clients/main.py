@@ -22,7 +22,7 @@ from sides import Mcptriage, RealClient
 from witness import Json
 
 TARGET = Path(__file__).resolve().parents[3] / "target" / "real"
-# How many scenarios go in one config. The servers of mutations are all sound, and so cost little.
+# How many scenarios go in one config. More do for mutations, whose sound servers cost little, and for a slow client.
 SHARING = 8
 WIDE_SHARING = 30
 
