@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 
 use super::Listing;
-use crate::mcp::Tool;
+use crate::mcp::{Tool, parse_value};
 
 /// What became of the tool of this name.
 #[derive(Debug)]
@@ -109,7 +109,7 @@ fn alteration(old: &str, new: &str, compared: Compared) -> Option<Alteration> {
 }
 
 fn canonical(text: &str, compared: Compared) -> Value {
-    let mut value: Value = serde_json::from_str(text).unwrap_or_default();
+    let mut value = parse_value(text).unwrap_or_default();
     if compared == Compared::Inputs
         && let Some(schema) = value.as_object_mut()
     {

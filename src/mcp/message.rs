@@ -10,7 +10,7 @@ use std::{
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, value::RawValue};
 
-use super::{Era, META_VERSION, Tool, shape::Breaches, spec, tool::Page};
+use super::{Era, META_VERSION, Tool, shape::Breaches, spec, surrogates, tool::Page};
 use crate::base::limits::{self, Limit};
 
 /// A JSON object that claims to be a JSON-RPC message. Cloning is cheap.
@@ -149,8 +149,14 @@ impl Message {
     /// one request, so this is worked out once, however often the rules run.
     pub(crate) fn breaches(&self, method: &str, era: Era) -> &Breaches {
         self.0.breaches.get_or_init(|| {
-            let of_result = |result| spec::of_result(method, era, result);
-            self.result().map(of_result).unwrap_or_default()
+            let Some(result) = self.result() else {
+                return Breaches::default();
+            };
+            let mut breaches = spec::of_result(method, era, result);
+            let tools = self.0.tools.as_ref().map_or("", |(_, page)| &page.text);
+            breaches
+                .extend(surrogates::breach(&self.0.envelope).or_else(|| surrogates::breach(tools)));
+            breaches
         })
     }
 
@@ -247,8 +253,14 @@ pub(super) fn span_in(text: &str, part: &RawValue) -> Range<usize> {
     start..start + part.get().len()
 }
 
-/// Parses text whose depth has been checked: serde's own limit is one level short of ours.
-pub(super) fn parse_value(text: &str) -> serde_json::Result<Value> {
+/// Parses text whose depth has been checked. Half of a character is legal in JSON, but not in a
+/// `String`, so it is replaced in the value, and reported by [`Message::breaches`].
+pub(crate) fn parse_value(text: &str) -> serde_json::Result<Value> {
+    parse_deep(text).or_else(|error| parse_deep(&surrogates::replaced(text).ok_or(error)?))
+}
+
+/// Serde's own limit on depth is one level short of ours.
+fn parse_deep(text: &str) -> serde_json::Result<Value> {
     let mut parser = serde_json::Deserializer::from_str(text);
     parser.disable_recursion_limit();
     let value = Value::deserialize(&mut parser)?;

@@ -12,13 +12,14 @@ mod revision;
 mod sdk;
 pub(crate) mod shape;
 pub(crate) mod spec;
+mod surrogates;
 mod tool;
 mod tool_call;
 mod transport;
 
 pub(crate) use expectation::Expectation;
 pub(crate) use list::List;
-pub(crate) use message::{Message, ParseError};
+pub(crate) use message::{Message, ParseError, parse_value};
 pub(crate) use operation::{Due, Operation, OperationKind, RawOperation, RequestBody};
 pub(crate) use revision::{Era, Revision};
 pub(crate) use sdk::{Sdk, Sdks};

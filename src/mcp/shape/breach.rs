@@ -35,7 +35,7 @@ pub(crate) enum Came {
     Unfit,
 }
 
-/// The first few breaches for each set of SDKs that refuse, in the order of the description.
+/// The first few breaches for each set of SDKs that refuse.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Breaches(Vec<Breach>);
 

@@ -75,24 +75,22 @@ impl Members {
     }
 
     fn visit(&self, object: &Map<String, Value>, place: &Place, found: &mut Breaches) {
-        let has_snake_case = object.keys().any(|name| name.rfind('_') > Some(0));
-        for member in self.all() {
-            let place = &place.member(member.name);
-            // Objects are small, and comparing their names costs less than hashing one.
-            match object.iter().find(|(name, _)| *name == member.name) {
-                Some((_, value)) => member.visit(value, place, found),
-                None if member.missed_by.is_some() || has_snake_case => {
-                    member.miss(self.others(object), place, found);
-                }
-                None => {}
+        for (name, value) in object {
+            let place = &place.member(name);
+            match self.all().find(|member| member.name == name) {
+                Some(member) => member.visit(value, place, found),
+                None if self.closed_by.is_empty() => {}
+                None => place.report(self.closed_by, found, || {
+                    ("absent".to_owned(), Came::Unknown)
+                }),
             }
         }
-        if !self.closed_by.is_empty() {
-            for name in self.others(object) {
-                let place = place.member(name);
-                place.report(self.closed_by, found, || {
-                    ("absent".to_owned(), Came::Unknown)
-                });
+        let has_snake_case = (object.keys()).any(|name| name.bytes().skip(1).any(|b| b == b'_'));
+        let looked_for = |member: &&Member| has_snake_case || member.missed_by.is_some();
+        for member in self.all().filter(looked_for) {
+            // Objects are small, and comparing their names costs less than hashing one.
+            if object.keys().all(|name| name != member.name) {
+                member.miss(self.others(object), &place.member(member.name), found);
             }
         }
     }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    expectation, failure::TASK_REQUIRED, is_recorded, judged, revision_of, texts, tool_name,
+    expectation, is_recorded, judged, revision_of, texts, tool_name, unfinished::only_as_task,
     with_revision,
 };
 use crate::{
@@ -20,7 +20,7 @@ use crate::{
         summary::{CHECKED, Checked, shape},
     },
     mcp::{
-        ECHO_MARKER, Era, Expectation, Revision, Sdks,
+        ECHO_MARKER, Expectation, Revision, Sdks,
         result::{self, Half},
     },
     rules::{
@@ -190,25 +190,6 @@ fn unfit(view: &View, call: &Exchange, checked: &Checked) -> Option<Finding> {
     Some(finding.fix(
         "Return `structuredContent` that fits the schema, or correct or remove `outputSchema`",
     ))
-}
-
-/// The TypeScript SDK 1.x takes a tool at its word, and never sends the plain call that worked here.
-fn only_as_task(view: &View, call: &Exchange) -> Option<Finding> {
-    let tool = view.tool(tool_name(call))?;
-    if is_recorded(view) || call.request.era() != Era::Legacy || !tool.needs_task() {
-        return None;
-    }
-    let refusers = Sdks::TYPESCRIPT_1;
-    let severity = refusal::severity(view, refusers, Sdks::panel(Era::Legacy));
-    let message = format!(
-        "`{}` answers a plain call, but says that it runs only as a task",
-        tool.name()
-    );
-    let finding = TASK_REQUIRED
-        .finding(severity, message)
-        .evidence("its `execution.taskSupport` is \"required\"")
-        .evidence(refusal::describe(view, refusers));
-    Some(finding.fix("Change `taskSupport` to \"optional\""))
 }
 
 /// How a successful result misses the expectation of its call, if it does.

@@ -6,12 +6,13 @@ use serde_json::Value;
 
 use super::{
     failure::{CALL_TIMEOUT, INPUT_REQUIRED, TASK_REQUIRED},
-    rounds, tool_name,
+    is_recorded, rounds, tool_name,
 };
 use crate::{
     base::wording::{count, list},
     evidence::{Event, Exchange},
-    rules::{Finding, View},
+    mcp::{Era, Sdks},
+    rules::{Finding, View, protocol::refusal},
 };
 
 pub(super) fn unfinished(view: &View, call: &Exchange, result: &Value) -> Option<Finding> {
@@ -48,6 +49,25 @@ pub(super) fn as_task(tool: &str) -> Finding {
     finding.fix(
         "Name another tool, or let this one answer a plain call when the client asks for no task",
     )
+}
+
+/// The TypeScript SDK 1.x takes a tool at its word, and never sends the plain call that worked here.
+pub(super) fn only_as_task(view: &View, call: &Exchange) -> Option<Finding> {
+    let tool = view.tool(tool_name(call))?;
+    if is_recorded(view) || call.request.era() != Era::Legacy || !tool.needs_task() {
+        return None;
+    }
+    let refusers = Sdks::TYPESCRIPT_1;
+    let severity = refusal::severity(view, refusers, Sdks::panel(Era::Legacy));
+    let message = format!(
+        "`{}` answers a plain call, but says that it runs only as a task",
+        tool.name()
+    );
+    let finding = TASK_REQUIRED
+        .finding(severity, message)
+        .evidence("its `execution.taskSupport` is \"required\"")
+        .evidence(refusal::describe(view, refusers));
+    Some(finding.fix("Change `taskSupport` to \"optional\""))
 }
 
 pub(super) fn needs_input(tool: &str, asked: &[&str]) -> Finding {

@@ -191,6 +191,25 @@ fn what_the_sdks_and_the_specification_allow_is_left_alone() {
 }
 
 #[test]
+fn half_of_a_character_is_a_warning() {
+    let list = |description: &str| {
+        let tool = json!({"name": "tide", "description": "TEXT",
+            "inputSchema": {"type": "object", "properties": {}}});
+        let answer = |id| {
+            let reply = json!({"jsonrpc": "2.0", "id": id, "result": {"tools": [tool]}});
+            json!([{"stdout": format!("{reply}\n").replace("TEXT", description)}, {"ignore": true}])
+        };
+        let on = json!({"tools/list#1": answer(2), "tools/list#2": answer(0)});
+        let script = json!({"eras": ["legacy"], "on": on});
+        check_puppet(script, &["--protocol", "2025-11-25", "--quick"])
+    };
+    let outcome = list(r"Tides \ud83c");
+    assert_warns(&outcome, "result-shape").assert_says("the Python and Rust SDKs");
+    assert_eq!(outcome.server()["tools"], json!(["tide"]));
+    list(r"Tides \ud83c\udf0a in C:\\ud83c").assert_clean();
+}
+
+#[test]
 fn a_breach_never_shows_content() {
     let outcome = echo_with(json!({"type": "image", "data": "my diary!", "mimeType": "a/b"}));
     assert_warns(&outcome, "result-shape").assert_hides("diary");
