@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Filters, FolderTrust, Strictness};
+use super::{Approval, Filters, FolderTrust, Strictness};
 use crate::mcp::HttpTransport;
 
 #[derive(Debug)]
@@ -13,6 +13,7 @@ pub(crate) struct Dialect {
     pub unquoted_values: Tolerance,
     pub strictness: Strictness,
     pub folder_trust: Option<FolderTrust>,
+    pub approval: Option<Approval>,
     pub filters: Filters,
     /// The top-level key that holds the servers.
     pub key: &'static str,
@@ -211,6 +212,7 @@ impl Dialect {
         unquoted_values: Tolerance::Unconfirmed,
         strictness: Strictness::UNKNOWN,
         folder_trust: None,
+        approval: None,
         filters: Filters::NONE,
         key: "mcpServers",
         key_is_optional: false,

@@ -31,3 +31,12 @@ pub(crate) enum TrustLevel {
     ParentTrusted,
     Refused,
 }
+
+/// Where a client notes which of a project's servers the user has agreed to.
+#[derive(Debug)]
+pub(crate) struct Approval {
+    /// The setting that lists them.
+    pub list: &'static str,
+    /// The setting that approves them all.
+    pub all: &'static str,
+}

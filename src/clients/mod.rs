@@ -12,6 +12,7 @@ pub(crate) mod log;
 mod place;
 mod profile;
 mod profiles;
+mod proxies;
 mod strictness;
 pub(crate) mod tool_limits;
 #[allow(dead_code, reason = "the login does not read it yet")]
@@ -26,13 +27,14 @@ pub(crate) use errors::{ErrorWording, Symptom};
 pub(crate) use filters::{
     FilterPlace, Filters, Matchers, Matching, ServerFilterKind, ToolFilter, ToolFilterKind,
 };
-pub(crate) use folder_trust::{FolderTrust, TrustLevel};
+pub(crate) use folder_trust::{Approval, FolderTrust, TrustLevel};
 pub(crate) use lapse::Lapse;
 pub(crate) use place::{Base, Place, PlaceRole, Reach, Scope};
 pub(crate) use profile::{
     FileName, Folder, Inherits, Launcher, Profile, Quirk, TrustStore, VariableFiles,
 };
 pub(crate) use profiles::{PROFILES, USUAL};
+pub(crate) use proxies::{Proxies, ProxyVariables};
 pub(crate) use strictness::{Cost, Entries, Strictness, Typed, ValueType};
 pub(crate) use web::{HttpLibrary, Web};
 

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use super::{
-    Dialect, ErrorWording, Place, ProtocolBehavior, Web, log::LogFormat, tool_limits::Consumer,
+    Dialect, ErrorWording, Place, ProtocolBehavior, Proxies, Web, log::LogFormat,
+    tool_limits::Consumer,
 };
 use crate::mcp::result::Half;
 
@@ -73,6 +74,7 @@ pub(crate) struct Launcher {
     /// Variables of the shell that neither a server nor a placeholder gets.
     pub hides: &'static [&'static str],
     pub variable_files: Option<VariableFiles>,
+    pub proxies: Proxies,
     /// Variables that it sets for every server. `{project}` stands for the project's folder.
     pub adds: &'static [(&'static str, &'static str)],
     /// Variables that it refuses to take from an entry.
@@ -100,6 +102,8 @@ pub(crate) struct VariableFiles {
     /// that exists is read.
     pub settings_key: Option<&'static str>,
     pub beats_shell: bool,
+    /// Whether it has filled in its config's placeholders by the time that it reads a project's.
+    pub reads_project_late: bool,
     pub skips: &'static [&'static str],
 }
 
@@ -138,6 +142,7 @@ impl Launcher {
         inherits: Inherits::Everything,
         hides: &[],
         variable_files: None,
+        proxies: Proxies::USUAL,
         adds: &[],
         discards: &[],
         appends_path: false,

@@ -36,6 +36,8 @@ pub(crate) enum Cost {
 pub(crate) struct Typed {
     pub name: &'static str,
     pub holds: ValueType,
+    /// What it also has to be for the server to start. A breach costs only the entry.
+    pub usable: ValueType,
     pub entries: Entries,
     pub is_required: bool,
     /// The client passes over this field in an entry that has one of these.
@@ -58,12 +60,17 @@ pub(crate) enum ValueType {
     Boolean,
     False,
     Text,
+    /// A string that is not empty.
+    Filled,
     /// A string, a number or a boolean.
     Scalar,
     OneOf(&'static [&'static str]),
     Number,
     AtLeast(u32),
     WholeAtLeast(u32),
+    AboveZero,
+    /// Anything but a larger number, in quotes or not.
+    AtMost(u32),
     /// A number in quotes.
     Digits,
     List(&'static ValueType),
@@ -104,6 +111,7 @@ impl Typed {
         Self {
             name,
             holds,
+            usable: ValueType::Any,
             entries: Entries::All,
             is_required: false,
             void_beside: &[],
@@ -122,6 +130,10 @@ impl Typed {
             entries: Entries::WithUrl,
             ..self
         }
+    }
+
+    pub(super) const fn usable(self, usable: ValueType) -> Self {
+        Self { usable, ..self }
     }
 
     pub(super) const fn required(self) -> Self {
@@ -148,6 +160,8 @@ impl ValueType {
     pub(crate) const NOTHING: Self = Self::Either(&[Self::Null, Self::False, Self::OneOf(&[""])]);
     pub(crate) const TEXT_OR_NOTHING: Self = Self::Either(&[Self::Text, Self::NOTHING]);
     pub(crate) const TEXTS: Self = Self::List(&Self::Text);
+    /// A JavaScript timer that is given more milliseconds fires at once.
+    pub(crate) const TIMER: Self = Self::AtMost(i32::MAX.unsigned_abs());
     pub(crate) const NAMED_TEXTS: Self = Self::Table(&Self::Text);
 
     /// What this is, for a message: `a list of strings`.
@@ -159,12 +173,15 @@ impl ValueType {
             Self::False => "`false`",
             Self::Text | Self::Scalar => "a string",
             Self::Number => "a number",
+            Self::Filled => "a string that is not empty",
+            Self::AboveZero => "a number above 0",
             Self::Digits => "a number in quotes",
             Self::List(_) => "a list of strings",
             Self::Table(Self::Object(_)) | Self::Object(_) => "an object",
             Self::Table(_) => "an object of names and strings",
             Self::OneOf(words) => return format!("one of `{}`", words.join("`, `")),
             Self::AtLeast(least) => return format!("a number, {least} or more"),
+            Self::AtMost(most) => return format!("a number, {most} at most"),
             Self::WholeAtLeast(least) => return format!("a whole number, {least} or more"),
             Self::Either(types) => return types.first().unwrap_or(&Self::Any).describe(),
         };

@@ -190,7 +190,7 @@ fn inherited(file: &ConfigFile, host: &Host) -> Env {
     } = file.origin.client.launcher;
     host.env
         .iter()
-        .chain(&file.origin.own_variables)
+        .chain(&file.origin.own_variables.for_servers)
         .filter(|(name, _)| !hides.contains(&name.as_str()))
         .filter(|(name, value)| is_inherited(name, value, inherits, host.platform))
         .map(|(name, value)| (name.clone(), value.clone()))

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{ConfigFile, Entry, Placeholder, file::VALUES_BYTES, placeholder, syntax::Node};
 use crate::{
     base::{Host, Platform, files},
-    clients::{Field, PlaceholderForm, Sources, Unset},
+    clients::{Field, PlaceholderForm, Sources, Unset, Variables},
 };
 
 /// A placeholder, and what became of it.
@@ -55,7 +55,14 @@ pub(super) fn expand(
     let mut value = String::new();
     let mut uses = Vec::new();
     let mut done = 0;
-    for placeholder in placeholder::find(written) {
+    for mut placeholder in placeholder::find(written) {
+        if let Some(inner) = without_dollar(&placeholder, variables) {
+            uses.push(Use {
+                placeholder,
+                fate: Fate::Ignored,
+            });
+            placeholder = inner;
+        }
         let fate = fate_of(&placeholder, field, entry, file, host);
         let before = written
             .get(done..placeholder.span.start)
@@ -77,6 +84,22 @@ pub(super) fn expand(
         }
     }
     (value + written.get(done..).unwrap_or_default(), uses)
+}
+
+/// The `{env:NAME}` in `${env:NAME}`, for a client that expands only that and leaves the `$`.
+fn without_dollar(placeholder: &Placeholder, variables: &Variables) -> Option<Placeholder> {
+    let form = match placeholder.form {
+        PlaceholderForm::DollarEnv => PlaceholderForm::Env,
+        PlaceholderForm::DollarFile => PlaceholderForm::File,
+        _ => return None,
+    };
+    let knows_only_that =
+        variables.forms.contains(&form) && !variables.forms.contains(&placeholder.form);
+    knows_only_that.then(|| Placeholder {
+        form,
+        span: placeholder.span.start + 1..placeholder.span.end,
+        ..placeholder.clone()
+    })
 }
 
 fn is_braced(placeholder: &Placeholder, written: &str) -> bool {
@@ -223,7 +246,11 @@ pub(crate) fn value_of(
         }
         _ => {
             let input = origin.supplied.get(&format!("input:{name}"));
-            let own = origin.own_variables.get(name).map(String::as_str);
+            let own = origin
+                .own_variables
+                .for_itself
+                .get(name)
+                .map(String::as_str);
             let value = own.or(host.variable(name)).or(input.map(String::as_str));
             match (value, placeholder.default.as_deref()) {
                 (Some(""), Some(default)) if origin.dialect.variables.default_covers_empty => {

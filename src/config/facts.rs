@@ -92,6 +92,12 @@ impl ConfigFacts {
                 .and_then(|last| last.path.as_deref());
             target.endpoint = entry.endpoint(file, host, logged_path);
             target.start_limit = entry.start_limit(file, host);
+            if target.remote().is_some() {
+                target
+                    .host
+                    .env
+                    .extend(file.origin.own_variables.proxy_exemptions());
+            }
         }
         target
     }
@@ -135,7 +141,9 @@ impl ConfigFacts {
             .drawn_values()
             .map(|(name, value)| (name.to_owned(), value.to_owned()))
             .collect();
-        pairs.extend(self.file.origin.own_variables.clone());
+        let own = &self.file.origin.own_variables;
+        pairs.extend(own.for_itself.clone());
+        pairs.extend(own.for_servers.clone());
         for setting in &entry.settings {
             pairs.push((setting.name.clone(), setting.value.clone()));
         }

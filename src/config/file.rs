@@ -8,6 +8,7 @@ use std::{
 
 use super::{
     Distrust, is_server,
+    own_variables::OwnVariables,
     repository::repository_of,
     syntax::{self, FaultKind, Member, Node, Span, SyntaxError},
 };
@@ -48,7 +49,7 @@ pub(crate) struct FileOrigin {
     /// The values of `--input`, each as `input:ID`.
     pub supplied: Env,
     /// The variables that the client takes from files, over those of the shell.
-    pub own_variables: Env,
+    pub own_variables: OwnVariables,
     /// Whether the client does not start if the file does not parse.
     pub is_vital: bool,
     /// Whether the client reads the file only when it is started in `project`, which is above the

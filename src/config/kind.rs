@@ -29,7 +29,9 @@ impl Entry {
     /// Whether the client contacts its URL, and does not start its command.
     pub(crate) fn is_remote(&self, dialect: &Dialect) -> bool {
         if dialect.type_is_a_hint {
-            return self.url().is_some_and(|url| !url.written.is_empty());
+            return self
+                .url()
+                .is_some_and(|url| !url.written.is_empty() && !url.is_unquoted);
         }
         let kind = self.kind(dialect).unwrap_or_else(|| self.implied_kind());
         matches!(kind, EntryKind::Http(_))

@@ -11,14 +11,46 @@ use crate::{
     clients::{Scope, VariableFiles},
 };
 
+/// What a client adds to the shell's variables.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct OwnVariables {
+    /// Those that it has as it reads its config, and so fills placeholders with.
+    pub for_itself: Env,
+    /// Those that it has as it starts a server.
+    pub for_servers: Env,
+}
+
+impl OwnVariables {
+    /// The hosts that they exempt from a proxy. A proxy that they name is left out, since a
+    /// project's file must not decide where a credential goes.
+    pub(super) fn proxy_exemptions(&self) -> impl Iterator<Item = (String, String)> {
+        let all = self.for_servers.iter();
+        all.filter(|(name, _)| name.eq_ignore_ascii_case("no_proxy"))
+            .map(|(name, value)| (name.clone(), value.clone()))
+    }
+}
+
 impl FileOrigin {
-    /// What the client adds to the shell's variables. A project's files feed the user's own entries
-    /// only if the project is trusted, since a variable can make a server run other code.
-    pub(super) fn read_own_variables(&self, trusts_project: bool, host: &Host) -> Env {
+    /// A project's files feed the user's own entries only if the project is trusted, since a
+    /// variable can make a server run other code.
+    pub(super) fn read_own_variables(&self, trusts_project: bool, host: &Host) -> OwnVariables {
         let Some(rules) = &self.client.launcher.variable_files else {
-            return Env::new();
+            return OwnVariables::default();
         };
         let with_project = trusts_project || self.scope == Scope::Project;
+        let for_servers = self.read_variables(rules, with_project, host);
+        let for_itself = if with_project && rules.reads_project_late {
+            self.read_variables(rules, false, host)
+        } else {
+            for_servers.clone()
+        };
+        OwnVariables {
+            for_itself,
+            for_servers,
+        }
+    }
+
+    fn read_variables(&self, rules: &VariableFiles, with_project: bool, host: &Host) -> Env {
         let paths = self.variable_paths(rules, with_project, host);
         let mut variables: Env = match rules.settings_key {
             Some(key) => {

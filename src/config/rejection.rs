@@ -46,7 +46,7 @@ const SCHEMA: &[Check] = &[
 ];
 
 /// What it finds only as it starts the server.
-const START: &[Check] = &[name, usable_endpoint, address];
+const START: &[Check] = &[name, usable_values, usable_endpoint, address];
 
 impl Entry {
     /// The first reason for which the client skips the entry.
@@ -181,6 +181,16 @@ fn name<'a>(entry: &'a Entry, dialect: &Dialect) -> Option<Rejection<'a>> {
         return Some(Rejection::ForbiddenCharacterInName);
     }
     None
+}
+
+fn usable_values<'a>(entry: &'a Entry, dialect: &Dialect) -> Option<Rejection<'a>> {
+    let mut fields = entry.fields.iter();
+    fields.find_map(|given| {
+        Some(Rejection::WrongValue(
+            given,
+            entry.unusable(given, dialect)?,
+        ))
+    })
 }
 
 fn usable_endpoint<'a>(entry: &'a Entry, dialect: &Dialect) -> Option<Rejection<'a>> {

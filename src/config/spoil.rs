@@ -79,8 +79,20 @@ fn is_broken(file: &ConfigFile) -> bool {
         // These limits are not the client's.
         Err(fault) if matches!(fault.kind, FaultKind::TooDeep | FaultKind::TooLarge) => false,
         Err(_) => true,
-        Ok(_) => file.has_refused_byte_order_mark(),
+        Ok(_) => file.has_refused_byte_order_mark() || has_refused_outline(file),
     }
+}
+
+/// Whether the file, or what should hold its servers, is no object, for a client that checks that.
+fn has_refused_outline(file: &ConfigFile) -> bool {
+    let dialect = file.origin.dialect;
+    let is_wrong = file.root.as_ref().is_ok_and(|root| {
+        root.is_list()
+            || root
+                .get(dialect.key)
+                .is_some_and(|servers| !servers.is_map())
+    });
+    is_wrong && dialect.strictness.wrong_entry == Cost::AllFiles
 }
 
 /// Whether the client holds an entry to its schema. One that was merged into another is judged as

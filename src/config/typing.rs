@@ -32,6 +32,17 @@ impl Entry {
         mismatch(row.holds, &given.member.node)
     }
 
+    /// Where `given` fits the schema, and still keeps the server from starting.
+    pub(super) fn unusable<'a>(
+        &self,
+        given: &'a GivenField,
+        dialect: &Dialect,
+    ) -> Option<Mismatch<'a>> {
+        let mut rows = dialect.strictness.rows_for(&given.member.key);
+        let row = rows.find(|row| row.applies_to(self.counts_among(dialect)))?;
+        mismatch(row.usable, &given.member.node)
+    }
+
     /// Numbers and booleans among the arguments, variables or headers, but for those that the
     /// client's schema allows.
     pub(crate) fn unquoted_values(&self, dialect: &Dialect) -> Vec<&Setting> {
@@ -126,6 +137,14 @@ fn admits(expected: ValueType, node: &Node) -> bool {
         | (ValueType::Text, Value::Text(_))
         | (ValueType::Number, Value::Number(_)) => true,
         (ValueType::Scalar, _) => node.scalar().is_some(),
+        (ValueType::Filled, Value::Text(text)) => !text.is_empty(),
+        (ValueType::AboveZero, Value::Number(text)) => {
+            number(text).is_none_or(|number| number > 0.0)
+        }
+        (ValueType::AtMost(most), _) => {
+            let number = node.scalar().and_then(number);
+            number.is_none_or(|number| number <= most.into())
+        }
         (ValueType::OneOf(words), Value::Text(text)) => words.contains(&text.as_str()),
         (ValueType::Digits, Value::Text(text)) => number(text).is_some_and(f64::is_finite),
         (ValueType::AtLeast(least), Value::Number(text)) => {

@@ -40,6 +40,10 @@ pub(crate) static PROFILE: Profile = Profile {
             falls_back: true,
             ..Strictness::UNKNOWN
         },
+        approval: Some(Approval {
+            list: "enabledMcpjsonServers",
+            all: "enableAllProjectMcpServers",
+        }),
         projects_key: Some("projects"),
         off_lists: &[&["disabledMcpServers"]],
         project_off_lists: &[&["disabledMcpjsonServers"]],
@@ -95,8 +99,20 @@ pub(crate) static PROFILE: Profile = Profile {
             ],
             settings_key: Some("env"),
             beats_shell: true,
+            reads_project_late: true,
             skips: &[],
         }),
+        proxies: Proxies {
+            usually: ProxyVariables::for_both(&[
+                "https_proxy",
+                "HTTPS_PROXY",
+                "http_proxy",
+                "HTTP_PROXY",
+                "all_proxy",
+                "ALL_PROXY",
+            ]),
+            with_exemptions: None,
+        },
         folder: Folder::Current,
         adds: &[("CLAUDECODE", "1"), ("CLAUDE_PROJECT_DIR", "{project}")],
         start_limit: Some(Duration::from_secs(30)),

@@ -71,6 +71,7 @@ pub(crate) static PROFILE: Profile = Profile {
             places: &[Place::new(HOME, ".env")],
             settings_key: None,
             beats_shell: true,
+            reads_project_late: false,
             skips: &[],
         }),
         folder: Folder::Current,
@@ -327,7 +328,9 @@ const FIELD_TYPES: &[Typed] = &[
     Typed::new("args", ValueType::TEXTS).for_command(),
     Typed::new("env", ValueType::NAMED_TEXTS).for_command(),
     Typed::new("env_vars", ValueType::List(&FORWARDED)).for_command(),
-    Typed::new("cwd", ValueType::Text).for_command(),
+    Typed::new("cwd", ValueType::Text)
+        .for_command()
+        .usable(ValueType::Filled),
     Typed::new("url", ValueType::Text).for_url(),
     Typed::new("http_headers", ValueType::NAMED_TEXTS).for_url(),
     Typed::new("env_http_headers", ValueType::NAMED_TEXTS).for_url(),
@@ -343,17 +346,20 @@ const FIELD_TYPES: &[Typed] = &[
     Typed::new("enabled", ValueType::Boolean),
     Typed::new("required", ValueType::Boolean),
     Typed::new("supports_parallel_tool_calls", ValueType::Boolean),
-    Typed::new("startup_timeout_sec", ValueType::AtLeast(0)),
+    Typed::new("startup_timeout_sec", ValueType::AtLeast(0)).usable(ValueType::AboveZero),
     Typed::new("startup_timeout_ms", ValueType::WholeAtLeast(0)),
     Typed::new("tool_timeout_sec", ValueType::AtLeast(0)),
     Typed::new("enabled_tools", ValueType::TEXTS),
     Typed::new("disabled_tools", ValueType::TEXTS),
-    Typed::new("default_tools_approval_mode", ValueType::Text),
+    Typed::new("default_tools_approval_mode", APPROVAL_MODE),
+    Typed::new("auth", ValueType::OneOf(&["oauth", "chatgpt", "ema_auth"])),
     Typed::new(
         "tools",
-        ValueType::Table(&ValueType::Object(&[("approval_mode", ValueType::Text)])),
+        ValueType::Table(&ValueType::Object(&[("approval_mode", APPROVAL_MODE)])),
     ),
 ];
+
+const APPROVAL_MODE: ValueType = ValueType::OneOf(&["auto", "prompt", "writes", "approve"]);
 
 const FORWARDED: ValueType = ValueType::Either(&[
     ValueType::Text,
@@ -365,7 +371,7 @@ const FORWARDED: ValueType = ValueType::Either(&[
 
 #[rustfmt::skip]
 const OTHER_FIELDS: &[&str] = &[
-    "http_headers_helper", "http_headers_helper_env_vars", "auth", "tool_input_schema_max_bytes",
+    "http_headers_helper", "http_headers_helper_env_vars", "tool_input_schema_max_bytes",
     "omit_tools_from", "startup_readiness", "environment_id",
 ];
 

@@ -83,8 +83,23 @@ pub(crate) static PROFILE: Profile = Profile {
             ],
             settings_key: None,
             beats_shell: false,
+            reads_project_late: false,
             skips: &["DEBUG", "DEBUG_MODE"],
         }),
+        proxies: Proxies {
+            usually: ProxyVariables::for_both(&[
+                "HTTPS_PROXY",
+                "https_proxy",
+                "HTTP_PROXY",
+                "http_proxy",
+                "ALL_PROXY",
+                "all_proxy",
+            ]),
+            with_exemptions: Some(ProxyVariables {
+                http: &["http_proxy", "HTTP_PROXY"],
+                https: &["https_proxy", "HTTPS_PROXY", "http_proxy", "HTTP_PROXY"],
+            }),
+        },
         adds: &[("GEMINI_CLI", "1")],
         discards: DISCARDS,
         start_limit: Some(Duration::from_secs(600)),
@@ -325,13 +340,13 @@ const FIELD_TYPES: &[Typed] = &[
     Typed::new("url", ValueType::TEXT_OR_NOTHING),
     Typed::new("httpUrl", ValueType::TEXT_OR_NOTHING),
     Typed::new("headers", NAMED_VALUES).for_url(),
-    Typed::new("timeout", TIMEOUT),
+    Typed::new("timeout", TIMEOUT).usable(ValueType::TIMER),
     Typed::new("includeTools", INCLUDED),
     Typed::new("excludeTools", EXCLUDED),
 ];
 
-const ARGUMENTS: ValueType =
-    ValueType::Either(&[ValueType::List(&ValueType::Scalar), ValueType::NOTHING]);
+const ARGUMENT: ValueType = ValueType::Either(&[ValueType::Scalar, ValueType::Null]);
+const ARGUMENTS: ValueType = ValueType::Either(&[ValueType::List(&ARGUMENT), ValueType::NOTHING]);
 const NAMED_VALUES: ValueType = ValueType::Either(&[
     ValueType::Table(&ValueType::TEXT_OR_NOTHING),
     ValueType::TEXTS,

@@ -16,11 +16,11 @@ mod zed;
 use std::time::Duration;
 
 use super::{
-    Base, Cost, Dialect, EntryKind, EnvFileStyle, ErrorWording, Field, FileName, Folder,
+    Approval, Base, Cost, Dialect, EntryKind, EnvFileStyle, ErrorWording, Field, FileName, Folder,
     FolderTrust, Inherits, Lapse, Launcher, ListParams, Place, PlaceRole, PlaceholderForm, Probes,
-    Profile, ProtocolBehavior, Quirk, Reach, Scope, Sources, Strictness, Symptom, Syntax,
-    Tolerance, TrustLevel, TrustStore, Typed, Unset, Untyped, ValueType, VariableFiles, Variables,
-    apis,
+    Profile, ProtocolBehavior, Proxies, ProxyVariables, Quirk, Reach, Scope, Sources, Strictness,
+    Symptom, Syntax, Tolerance, TrustLevel, TrustStore, Typed, Unset, Untyped, ValueType,
+    VariableFiles, Variables, apis,
     behavior::Releases,
     filters::*,
     log::{ListLayout, LogFormat, LogLayout, LogMeaning, LogPlace, Markers, StatusList, TextMatch},

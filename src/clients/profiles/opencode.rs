@@ -119,7 +119,8 @@ const FIELD_TYPES: &[Typed] = &[
     Typed::new(
         "timeout",
         ValueType::Either(&[ValueType::WholeAtLeast(1), ValueType::Object(&[])]),
-    ),
+    )
+    .usable(ValueType::TIMER),
 ];
 
 const OAUTH_TYPE: ValueType = ValueType::Either(&[

@@ -31,6 +31,13 @@ impl<'a> Unfilled<'a> {
         self.setting.value.contains(self.text())
     }
 
+    /// Whether the client fills in all of it but its first character, a `$`.
+    pub(crate) fn keeps_its_dollar(self) -> bool {
+        let span = &self.used.placeholder.span;
+        let mut others = self.setting.uses.iter();
+        others.any(|other| other.placeholder.span == (span.start + 1..span.end))
+    }
+
     /// Whether it is part of what to start or contact.
     pub(crate) fn is_essential(self) -> bool {
         matches!(self.setting.field, Field::Command | Field::Cwd | Field::Url)

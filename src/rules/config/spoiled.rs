@@ -76,11 +76,16 @@ fn broken_file(spoiler: &Spoiler) -> Finding {
     let file = &spoiler.file;
     let client = file.origin.client.name;
     let path = file.origin.path.display();
+    let key = file.origin.dialect.key;
     let (problem, advice) = match &file.root {
-        Err(fault) => (fault.problem.as_str(), fault.advice.as_str()),
-        Ok(_) => (
-            "it starts with a byte-order mark",
+        Err(fault) => (fault.problem.clone(), fault.advice.as_str()),
+        Ok(_) if file.has_refused_byte_order_mark() => (
+            "it starts with a byte-order mark".to_owned(),
             "Save it as UTF-8 without a BOM",
+        ),
+        Ok(_) => (
+            format!("it or its `{key}` is not an object"),
+            "Put each server under its name",
         ),
     };
     SPOILED

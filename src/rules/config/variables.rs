@@ -110,6 +110,11 @@ fn consequence(subject: Subject, case: &Unfilled) -> String {
             "{label} is passed on with `{}` in it, unchanged",
             case.text()
         )
+    } else if case.keeps_its_dollar() {
+        format!(
+            "{label} gets the value of `{}` with the `$` before it",
+            case.text()
+        )
     } else {
         format!("{label} gets nothing in place of `{}`", case.text())
     }

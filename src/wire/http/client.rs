@@ -24,6 +24,7 @@ use super::{
 };
 use crate::{
     base::Host,
+    clients::Proxies,
     evidence::http::{ConnectionFault, HttpEvent, Proxy, RequestFailure, is_event_stream},
     target::{Route, Target, is_credential_header, is_loopback, names_host, url_has_credential},
 };
@@ -87,15 +88,22 @@ impl Client {
             .remote()
             .map(|remote| remote.route.clone())
             .unwrap_or_default();
-        Self::with(route, &target.host, allowed_hosts)
+        let proxies = target
+            .client
+            .map_or(Proxies::USUAL, |client| client.launcher.proxies);
+        Self::through(proxies, route, &target.host, allowed_hosts)
     }
 
     pub(crate) fn with(route: Route, host: &Host, allowed_hosts: &[String]) -> Self {
+        Self::through(Proxies::USUAL, route, host, allowed_hosts)
+    }
+
+    fn through(proxies: Proxies, route: Route, host: &Host, allowed_hosts: &[String]) -> Self {
         let connector = Connector {
             stores: Arc::new(Stores::new(&route, host)),
             route,
         };
-        let proxies = ProxySettings::new(&host.env);
+        let proxies = ProxySettings::new(&host.env, proxies);
         Self(Arc::new(Shared {
             allowed: allowed_hosts.to_vec(),
             proxies,

@@ -4,9 +4,9 @@ use http::{HeaderValue, Uri};
 use hyper_util::client::proxy::matcher::Matcher;
 use url::Url;
 
-use crate::{base::Env, evidence::http::Proxy};
+use crate::{base::Env, clients::Proxies, evidence::http::Proxy};
 
-/// The proxy variables that are set. As in curl, Python and Node, the lower-case name wins.
+/// The proxy variables that are set.
 #[derive(Clone, Debug)]
 pub(crate) struct ProxySettings {
     http: Option<(&'static str, String)>,
@@ -24,16 +24,16 @@ pub(crate) struct Hop {
 }
 
 impl ProxySettings {
-    pub(crate) fn new(env: &Env) -> Self {
+    pub(crate) fn new(env: &Env, proxies: Proxies) -> Self {
+        let exempt = first_set(env, &["no_proxy", "NO_PROXY"]);
+        let variables = match proxies.with_exemptions {
+            Some(variables) if exempt.is_some() => variables,
+            _ => proxies.usually,
+        };
         Self {
-            http: first_set(env, &["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"]),
-            https: first_set(
-                env,
-                &["https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"],
-            ),
-            exempt: first_set(env, &["no_proxy", "NO_PROXY"])
-                .map(|(_, hosts)| hosts)
-                .unwrap_or_default(),
+            http: first_set(env, variables.http),
+            https: first_set(env, variables.https),
+            exempt: exempt.map(|(_, hosts)| hosts).unwrap_or_default(),
         }
     }
 
@@ -115,7 +115,7 @@ mod tests {
             .iter()
             .map(|(name, value)| (name.to_string(), value.to_string()))
             .collect();
-        ProxySettings::new(&env)
+        ProxySettings::new(&env, Proxies::USUAL)
             .hop(&url.parse().unwrap())
             .map(|hop| hop.proxy.variable)
     }

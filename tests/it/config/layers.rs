@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::stage::{CLAUDE, CODEX, GEMINI, OPENCODE, config, stage};
+use super::stage::{CLAUDE, CODEX, GEMINI, OPENCODE, VSCODE, config, stage};
 use crate::support::{Outcome, Sandbox};
 
 const OWN_CODEX: &str = "home/.codex/config.toml";
@@ -231,4 +231,49 @@ fn a_projects_dotenv_reaches_the_users_servers_only_if_the_project_is_trusted() 
     assert_eq!(outcome.env()["MODE"], "file");
     assert_eq!(outcome.env()["NOTES_DIR"], "/srv/notes");
     assert_eq!(outcome.env().get("OTHER_TOKEN"), None);
+}
+
+#[test]
+fn claude_codes_project_settings_reach_a_server_and_fill_no_placeholder() {
+    let sandbox = stage();
+    sandbox.write(
+        ".claude/settings.local.json",
+        r#"{"env": {"MODE": "local"}}"#,
+    );
+    let outcome = sandbox.check_entry(CLAUDE, &format!(r#"{PLAIN}, "env": {{"A": "${{MODE}}"}}"#));
+    outcome.assert_passes_with("warning", "variable-unset");
+    assert_eq!(outcome.env()["MODE"], "local");
+}
+
+#[test]
+fn a_projects_server_that_claude_code_has_yet_to_be_allowed_gets_a_note() {
+    let check = |settings: serde_json::Value| {
+        let sandbox = stage();
+        sandbox.write(
+            "home/.claude.json",
+            json!({"projects": {folder(&sandbox): {}}}).to_string(),
+        );
+        sandbox.write(".claude/settings.local.json", settings.to_string());
+        sandbox.check_entry(CLAUDE, PLAIN)
+    };
+    check(json!({})).assert_passes_with("note", "approval-pending");
+    check(json!({"enabledMcpjsonServers": ["notes"]})).assert_quiet();
+    check(json!({"enableAllProjectMcpServers": true})).assert_quiet();
+}
+
+#[test]
+fn each_client_takes_its_proxy_from_its_own_variables() {
+    let closed = std::net::TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap();
+    let check = |file: &str, settings: &str| {
+        let sandbox = stage().with_env("HTTPS_PROXY", &format!("http://{closed}"));
+        let served = sandbox.serve(&[]);
+        sandbox.write("home/.claude/settings.json", settings);
+        sandbox.check_entry(file, &format!(r#""type": "http", "url": "{}""#, served.url))
+    };
+    check(CLAUDE, "{}").assert_cause("loopback-proxied");
+    check(CLAUDE, r#"{"env": {"NO_PROXY": "127.0.0.1"}}"#).assert_verdict("connected");
+    check(VSCODE, "{}").assert_verdict("connected");
 }

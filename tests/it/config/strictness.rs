@@ -184,3 +184,41 @@ fn opencode_reads_servers_and_common_limits_in_its_newer_layout() {
     let outcome = stage().check_file(OPENCODE, text.to_string());
     outcome.assert_quiet().assert_verdict("connected");
 }
+
+#[test]
+fn a_value_that_fits_the_schema_and_cannot_work_costs_only_its_entry() {
+    let entry = format!(r#"{LOCAL}, "timeout": 9999999999"#);
+    stage()
+        .check_entry(OPENCODE, &entry)
+        .assert_cause("config-entry-shape")
+        .assert_says("at most");
+    for field in ["cwd = ''", "startup_timeout_sec = 0"] {
+        let sandbox = with_codex_neighbour(&format!("command = 'notes'\n{field}"));
+        sandbox
+            .check(&["--server", "tides"])
+            .assert_cause("config-entry-shape");
+        sandbox
+            .check(&["--quick", "--server", "notes"])
+            .assert_quiet();
+    }
+}
+
+#[test]
+fn a_list_of_servers_costs_opencode_its_other_files() {
+    let sandbox = stage();
+    sandbox.write(OWN_OPENCODE, r#"{"mcp": []}"#);
+    sandbox
+        .check_entry(OPENCODE, LOCAL)
+        .assert_cause("config-spoiled")
+        .assert_says("not an object");
+}
+
+#[test]
+fn opencode_leaves_the_dollar_of_another_clients_placeholder() {
+    let entry = format!(r#"{LOCAL}, "environment": {{"DIR": "${{env:NOTES_DIR}}"}}"#);
+    let outcome = stage().check_entry(OPENCODE, &entry);
+    outcome
+        .assert_passes_with("warning", "variable-not-expanded")
+        .assert_says("the `$` before it");
+    assert_eq!(outcome.journal[0]["env"]["DIR"], "$/srv/notes");
+}

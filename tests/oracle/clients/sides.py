@@ -104,11 +104,12 @@ class Mcptriage(Side):
 
 
 def verdict(rows: list[Json]) -> str:
-    """The verdict on a name. Where several files have it, the rows of those that lose are `skipped`."""
+    """The verdict on a name. Where several files have it, the client needs only one entry to work."""
     if not rows:
         return "no report"
-    row = next((row for row in rows if row["verdict"] != "skipped" and row.get("checked", True)), rows[0])
-    word = "skipped" if row["verdict"] == "connected" and not row.get("checked", True) else row["verdict"]
+    order = {"connected": 0, "skipped": 2}
+    row = min(rows, key=lambda row: order.get(row["verdict"], 1))
+    word = row["verdict"]
     findings = sorted({f"{finding['severity']} {finding['code']}" for finding in row["findings"]})
     return f"{word} ({', '.join(findings)})" if findings else str(word)
 

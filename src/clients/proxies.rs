@@ -1,0 +1,35 @@
+//! Which variables a client takes its proxy from.
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Proxies {
+    pub usually: ProxyVariables,
+    /// What holds in place of that once `NO_PROXY` is set.
+    pub with_exemptions: Option<ProxyVariables>,
+}
+
+/// For a URL of each scheme, the variables of which the first that is set wins.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ProxyVariables {
+    pub http: &'static [&'static str],
+    pub https: &'static [&'static str],
+}
+
+impl Proxies {
+    /// As in curl, Python and Node, each scheme has its own, and the lower-case name wins.
+    pub(crate) const USUAL: Self = Self {
+        usually: ProxyVariables {
+            http: &["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"],
+            https: &["https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"],
+        },
+        with_exemptions: None,
+    };
+}
+
+impl ProxyVariables {
+    pub(super) const fn for_both(names: &'static [&'static str]) -> Self {
+        Self {
+            http: names,
+            https: names,
+        }
+    }
+}
