@@ -47,6 +47,7 @@ fn long_about() -> String {
     let last = names.pop().unwrap_or_default();
     format!(
         "{ABOUT}\n\nIt reads a recording made by `tap`, and the MCP logs of {} and {last}. \
+         It also reads what `mcp list` prints for a terminal client. \
          It judges each server's latest start, and starts nothing itself.",
         names.join(", ")
     )

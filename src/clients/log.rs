@@ -103,6 +103,9 @@ pub(crate) enum LogLayout {
     WrappedTerminal(Markers),
     /// A terminal that draws a box around its console. Stderr is marked with the server's name.
     BoxedTerminal(Markers),
+    /// `TIME [LEVEL] [SOURCE] TEXT {FIELDS}`, where the fields are a JSON object. An error among
+    /// them counts as the end of the text.
+    Fields(FieldNames),
     /// `timestamp=TIME level=LEVEL run=SESSION message=TEXT NAME=VALUE...`, for all projects. The
     /// text runs from `message=` to the end of the line.
     Pairs {
@@ -111,6 +114,14 @@ pub(crate) enum LogLayout {
         /// The name under which the start of a session gives the project.
         project: &'static str,
     },
+}
+
+/// The fields under which one of the client's own lines may give each of these.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FieldNames {
+    pub server: &'static [&'static str],
+    pub error: &'static [&'static str],
+    pub stderr: &'static [&'static str],
 }
 
 /// What stands before and after the name, in the lines of a terminal that are about a server.

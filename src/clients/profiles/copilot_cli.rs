@@ -1,6 +1,7 @@
 //! GitHub's Copilot CLI, from running 1.0.102. Its MCP client is native code, on `rmcp` 3.5.
 
 use super::*;
+use crate::clients::log::FieldNames;
 
 const NAME: &str = "Copilot CLI";
 const HOME: Base = Base::VariableOr("COPILOT_HOME", ".copilot");
@@ -45,8 +46,8 @@ pub(crate) static PROFILE: Profile = Profile {
         },
     },
     tools: TOOLS,
-    log: None,
-    errors: &[],
+    log: Some(LOG),
+    errors: ERRORS,
 };
 
 const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
@@ -196,4 +197,46 @@ const HIDDEN: &[&str] = &[
     "GITHUB_TOKEN", "GITHUB_PERSONAL_ACCESS_TOKEN", "GITHUB_MCP_SERVER_TOKEN",
     "GITHUB_COPILOT_API_TOKEN", "COPILOT_GITHUB_TOKEN", "COPILOT_PROVIDER_API_KEY",
     "COPILOT_PROVIDER_BEARER_TOKEN", "OPENAI_API_KEY", "AZURE_OPENAI_API_KEY", "ANTHROPIC_API_KEY",
+];
+
+const LOG: LogFormat = LogFormat {
+    places: &[
+        LogPlace::new(Place::new(HOME, "logs/process-*")).only_for(Scope::User),
+        LogPlace::new(Place::new(HOME, "logs/process-*"))
+            .only_for(Scope::Project)
+            .mixing_projects(),
+    ],
+    own: &[
+        TextMatch::Starts("MCP server connection failed"),
+        TextMatch::Starts("MCP OAuth authorization failed; reporting"),
+    ],
+    sessions: &[TextMatch::Starts("Starting Copilot CLI: ")],
+    meanings: &[(TextMatch::Any, LogMeaning::Complaint)],
+    closed: &[EXITED],
+    omits: Some(
+        "Copilot CLI names a server only if its process fails to start, or it needs a login",
+    ),
+    ..LogFormat::new(LogLayout::Fields(FieldNames {
+        server: &["server_name", "server"],
+        error: &["raw_error", "error"],
+        stderr: &["stderr_detail"],
+    }))
+};
+
+const EXITED: &str = "MCP server process exited before completing";
+
+const ERRORS: &[ErrorWording] = &[
+    ErrorWording::new(
+        Symptom::CommandNotFound,
+        &["failed to spawn MCP server process: …(os error 2)"],
+    ),
+    ErrorWording::new(
+        Symptom::CommandNotExecutable,
+        &["failed to spawn MCP server process: …(os error 13)"],
+    ),
+    ErrorWording::new(
+        Symptom::LoginNeeded,
+        &["reporting the server as needing auth"],
+    ),
+    ErrorWording::new(Symptom::ServerEnded, &[EXITED]),
 ];

@@ -2,7 +2,7 @@
 
 use std::{
     path::{Path, PathBuf},
-    time::SystemTime,
+    time::{Duration, SystemTime},
 };
 
 use super::lacking;
@@ -39,6 +39,8 @@ const PACKAGE_FOLDERS: [&str; 4] = [
     "local/lib/python*/dist-packages",
     "Lib/site-packages",
 ];
+/// A client that copies its config before it writes to it does so at most this often.
+const COPY_INTERVAL: Duration = Duration::from_secs(60);
 /// How many of the files in a stack trace are looked at.
 const TRACED_FILES: usize = 64;
 
@@ -110,6 +112,11 @@ fn is_same_in_copies(time: SystemTime, facts: &ConfigFacts, host: &Host) -> Opti
     with_entry
         .map(|text| text.contains(entry))
         .reduce(|all, one| all && one)
+        .or_else(|| {
+            // The entry is newer than any copy, and the last write was too soon for another.
+            let copied = written(copies.last()?)?;
+            Some(!is_newer(&origin.path, copied.checked_add(COPY_INTERVAL)?))
+        })
 }
 
 /// The scripts that the entry or the logged stack trace names, and their projects' files.
@@ -172,6 +179,9 @@ fn is_run(path: &Path) -> bool {
 }
 
 fn is_newer(path: &Path, time: SystemTime) -> bool {
-    let written = path.metadata().and_then(|metadata| metadata.modified());
-    written.is_ok_and(|written| written > time)
+    written(path).is_some_and(|written| written > time)
+}
+
+fn written(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok()?.modified().ok()
 }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{About, LogLine, fits_any, pairs, terminal};
+use super::{About, LogLine, fields, fits_any, pairs, terminal};
 use crate::clients::log::{LogFormat, LogLayout};
 
 /// `None` if the line is not in the layout of `format`.
@@ -19,6 +19,7 @@ pub(super) fn split<'a>(line: &'a str, format: &LogFormat) -> Option<LogLine<'a>
         } => shared_panel(line, format, name_prefixes, padding),
         LogLayout::WrappedTerminal(markers) => terminal::wrapped(line, format, markers),
         LogLayout::BoxedTerminal(markers) => terminal::boxed(line, format, markers),
+        LogLayout::Fields(names) => fields::split(line, format, names),
         LogLayout::Pairs { server, project } => pairs::split(line, format, server, project),
     }
 }
@@ -29,6 +30,7 @@ pub(super) fn looseness(layout: LogLayout) -> u8 {
         LogLayout::Tagged
         | LogLayout::Debug { .. }
         | LogLayout::Panel { .. }
+        | LogLayout::Fields(_)
         | LogLayout::Pairs { .. } => 0,
         LogLayout::SharedPanel { .. } => 1,
         LogLayout::WrappedTerminal(_) | LogLayout::BoxedTerminal(_) => 2,

@@ -108,6 +108,10 @@ impl<'a> EntryBody<'a> {
                     .collect(),
                 ..plain
             },
+            LogLayout::Fields(_) => Self {
+                unmarked_stderr: &entry.rest,
+                ..plain
+            },
             LogLayout::Pairs { .. } => plain,
         }
     }

@@ -7,6 +7,7 @@
 mod attempt;
 pub(crate) mod database;
 mod facts;
+mod fields;
 mod layouts;
 mod meanings;
 mod pairs;
@@ -55,6 +56,8 @@ struct LogLine<'a> {
     /// Its layout alone shows that the client wrote it.
     is_surely_own: bool,
     text: Cow<'a, str>,
+    /// The server's stderr, where the line has that beside its text.
+    attached_stderr: Option<String>,
 }
 
 #[derive(Default)]

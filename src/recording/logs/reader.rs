@@ -119,7 +119,12 @@ impl LogReader {
             return listed;
         }
         let mut pasted = LoggedStart::new(&self.server, self.client.map(|client| client.profile));
-        pasted.stderr(&text);
+        let is_of_client = |line: &&str| {
+            self.client
+                .is_some_and(|client| layouts::split(line, client.format).is_some())
+        };
+        let others: Vec<&str> = text.lines().filter(|line| !is_of_client(line)).collect();
+        pasted.stderr(&others.join("\n"));
         // A client that reports no failure got on with whatever its servers wrote.
         if !self.has_own_words {
             pasted.stderr(&self.unnamed.take_last_words(None));
@@ -200,6 +205,8 @@ impl LogReader {
         if announces_starts && !is_start {
             attempt.stderr(&preamble.text());
         }
+        self.rest
+            .push(line.attached_stderr.unwrap_or_default().as_bytes());
         self.open = Some(LogEntry {
             is_error: line.is_error,
             is_stderr: line.is_stderr,

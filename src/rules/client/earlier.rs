@@ -44,7 +44,7 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         Some(_) => Layer::Transport,
         None => Layer::Launch,
     };
-    let file = log.map(|log| format!("from {}", log.file.display()));
+    let file = log.map(|log| format!("the latest start is in {}", log.file.display()));
     found.push(
         finding
             .evidence_lines(quotes(history))

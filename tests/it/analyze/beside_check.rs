@@ -266,6 +266,34 @@ fn codexs_database_is_read_with_its_write_ahead_log() {
 }
 
 #[test]
+fn copilot_cli_has_a_file_for_each_session() {
+    let config =
+        json!({"mcpServers": {"traceback": {"type": "local", "command": "notes", "args": []}}});
+    let sandbox = stage("home/.copilot/mcp-config.json", config);
+    sandbox.write(
+        "home/.copilot/logs/process-1-9.log",
+        super::real_logs::COPILOT,
+    );
+    check(&sandbox).assert_cause("dependency-missing");
+    let later = "2027-01-04T00:00:00.000Z [INFO] Starting Copilot CLI: 1.0.102\n";
+    sandbox.write("home/.copilot/logs/process-2-1.log", later);
+    check(&sandbox).assert_verdict("connected");
+}
+
+#[test]
+fn a_write_that_the_client_made_no_new_copy_for_is_its_own() {
+    const COPY: &str = "home/.claude/backups/.claude.json.backup.1";
+    let sandbox = stage("home/.claude.json", servers());
+    claude_code_session(&sandbox, "1", &[TIMED_OUT]);
+    sandbox.write(COPY, "{}");
+    date(&sandbox, COPY, "2025-05-31T23:59:50Z");
+    date(&sandbox, "home/.claude.json", "2025-06-01T00:00:30Z");
+    check(&sandbox).assert_cause("no-response");
+    date(&sandbox, "home/.claude.json", AFTER);
+    assert_only_warns(&sandbox, "has changed since");
+}
+
+#[test]
 fn gemini_clis_log_is_where_its_variable_says() {
     let sandbox = stage(".gemini/settings.json", servers());
     let log = sandbox.write(

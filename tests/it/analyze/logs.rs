@@ -60,7 +60,7 @@ fn each_clients_log_gives_each_servers_latest_attempt() {
             "output.txt",
             include_str!("samples/vscode.log"),
             json!({
-                "banner": "stdout-noise",
+                "banner": "connected",
                 "fine": "connected",
                 "keys": "env-missing",
                 "tides": "command-not-found",

@@ -11,6 +11,8 @@ const CODEX: &str = include_str!("samples/real/codex.txt");
 /// Its pages are small, so that it has interior and overflow pages.
 pub(super) const CODEX_DATABASE: &[u8] = include_bytes!("samples/real/codex.sqlite");
 const CODEX_LIST: &str = include_str!("samples/real/codex-list.txt");
+/// From Copilot CLI 1.0.102.
+pub(super) const COPILOT: &str = include_str!("samples/real/copilot-cli.log");
 const GEMINI: &str = include_str!("samples/real/gemini-cli.txt");
 const GEMINI_LIST: &str = include_str!("samples/real/gemini-cli-list-terminal.txt");
 const OPENCODE: &str = include_str!("samples/real/opencode.log");
@@ -138,6 +140,18 @@ fn gemini_clis_terminal_and_file() {
         causes(&[file, later].concat())["healthy"],
         "command-not-found"
     );
+}
+
+#[test]
+fn copilot_clis_log() {
+    let expected = json!({
+        "locked": "login-required", "missing": "command-not-found", "needs-key": "env-missing",
+        "noexec": "command-not-executable", "silent": "crashed-at-start",
+        "traceback": "dependency-missing",
+    });
+    assert_eq!(causes(COPILOT), expected);
+    let sound = lines_with(COPILOT, |line| !line.contains("{\"server"));
+    assert_eq!(causes(&sound), json!({"pasted": "nothing-recognised"}));
 }
 
 #[test]
