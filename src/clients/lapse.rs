@@ -1,50 +1,87 @@
 //! The faults of a server that some clients get past and others do not.
 
+use super::PROFILES;
+
 /// A profile lists those that its client `puts_up_with`, and those that it `fails_on`. One that is
 /// in neither list counts as it does with no client. What a client makes of a message's members is
-/// said by its `sdk`, and of a tool's definition by its `tools`.
+/// said by its `sdk`, apart from the exceptions here, and of a legal tool by its `tools`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Lapse {
-    /// A whole line on stdout that is no message, at a time other than the next variant's.
+    // On stdout.
+    /// A whole line that is no message, at a time other than the next variant's.
     Noise,
     /// Such a line between the handshake and the end of the prompts and the tools.
     NoiseWhileConnecting,
     /// Other text on the line of a process's first reply. A client that takes its probe for
     /// unanswered, and goes on with the same process, loses only time.
     FirstReplySpoilt,
-    /// A byte order mark before a message on stdout.
     ByteOrderMark,
     /// A message with bytes of a code page among its ASCII.
     NotUtf8,
-    /// A reply inside an array, on stdout.
+    /// A reply inside an array.
     Batch,
-    /// A reply inside an array, or after a byte order mark, in an HTTP body.
+
+    // Over HTTP.
+    /// A JSON body has its reply inside an array, or after a byte order mark.
     WrappedBody,
     /// An event that is no message, in a stream that goes on to the reply.
     NoiseInStream,
-    /// A notification gets a successful HTTP status other than 202 and 204.
+    /// Such an event after the reply.
+    NoiseEndsStream,
+    /// The right `Content-Type`, but not in lower case.
+    TypeInCapitals,
+    /// A `Content-Type` that only starts as the right one does, such as `application/json-rpc`.
+    LongerType,
+    /// A notification gets a successful status other than 202 and 204, and no JSON-RPC message.
     NotificationStatus,
     /// The `GET` for the server's own stream gets an error other than 404 and 405.
     StreamRefused,
+
+    // In JSON-RPC.
     /// A numeric id comes back as a string.
     IdAsString,
     AnsweredNotification,
-    /// A second response to a request, or one with an id that was never sent.
+    /// After the handshake, a second response to a request, or one with an id that was never sent.
     StrayResponse,
-    /// An optional member of a result is `null`.
+    /// Before the handshake is done, an error that answers no request.
+    EarlyError,
+    /// An optional member of any result is `null`. For a client with no `sdk`, which would say so.
     NullMember,
-    /// The same, in the tool list. A client that puts up with the last variant need not list this.
-    NullInToolList,
-    /// A 2026-07-28 list lacks `ttlMs` or `cacheScope`.
-    NoCacheHints,
+
+    // In the handshake.
     /// `initialize` is answered with a version that is no revision, and sorts before 2026-07-28.
     UnknownVersion,
     /// `server/discover` is refused with an error that offers the very version that was asked for.
     CircularRefusal,
     /// The server has tools, and does not declare the capability.
     UndeclaredTools,
-    /// A page of tools names a cursor that has been followed, or an empty one.
+
+    // In the lists.
+    /// A page of tools names a cursor that has been followed, as an empty one leads to.
     RepeatedCursor,
-    /// An `outputSchema` breaks the rules of JSON Schema.
+    /// An optional member of a tool, or `nextCursor`, is `null`.
+    NullInToolList,
+    /// A 2026-07-28 list lacks `ttlMs`, `cacheScope` or `resultType`.
+    NoCacheHints,
+    /// The declared resources or prompts cannot be listed, for another reason than a missing
+    /// handler.
+    OtherListFails,
+    /// The server dies when it is asked for them. Only a client that asks on demand gets past that.
+    OtherListKills,
+    /// The top of an `outputSchema` has a shape that the client's SDK refuses.
+    MisshapenOutputSchema,
+    /// An `outputSchema` has a `$ref` that leads nowhere.
+    DanglingOutputRef,
+    /// An `outputSchema` cannot be compiled, for that or any other reason.
     InvalidOutputSchema,
+}
+
+impl Lapse {
+    /// The names of the clients that are known to fail on it.
+    pub(crate) fn victims(self) -> impl Iterator<Item = &'static str> {
+        PROFILES
+            .iter()
+            .filter(move |client| client.behavior.fails_on.contains(&self))
+            .map(|client| client.name)
+    }
 }

@@ -59,8 +59,6 @@ pub(crate) enum TrustStore {
 /// A habit for which findings name a client.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Quirk {
-    /// It can disconnect when a notification is answered with another HTTP status.
-    NeedsStatus202,
     /// Of a result that has both halves, the model gets only this one.
     ShowsOnly(Half),
     /// As it quits, it sends SIGTERM to every process below a server before it closes stdin.

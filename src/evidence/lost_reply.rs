@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Conversation, Event, Exchange, FramingError, Malformed, Observations, Transport};
-use crate::mcp;
+use crate::mcp::{self, Message};
 
 impl<'a> Observations<'a> {
     /// The ordinary runs over stdio.
@@ -124,6 +124,30 @@ impl<'a> Exchange<'a> {
         })
     }
 
+    /// Both may have come in one read, so their times do not tell.
+    pub(crate) fn has_stray_before_reply(&self) -> bool {
+        let is_reply =
+            |event: &Event| matches!(event, Event::Received(reply) if reply.answers(self.request));
+        let since_sent = self.run.iter().skip(self.index);
+        since_sent
+            .take_while(|event| !is_reply(event))
+            .any(|event| matches!(event, Event::Malformed(_)))
+    }
+
+    /// The responses that came during this exchange, whatever they answer.
+    pub(crate) fn responses(&self) -> impl Iterator<Item = &'a Message> {
+        let index = self.index;
+        let during = self
+            .run
+            .events
+            .iter()
+            .filter(move |timed| timed.during == Some(index));
+        during.filter_map(|timed| match &timed.event {
+            Event::Received(message) if message.is_response() => Some(message),
+            _ => None,
+        })
+    }
+
     /// Whether the reply carries another id than the request, or none. Losing the id 0 is a fault
     /// of its own.
     pub(crate) fn has_wrong_id(&self) -> bool {
@@ -137,6 +161,11 @@ impl<'a> Exchange<'a> {
             && !reply
                 .id()
                 .is_some_and(|returned| is_same_id(sent, returned))
+    }
+
+    /// Whether the reply has the request's id in another JSON type.
+    pub(crate) fn has_id_as_string(&self) -> bool {
+        self.has_wrong_id() && self.reply.is_some_and(|reply| reply.answers(self.request))
     }
 
     /// HTTP errors, and the refusal of a handshake from the other era, come in every shape, and

@@ -1,13 +1,14 @@
 //! How much a fault matters to the client that a check stands in for.
 
 use super::{Finding, Severity, View};
-use crate::{
-    base::wording,
-    clients::{Lapse, PROFILES},
-    policy::Mode,
-};
+use crate::{base::wording, clients::Lapse, policy::Mode};
 
 impl View<'_> {
+    /// Whether the client is known to get past `lapse`, and that counts.
+    pub(crate) fn lets_pass(&self, lapse: Lapse) -> bool {
+        self.options.mode != Mode::Conform && self.target.puts_up_with(lapse)
+    }
+
     /// Makes `finding` a warning if the client is known to get past `lapse`, and an error if it is
     /// known not to. `conform` is about the specification, so there it stays as it is.
     pub(crate) fn weigh(&self, finding: Finding, lapse: Lapse) -> Finding {
@@ -32,11 +33,7 @@ impl View<'_> {
 }
 
 fn gets_past(client: &str, lapse: Lapse) -> String {
-    let strict: Vec<&str> = PROFILES
-        .iter()
-        .filter(|other| other.behavior.fails_on.contains(&lapse))
-        .map(|other| other.name)
-        .collect();
+    let strict: Vec<&str> = lapse.victims().collect();
     match strict.as_slice() {
         [] => format!("{client} gets past this, but other clients may not"),
         _ => format!("{client} gets past this, unlike {}", wording::list(strict)),

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Outcome, Sandbox, check_puppet};
 
-const CLIENTS: [&str; 4] = ["claude-code", "codex", "gemini-cli", "opencode"];
+pub const CLIENTS: [&str; 4] = ["claude-code", "codex", "gemini-cli", "opencode"];
 
 fn as_client(client: &str, script: &Value) -> Outcome {
     check_puppet(script.clone(), &["--client", client])
@@ -12,9 +12,9 @@ fn as_client(client: &str, script: &Value) -> Outcome {
 
 /// `code` fails the `strict` clients, and is a warning for the others.
 #[track_caller]
-fn assert_fails_only(strict: &[&str], code: &str, script: Value) {
+pub fn assert_only_some_fail(strict: &[&str], code: &str, check_as: impl Fn(&str) -> Outcome) {
     for client in CLIENTS {
-        let outcome = as_client(client, &script);
+        let outcome = check_as(client);
         let (severity, cause) = if strict.contains(&client) {
             ("error", json!(code))
         } else {
@@ -24,6 +24,11 @@ fn assert_fails_only(strict: &[&str], code: &str, script: Value) {
         assert_eq!(finding["severity"], severity, "{client}: {outcome}");
         assert_eq!(outcome.server()["root_cause"], cause, "{client}: {outcome}");
     }
+}
+
+#[track_caller]
+fn assert_fails_only(strict: &[&str], code: &str, script: Value) {
+    assert_only_some_fail(strict, code, |client| as_client(client, &script));
 }
 
 fn legacy(mut script: Value) -> Value {
@@ -101,6 +106,82 @@ fn a_client_that_takes_any_version_goes_on_to_the_tools() {
 fn a_tool_that_loses_its_name_is_an_error_for_that_client() {
     let script = tools(&["files.read", "files_read"]);
     assert_fails_only(&["claude-code", "opencode"], "tool-name-collision", script);
+}
+
+#[test]
+fn responses_that_answer_nothing_cost_only_some_clients_the_server() {
+    let error =
+        "{\"jsonrpc\":\"2.0\",\"id\":null,\"error\":{\"code\":-32601,\"message\":\"no\"}}\n";
+    let answered = json!({"on": {"notifications/initialized": [{"stdout": error}]}});
+    assert_fails_only(&["gemini-cli"], "reply-to-notification", legacy(answered));
+    let early = json!({"start": [{"stdout": error}]});
+    assert_fails_only(&["codex"], "unexpected-response", legacy(early));
+    let stray = "{\"jsonrpc\":\"2.0\",\"id\":77,\"result\":{}}\n";
+    let late = json!({"on": {"tools/list": [{"stdout": stray}]}});
+    assert_fails_only(&["gemini-cli"], "unexpected-response", legacy(late));
+}
+
+#[test]
+fn an_id_that_comes_back_as_a_string_is_no_dead_end() {
+    let script = legacy(json!({"on": {"initialize": [{"patch": {"id": "1"}}]}}));
+    let outcome = check_puppet(script.clone(), &["--client", "opencode", "--echo"]);
+    assert_eq!(outcome.finding("id-mismatch")["severity"], "warning");
+    assert_eq!(outcome.server()["layers"]["call"], "passed");
+    check_puppet(script, &[]).assert_cause("id-mismatch");
+}
+
+#[test]
+fn a_flawed_list_fails_the_clients_that_refuse_it() {
+    let undeclared = legacy(json!({"capabilities": {}}));
+    let but_codex = ["claude-code", "gemini-cli", "opencode"];
+    assert_fails_only(&but_codex, "tools-capability-missing", undeclared);
+
+    let on_list = |members| legacy(json!({"on": {"tools/list": [{"patch_result": members}]}}));
+    let empty_cursor = on_list(json!({"nextCursor": ""}));
+    assert_fails_only(&["codex", "opencode"], "pagination-loop", empty_cursor);
+    let null_cursor = on_list(json!({"nextCursor": null}));
+    assert_fails_only(&["gemini-cli", "opencode"], "result-shape", null_cursor);
+
+    let broken = legacy(json!({
+        "capabilities": {"tools": {}, "resources": {}},
+        "on": {"resources/list": [{"error": {"code": -32603, "message": "oops"}}]},
+    }));
+    assert_fails_only(&["gemini-cli"], "declared-list-failed", broken);
+}
+
+#[test]
+fn a_flawed_tool_fails_the_clients_that_refuse_it() {
+    let with = |member: &str, value| {
+        let mut script = legacy(tools(&["sum"]));
+        script["tools"][0][member] = value;
+        script
+    };
+    let on_old_sdk = ["gemini-cli", "opencode"];
+    assert_fails_only(
+        &on_old_sdk,
+        "tool-malformed",
+        with("annotations", Value::Null),
+    );
+    assert_fails_only(&CLIENTS, "tool-malformed", with("description", json!(1)));
+    let no_names = json!({"type": "object", "properties": {}, "required": null});
+    assert_fails_only(&on_old_sdk, "schema-invalid", with("inputSchema", no_names));
+
+    let of = |property| json!({"type": "object", "properties": {"total": property}});
+    let unknown_type = of(json!({"type": "int"}));
+    assert_fails_only(
+        &CLIENTS,
+        "schema-invalid",
+        with("inputSchema", unknown_type.clone()),
+    );
+    assert_fails_only(
+        &["opencode"],
+        "schema-invalid",
+        with("outputSchema", unknown_type),
+    );
+    let dangling = with("outputSchema", of(json!({"$ref": "#/$defs/gone"})));
+    assert_fails_only(&[], "schema-ref-unresolved", dangling);
+    let list = with("outputSchema", json!({"type": "array", "items": {}}));
+    assert_fails_only(&["gemini-cli"], "schema-root-type", list);
 }
 
 #[test]

@@ -137,10 +137,13 @@ const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
         Lapse::IdAsString,
         Lapse::AnsweredNotification,
         Lapse::StrayResponse,
-        Lapse::NullMember,
         Lapse::UnknownVersion,
         Lapse::UndeclaredTools,
         Lapse::InvalidOutputSchema,
+        Lapse::NoiseEndsStream,
+        Lapse::LongerType,
+        Lapse::OtherListFails,
+        Lapse::OtherListKills,
     ],
     fails_on: &[
         Lapse::FirstReplySpoilt,
@@ -150,12 +153,12 @@ const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
         Lapse::NotificationStatus,
         Lapse::CircularRefusal,
         Lapse::RepeatedCursor,
+        Lapse::NoiseInStream,
+        Lapse::TypeInCapitals,
+        Lapse::EarlyError,
     ],
     start_limit_setting: Some("startup_timeout_sec"),
-    quirks: &[
-        Quirk::NeedsStatus202,
-        Quirk::ShowsOnly(Half::StructuredContent),
-    ],
+    quirks: &[Quirk::ShowsOnly(Half::StructuredContent)],
     ..ProtocolBehavior::ASSUMED
 };
 

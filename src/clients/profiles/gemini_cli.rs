@@ -176,6 +176,7 @@ const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
         Lapse::IdAsString,
         Lapse::RepeatedCursor,
         Lapse::InvalidOutputSchema,
+        Lapse::EarlyError,
     ],
     fails_on: &[
         Lapse::NoiseWhileConnecting,
@@ -187,6 +188,8 @@ const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
         Lapse::StrayResponse,
         Lapse::UnknownVersion,
         Lapse::UndeclaredTools,
+        Lapse::NoiseEndsStream,
+        Lapse::OtherListFails,
     ],
     start_limit_setting: Some("timeout"),
     ..ProtocolBehavior::ASSUMED

@@ -176,6 +176,13 @@ const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
         Lapse::IdAsString,
         Lapse::AnsweredNotification,
         Lapse::StrayResponse,
+        Lapse::NoiseEndsStream,
+        Lapse::LongerType,
+        Lapse::EarlyError,
+        Lapse::OtherListFails,
+        Lapse::OtherListKills,
+        Lapse::MisshapenOutputSchema,
+        Lapse::DanglingOutputRef,
     ],
     fails_on: &[
         Lapse::FirstReplySpoilt,
@@ -183,6 +190,7 @@ const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
         Lapse::UnknownVersion,
         Lapse::UndeclaredTools,
         Lapse::RepeatedCursor,
+        Lapse::TypeInCapitals,
     ],
     start_limit_setting: Some("timeout"),
     ..ProtocolBehavior::ASSUMED
@@ -193,6 +201,10 @@ const TOOLS: Consumer = Consumer {
     apis: apis::ALL,
     naming: Naming::prefixed("", "_", None),
     schemas: &[
+        (
+            schema::IssueKind::OutputKeywordUnsupported,
+            Reaction::refuses_list(Basis::Documented),
+        ),
         (
             schema::IssueKind::BooleanProperty,
             Reaction::refuses_list(Basis::Documented),

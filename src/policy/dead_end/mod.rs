@@ -8,6 +8,7 @@ pub(super) use http::has_failed_for_good;
 use super::live_copy;
 use crate::{
     base::Layer,
+    clients::Lapse,
     evidence::{
         Observations,
         entry::{LiveEntry, Unfilled},
@@ -142,8 +143,10 @@ fn has_unreadable_replies(seen: &Observations) -> bool {
 }
 
 fn has_unpaired_replies(seen: &Observations) -> bool {
+    let reads_strings = seen.target.puts_up_with(Lapse::IdAsString);
     seen.bare_reply().is_some()
         || seen
             .exchanges()
+            .filter(|exchange| !(reads_strings && exchange.has_id_as_string()))
             .any(|exchange| exchange.has_wrong_id() && !exchange.is_refused_outside_json_rpc())
 }

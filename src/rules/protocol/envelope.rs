@@ -5,9 +5,9 @@ use std::time::Duration;
 use super::refusal;
 use crate::{
     base::wording,
-    clients::PROFILES,
-    evidence::{Conversation, Exchange, Sender, Transport},
-    mcp::{Era, Message, Sdks, spec},
+    clients::{Lapse, PROFILES},
+    evidence::{Conversation, Exchange, FramingError, Sender, Transport},
+    mcp::{Era, List, Message, Sdks, spec},
     rules::{About, Finding, Findings, Severity, View},
 };
 
@@ -20,7 +20,7 @@ rules! {
         owner: Server, supersedes: [protocol::shape::RESULT_SHAPE];
 
     /// A response does not carry its request's `id` unchanged. A number that comes back as a string
-    /// counts as changed. The client cannot pair the two, and waits until it times out.
+    /// counts as changed. A client that cannot pair the two waits until it times out.
     ID_MISMATCH = "id-mismatch", Protocol, "A response has the wrong id", spec!("basic"),
         owner: Server, supersedes: [protocol::shape::RESULT_SHAPE, ID_ZERO_IGNORED];
 
@@ -60,11 +60,18 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     let invalid = judged(view).filter_map(|exchange| invalid(view, exchange));
     let broken = (reply_to_notification(view).into_iter())
         .chain(invalid)
-        .chain(judged(view).find_map(wrong_id));
-    found.extend(broken.min_by_key(|finding| finding.severity));
+        .chain(judged(view).filter_map(|exchange| weighed_id(view, exchange)));
+    let broken = broken.min_by_key(|finding| finding.severity);
+    // The answer to a notification answers no request either, and is reported once.
+    if broken
+        .as_ref()
+        .is_none_or(|finding| finding.rule != &REPLY_TO_NOTIFICATION)
+    {
+        found.extend(unexpected(view));
+    }
+    found.extend(broken);
     found.extend(id_zero(view));
     found.extend(server_request(view));
-    found.extend(unexpected(view));
 }
 
 fn judged<'a, 'v>(view: &'v View<'a>) -> impl Iterator<Item = &'v Exchange<'a>> {
@@ -103,6 +110,14 @@ fn invalid(view: &View, exchange: &Exchange) -> Option<Finding> {
     Some(finding.fix(format!("In every response, {fixes}")))
 }
 
+fn weighed_id(view: &View, exchange: &Exchange) -> Option<Finding> {
+    let finding = wrong_id(exchange)?;
+    if exchange.has_id_as_string() {
+        return Some(view.weigh(finding, Lapse::IdAsString));
+    }
+    Some(finding)
+}
+
 pub(crate) fn wrong_id(exchange: &Exchange) -> Option<Finding> {
     if !exchange.has_wrong_id() {
         return None;
@@ -110,7 +125,7 @@ pub(crate) fn wrong_id(exchange: &Exchange) -> Option<Finding> {
     let sent = exchange.request.id()?;
     let returned = describe_id(exchange.reply?);
     let finding = ID_MISMATCH
-        .error("a response does not carry its request's id, so the client cannot pair them")
+        .error("a response does not carry its request's id, so clients may not pair them")
         .about([About::exchange(exchange)])
         .evidence(format!(
             "{} was sent with id {sent}, and its reply has {returned}",
@@ -126,7 +141,8 @@ fn reply_to_notification(view: &View) -> Option<Finding> {
         }
         for (timed, reply) in &conversation.unmatched {
             if let Some(notification) = notification_answered_by(conversation, reply, timed.at) {
-                return Some(answered_notification(notification, &summary(reply)));
+                let finding = answered_notification(notification, &summary(reply));
+                return Some(view.weigh(finding, Lapse::AnsweredNotification));
             }
         }
     }
@@ -248,16 +264,30 @@ fn unexpected(view: &View) -> Option<Finding> {
         conversation.run.transport == Transport::Stdio
             && conversation.run.sender == Sender::Mcptriage
     });
-    let (_, reply) = over_stdio
-        .flat_map(|conversation| &conversation.unmatched)
-        .next()?;
-    let finding =
-        UNEXPECTED_RESPONSE.warning("the server sent a response that no request was waiting for");
-    Some(
-        finding
-            .evidence(format!("it sent {}", summary(reply)))
-            .fix("Send exactly one response for each request, and none unasked"),
-    )
+    let strays = over_stdio.flat_map(|conversation| {
+        let unmatched = conversation.unmatched.iter();
+        unmatched.map(move |(timed, reply)| stray(view, conversation, reply, timed.at))
+    });
+    strays.min_by_key(|finding| finding.severity)
+}
+
+fn stray(view: &View, conversation: &Conversation, reply: &Message, at: Duration) -> Finding {
+    let finding = UNEXPECTED_RESPONSE
+        .warning("the server sent a response that no request was waiting for")
+        .evidence(format!("it sent {}", summary(reply)))
+        .fix("Send exactly one response for each request, and none unasked");
+    // One of the two is only quoted in a line of a log, where no client looks.
+    let mut lines = conversation.run.malformed();
+    if lines.any(|line| line.error == FramingError::SharedLine) {
+        return finding;
+    }
+    let mut exchanges = conversation.exchanges.iter();
+    let first_list = exchanges.find(|exchange| List::of(exchange.method()).is_some());
+    match first_list {
+        Some(list) if list.sent_at <= at => view.weigh(finding, Lapse::StrayResponse),
+        _ if reply.error().is_some() => view.weigh(finding, Lapse::EarlyError),
+        _ => finding,
+    }
 }
 
 fn summary(reply: &Message) -> String {

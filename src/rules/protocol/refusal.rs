@@ -2,19 +2,61 @@
 
 use crate::{
     base::wording,
-    clients::PROFILES,
-    mcp::Sdks,
+    clients::{Lapse, PROFILES},
+    mcp::{
+        self, List, Sdk, Sdks,
+        shape::{Breach, Came},
+    },
     rules::{Severity, View},
 };
 
 /// An error if the user's client is built on one of `refusers`. With no client, or one whose SDK is
 /// not known, it is an error if all of `panel` refuse. Anything less is a warning.
 pub(crate) fn severity(view: &View, refusers: Sdks, panel: Sdks) -> Severity {
-    let own = view.target.client.and_then(|client| client.behavior.sdk);
-    if refusers.includes(own.map_or(panel, Sdks::of)) {
+    if refusers.includes(own_sdk(view).map_or(panel, Sdks::of)) {
         Severity::Error
     } else {
         Severity::Warning
+    }
+}
+
+/// Whether the user's client mends or skips this `breach` of a result, whatever SDKs do with it.
+pub(crate) fn is_excused(view: &View, method: &str, breach: &Breach) -> bool {
+    let path = breach.path.as_str();
+    let is_hint = ["ttlMs", "cacheScope", "resultType"].contains(&path);
+    let is_null = breach.came == Came::NeedlessNull;
+    let lacks_hint = List::of(method).is_some() && is_hint && breach.came == Came::Nothing;
+    let is_in_output = path.starts_with("outputSchema.") || is_null && path == "outputSchema";
+    let excuses = [
+        (Lapse::NullMember, is_null),
+        (
+            Lapse::NullInToolList,
+            is_null && !is_hint && method == mcp::TOOLS_LIST,
+        ),
+        (Lapse::NoCacheHints, lacks_hint),
+        (Lapse::MisshapenOutputSchema, is_in_output),
+    ];
+    excuses
+        .into_iter()
+        .any(|(lapse, applies)| applies && view.lets_pass(lapse))
+}
+
+pub(crate) fn own_sdk(view: &View) -> Option<Sdk> {
+    view.target.behavior()?.sdk
+}
+
+/// As [`describe`], for a fault of which `severity` says whether the user's client gets past it.
+pub(crate) fn describe_at(view: &View, refusers: Sdks, severity: Severity) -> String {
+    let is_built_on_one = own_sdk(view).is_some_and(|own| refusers.contains(own));
+    match view.target.client {
+        Some(client) if is_built_on_one && severity != Severity::Error => {
+            format!(
+                "refused by {}, but {} gets past it",
+                refusers.describe(),
+                client.name
+            )
+        }
+        _ => describe(view, refusers),
     }
 }
 

@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use super::refusal;
 use crate::{
     base::{Layer, wording},
+    clients::Lapse,
     evidence::{Answer, Exchange, Source},
     mcp::{
-        self, Era, Message, Sdks,
+        self, Era, List, Message, Sdks,
         shape::{Breach, Breaches},
         spec,
     },
@@ -107,7 +108,21 @@ fn of_unasked<'a>(view: &View, during: &Exchange, message: &'a Message) -> Optio
 
 fn by_refusers(view: &View, exchange: &Exchange, breaches: &Breaches) -> Severity {
     let panel = Sdks::panel(exchange.request.era());
-    refusal::severity(view, breaches.refused_by(), panel)
+    let method = exchange.method();
+    let is_tool_list = method == mcp::TOOLS_LIST;
+    // For `inspect`, that list is what the user asked for.
+    let is_aside = !is_tool_list && List::of(method).is_some() && view.options.handshake.is_none();
+    if is_aside && view.lets_pass(Lapse::OtherListFails) {
+        return Severity::Warning;
+    }
+    let binding = breaches.iter().filter(|breach| {
+        // A page's own `_meta` is read with the envelope, before a client can mend the list.
+        let is_unmendable =
+            is_tool_list && breach.path == "_meta" && !view.lets_pass(Lapse::NullMember);
+        is_unmendable || !refusal::is_excused(view, method, breach)
+    });
+    let refusers = binding.fold(Sdks::NONE, |all, breach| all.and(breach.refused_by));
+    refusal::severity(view, refusers, panel)
 }
 
 fn layer_of(exchange: &Exchange) -> Layer {
@@ -168,7 +183,7 @@ impl Fault<'_> {
             format!("{subject} has a shape that {objection}"),
         )
         .evidence_lines(worst.iter().map(ToString::to_string))
-        .evidence(refusal::describe(view, refusers))
+        .evidence(refusal::describe_at(view, refusers, self.severity))
         .fix(format!("In {subject}, {fixes}"))
         .in_layer(self.layer)
         .about([self.about])

@@ -1,9 +1,9 @@
 //! Faults in the tools' definitions, as their lints found them.
 
-use super::{examples, label, listed, subject};
+use super::{examples, excuses::is_let_pass, label, listed, subject};
 use crate::{
     evidence::Transport,
-    mcp::{Era, Revision, Sdks, Tool, shape::Breach},
+    mcp::{Era, Revision, Sdks, TOOLS_LIST, Tool, shape::Breach},
     rules::{About, Findings, Rule, Severity, View, protocol::refusal},
     schema::{IssueKind, SchemaIssue, SchemaSide},
 };
@@ -163,7 +163,7 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         found.push(
             rule.finding(worst.severity, message)
                 .evidence_lines(examples(lines))
-                .evidence_lines(who.map(|who| refusal::describe(view, who)))
+                .evidence_lines(who.map(|who| refusal::describe_at(view, who, worst.severity)))
                 .fix(advice.join(". "))
                 .about(cases.iter().map(|fault| About::tool(fault.tool.name()))),
         );
@@ -217,7 +217,7 @@ pub(crate) fn unexplained(tool: &Tool, era: Era) -> impl Iterator<Item = &Breach
         .filter(move |breach| !issues.iter().any(|issue| explains(issue, breach)))
 }
 
-fn side_of(breach: &Breach) -> SchemaSide {
+pub(super) fn side_of(breach: &Breach) -> SchemaSide {
     match breach.path.split('.').next() {
         Some("inputSchema") => SchemaSide::Input,
         Some("outputSchema") => SchemaSide::Output,
@@ -239,9 +239,11 @@ fn breaches_of<'a>(view: &View, era: Era, tools: &[&'a Tool]) -> Vec<DefinitionF
     for (index, &tool) in tools.iter().enumerate() {
         for breach in unexplained(tool, era) {
             let refusers = breach.refused_by.among(Sdks::speaking(era));
-            let is_new = !all.includes(refusers);
-            all = all.and(refusers);
-            let counted = if is_new { all } else { refusers };
+            let is_excused = refusal::is_excused(view, TOOLS_LIST, breach);
+            let binding = if is_excused { Sdks::NONE } else { refusers };
+            let is_new = !all.includes(binding);
+            all = all.and(binding);
+            let counted = if is_new { all } else { binding };
             faults.push(DefinitionFault {
                 rule: &TOOL_MALFORMED,
                 severity: refusal::severity(view, counted, Sdks::panel(era)),
@@ -294,6 +296,11 @@ fn faults_of<'a>(
             IssueKind::RefLoop => (&SCHEMA_REF_LOOP, error_if(issue.side == SchemaSide::Output)),
             IssueKind::HeaderAnnotation => (&HEADER_ANNOTATION_INVALID, error_if(mirrors)),
             _ => return None,
+        };
+        let severity = if is_let_pass(view, era, tool, issue) {
+            Severity::Warning
+        } else {
+            severity
         };
         Some(DefinitionFault {
             rule,

@@ -1,12 +1,13 @@
 //! Whether the lists can be had at all.
 
-use std::{collections::HashSet, ptr};
+use std::ptr;
 
 use serde_json::Value;
 
 use super::other_lists;
 use crate::{
     base::wording::count,
+    clients::Lapse,
     evidence::{Activity, Exchange, Exit, Handshake, Listing, Sender, Transport},
     mcp::{self, Era, Message},
     rules::{
@@ -60,7 +61,10 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     let lists = &view.listings;
     let faults = [
         lists.iter().find_map(|listing| undeclared(view, listing)),
-        lists.iter().find_map(endless),
+        lists
+            .iter()
+            .find_map(endless)
+            .map(|finding| view.weigh(finding, Lapse::RepeatedCursor)),
         lists.iter().find_map(|listing| failed(view, listing)),
     ];
     for fault in faults.into_iter().flatten() {
@@ -89,34 +93,30 @@ fn undeclared(view: &View, listing: &Listing) -> Option<Finding> {
     let tools = count(listing.tools.len(), "tool");
     let method = handshake.exchange.method();
     let message = format!(
-        "the server has {tools} but does not declare the `tools` capability, so clients never ask"
+        "the server has {tools} but does not declare the `tools` capability, so most clients never ask"
     );
     let finding = TOOLS_CAPABILITY_MISSING
         .error(message)
         .evidence(format!("{method}: the capabilities are {capabilities}"))
         .evidence(format!("tools/list, sent all the same: {tools}"));
-    Some(finding.fix(format!(
+    let finding = finding.fix(format!(
         "Put `\"tools\": {{}}` in the capabilities of the server's `{method}` result"
-    )))
+    ));
+    Some(view.weigh(finding, Lapse::UndeclaredTools))
 }
 
 fn endless(listing: &Listing) -> Option<Finding> {
-    if listing.is_complete() {
+    if listing.is_complete() && !listing.is_cut_at_loop {
         return None;
     }
-    let pages = listing.pages.iter().zip(1..);
-    let cursors: Vec<(&str, usize)> = pages
-        .filter_map(|(page, number)| Some((page.result()?["nextCursor"].as_str()?, number)))
-        .collect();
-    let mut seen = HashSet::new();
-    let (cursor, number) = cursors.iter().find(|(cursor, _)| !seen.insert(*cursor))?;
+    let (cursor, number) = listing.repeated_cursor()?;
     let finding = PAGINATION_LOOP
         .error("the tool list never ends: the server keeps naming pages that it has sent")
         .evidence(format!(
             "page {number} repeats the `nextCursor` {}",
-            Value::from(*cursor)
+            Value::from(cursor)
         ));
-    let Some((_, number)) = cursors.iter().find(|(cursor, _)| cursor.is_empty()) else {
+    let Some((_, number)) = listing.cursors().find(|(cursor, _)| cursor.is_empty()) else {
         return Some(finding.fix(
             "Return the page that `params.cursor` names, and leave `nextCursor` out of the last \
              page",

@@ -3,6 +3,7 @@
 pub(crate) mod baseline;
 pub(crate) mod catalogue;
 pub(crate) mod definitions;
+mod excuses;
 mod hazard;
 pub(crate) mod listing;
 pub(crate) mod names;

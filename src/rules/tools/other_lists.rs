@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     base::wording::list,
+    clients::Lapse,
     evidence::{Exchange, oauth::mentions},
     mcp::{self, List, Message},
     rules::{
@@ -54,10 +55,26 @@ pub(super) fn failed(view: &View) -> Option<Finding> {
         .evidence(worst.describe())
         .evidence_lines(examples(others.collect::<Vec<_>>().into_iter()))
         .evidence_lines(last_words(worst));
+    let finding = weigh(view, finding, worst, failure);
     if fails_like_tools(view, worst) {
         return Some(finding);
     }
     Some(finding.about([About::exchange(worst)]))
+}
+
+fn weigh(view: &View, finding: Finding, exchange: &Exchange, failure: &Failure) -> Finding {
+    if List::of(exchange.method()).is_none() {
+        return finding;
+    }
+    match failure {
+        Failure::Death => view.weigh(finding, Lapse::OtherListKills),
+        Failure::Other(_) => view.weigh(finding, Lapse::OtherListFails),
+        // Only the code tells a client that there is no handler.
+        Failure::Unserved if !is_unknown_method(exchange) => {
+            view.weigh(finding, Lapse::OtherListFails)
+        }
+        Failure::Unserved | Failure::Shared(_) | Failure::Database(_) => finding,
+    }
 }
 
 /// A list whose pages name a cursor twice.

@@ -5,9 +5,12 @@ use super::{
     listed,
 };
 use crate::{
-    clients::tool_limits::consumers,
+    clients::{
+        Lapse,
+        tool_limits::{Consumer, consumers},
+    },
     rules::{Findings, Rule, View},
-    schema::IssueKind,
+    schema::{IssueKind, SchemaSide},
 };
 
 rules! {
@@ -189,16 +192,30 @@ pub(crate) fn cases<'a>(view: &View<'a>) -> Vec<ToolHazard<'a>> {
             let Some(rule) = rule_for(issue.kind) else {
                 continue;
             };
+            let mut hits = hits_of(issue.kind);
+            if issue.side == SchemaSide::Output {
+                hits.retain(|&(consumer, _)| minds_in_output(view, consumer, issue.kind));
+            }
             cases.push(ToolHazard {
                 rule,
                 tool: tool.name(),
                 what: issue.what.as_str().into(),
                 advice: issue.advice.as_deref(),
-                hits: hits_of(issue.kind),
+                hits,
             });
         }
     }
     cases
+}
+
+/// The user's own client may be stricter with an `inputSchema` than with an `outputSchema`.
+fn minds_in_output(view: &View, consumer: &Consumer, kind: IssueKind) -> bool {
+    let lapse = match kind {
+        IssueKind::TupleItems | IssueKind::BooleanBound => Lapse::InvalidOutputSchema,
+        IssueKind::BooleanProperty => Lapse::MisshapenOutputSchema,
+        _ => return true,
+    };
+    hazard::client_of(view) != Some(consumer) || !view.lets_pass(lapse)
 }
 
 /// The consumers that react to this kind of issue, and how.

@@ -95,9 +95,12 @@ pub(super) fn weigh_lost_reply(view: &View, error: FramingError, finding: Findin
 
 fn batch(view: &View) -> Option<Finding> {
     // Another sender may have asked with a batch.
-    let mut ours = view.exchanges().filter(|exchange| {
-        exchange.run.sender == Sender::Mcptriage && exchange.request.is_request()
-    });
+    let mut ours = view
+        .stdio_runs()
+        .flat_map(|conversation| &conversation.exchanges)
+        .filter(|exchange| {
+            exchange.run.sender == Sender::Mcptriage && exchange.request.is_request()
+        });
     let (exchange, array) = ours.find_map(|exchange| {
         let line = exchange
             .stray()

@@ -221,6 +221,7 @@ fn decode(bytes: &[u8]) -> Result<Vec<Event>, String> {
     let batch = serde_json::from_str::<Vec<&RawValue>>(&text)
         .ok()
         .filter(|batch| !batch.is_empty());
+    let is_batch = batch.is_some();
     let parsed: Result<Vec<_>, _> = match batch {
         Some(batch) => batch
             .iter()
@@ -235,6 +236,8 @@ fn decode(bytes: &[u8]) -> Result<Vec<Event>, String> {
                 events.push(malformed(FramingError::NotUtf8, lossy));
             } else if unmarked.is_some() {
                 events.push(malformed(FramingError::ByteOrderMark, text.into_owned()));
+            } else if is_batch && messages.iter().any(Message::is_response) {
+                events.push(malformed(FramingError::Batch, String::new()));
             }
             events.extend(messages.into_iter().map(Event::Received));
             Ok(events)

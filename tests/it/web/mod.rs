@@ -12,6 +12,7 @@ mod quota;
 mod replies;
 mod responses;
 mod sessions;
+mod strictness;
 mod tls;
 
 use std::sync::atomic::{AtomicUsize, Ordering};

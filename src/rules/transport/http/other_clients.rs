@@ -4,6 +4,7 @@
 use super::failed::{gateway_name, gist, outcome};
 use crate::{
     base::wording,
+    clients::Lapse,
     evidence::{
         Transport,
         http::{ConnectionFault, EVENT_STREAM, Habit, HttpProbe, SESSION_HEADER, Stage, Trace},
@@ -89,7 +90,8 @@ fn listen(view: &View) -> Option<Finding> {
     }
     let line = format!("GET {}: {}", get.url?.path(), outcome(&get));
     let finding = match (get.status, get.failure.map(|failure| &failure.fault)) {
-        (Some(401 | 405 | 409 | 429), _) => return None,
+        (Some(405 | 409 | 429), _) => return None,
+        (Some(401), _) if !view.target.fails_on(Lapse::StreamRefused) => return None,
         (Some(200), _) if get.has_type(EVENT_STREAM) => GET_STREAM_BROKEN
             .note(format!(
                 "the event stream is compressed with `{}`, which can hold notifications back",
@@ -121,11 +123,16 @@ fn listen(view: &View) -> Option<Finding> {
             )
             .fix("Answer GET on this path with 405, or pass it to the MCP transport"),
     };
-    Some(
-        finding
-            .evidence(line)
-            .evidence_lines(get.body.and_then(gist)),
-    )
+    let finding = finding
+        .evidence(line)
+        .evidence_lines(get.body.and_then(gist));
+    if get
+        .status
+        .is_some_and(|status| status >= 400 && status != 404)
+    {
+        return Some(view.weigh(finding, Lapse::StreamRefused));
+    }
+    Some(finding)
 }
 
 fn is_session_alive(view: &View) -> bool {

@@ -3,7 +3,7 @@
 use super::failed::{HttpFailure, blame, outcome};
 use crate::{
     base::wording::list,
-    clients::{self, Quirk},
+    clients::Lapse,
     evidence::{
         Event, Exchange, FramingError, Sender, Transport,
         http::{EVENT_STREAM, JSON, Trace, media_type},
@@ -43,7 +43,8 @@ rules! {
     /// A body or an event is not one well-formed JSON-RPC message.
     ///
     /// The JSON is broken or cut short, it is not UTF-8, a newline inside it is not followed by
-    /// `data:`, or the event has a name other than `message`, which clients pass over.
+    /// `data:`, or clients pass over it: the event has a name other than `message`, the reply is in an
+    /// array, or the status is 202.
     INVALID_BODY = "invalid-body", Transport, "A body or an event cannot be read", TRANSPORT,
         owner: Server, rank: Symptom;
 
@@ -84,9 +85,10 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     let mut successes = view
         .exchanges()
         .filter(|exchange| exchange.result().is_some());
-    found.extend(successes.find_map(mislabelled));
-    let mut answered = view.exchanges().filter(|exchange| exchange.reply.is_some());
-    if let Some(finding) = answered.find_map(|exchange| invalid_body(exchange, Severity::Warning)) {
+    found.extend(successes.find_map(|exchange| mislabelled(view, exchange)));
+    let answered = view.exchanges().filter(|exchange| exchange.reply.is_some());
+    let flawed = answered.filter_map(|exchange| beside_the_reply(view, exchange));
+    if let Some(finding) = flawed.min_by_key(|finding| finding.severity) {
         found.push(finding.ranked(Rank::Cause));
     }
     found.extend(notification(view));
@@ -129,6 +131,21 @@ fn no_reply(failed: &HttpFailure) -> Option<Finding> {
     }
 }
 
+/// The reply could be read here, but not by every client.
+fn beside_the_reply(view: &View, exchange: &Exchange) -> Option<Finding> {
+    let finding = invalid_body(exchange, Severity::Warning)?;
+    let is_stream = Trace::new(exchange.http()).is_stream;
+    let lapse = match exchange.stray().next()?.error {
+        FramingError::Batch if is_stream => return invalid_body(exchange, Severity::Error),
+        FramingError::Batch | FramingError::ByteOrderMark if !is_stream => Lapse::WrappedBody,
+        FramingError::NotUtf8 => Lapse::NotUtf8,
+        FramingError::Noise if exchange.has_stray_before_reply() => Lapse::NoiseInStream,
+        FramingError::Noise => Lapse::NoiseEndsStream,
+        _ => return Some(finding),
+    };
+    Some(view.weigh(finding, lapse))
+}
+
 /// The finding for the first malformed body or event.
 fn invalid_body(exchange: &Exchange, severity: Severity) -> Option<Finding> {
     let method = exchange.method();
@@ -140,11 +157,13 @@ fn invalid_body(exchange: &Exchange, severity: Severity) -> Option<Finding> {
     let what = match malformed.error {
         FramingError::ByteOrderMark => "starts with a byte order mark",
         FramingError::NotUtf8 => "is not UTF-8",
+        FramingError::Batch => "has the reply inside an array",
         FramingError::Noise => "has an event that is not JSON-RPC",
         _ => "is not valid JSON",
     };
     let line = match Message::parse(text) {
         Ok(_) => exchange.describe(),
+        Err(_) if text.is_empty() => exchange.describe(),
         // A call's result is content, which a report never shows.
         Err(error) if method == mcp::TOOLS_CALL => error.to_string(),
         Err(error) => format!("{error}: {text}"),
@@ -158,7 +177,7 @@ fn describe_request(method: &str, trace: &Trace) -> String {
     format!("{} {path} ({method}): {}", trace.verb, outcome(trace))
 }
 
-fn mislabelled(exchange: &Exchange) -> Option<Finding> {
+fn mislabelled(view: &View, exchange: &Exchange) -> Option<Finding> {
     let method = exchange.method();
     let trace = Trace::new(exchange.http());
     if let Some(name) = trace.misnamed_event {
@@ -171,6 +190,16 @@ fn mislabelled(exchange: &Exchange) -> Option<Finding> {
                 .fix("Name the event `message`, or leave its `event:` line out"),
         );
     }
+    if trace.status == Some(202) && exchange.run.transport == Transport::StreamableHttp {
+        let finding = INVALID_BODY.error(format!(
+            "the reply to `{method}` comes with HTTP 202, whose body clients do not read"
+        ));
+        return Some(
+            finding
+                .evidence(describe_request(method, &trace))
+                .fix("Answer a request with 200, and only a notification with 202"),
+        );
+    }
     // A recording has the header, but need not say which kind of body followed.
     let is_ours = exchange.run.sender == Sender::Mcptriage;
     let (proper, body) = if trace.is_stream {
@@ -179,21 +208,29 @@ fn mislabelled(exchange: &Exchange) -> Option<Finding> {
         (JSON, "JSON")
     };
     let is_right = trace.has_type(proper) || (!is_ours && trace.has_type(EVENT_STREAM));
-    if is_right || !trace.is_success() || exchange.run.transport != Transport::StreamableHttp {
+    if !trace.is_success() || exchange.run.transport != Transport::StreamableHttp {
+        return None;
+    }
+    let written = trace.header("content-type").unwrap_or_default();
+    let is_in_capitals = trace.has_type(proper) && !written.contains(proper);
+    if is_right && !(is_in_capitals && view.target.fails_on(Lapse::TypeInCapitals)) {
         return None;
     }
     let label = match trace.headers.and_then(media_type) {
+        Some(_) if is_in_capitals => format!("is labelled `{written}`, with capitals"),
         Some(name) => format!("is labelled `{name}`"),
         None => "has no content type".to_owned(),
     };
     let finding = WRONG_CONTENT_TYPE.error(format!(
         "the reply is {body}, but {label}, so clients do not read it"
     ));
-    Some(
-        finding
-            .evidence(describe_request(method, &trace))
-            .fix(format!("Send `Content-Type: {proper}` with it")),
-    )
+    let finding = finding
+        .evidence(describe_request(method, &trace))
+        .fix(format!("Send `Content-Type: {proper}` with it"));
+    if written.starts_with(proper) {
+        return Some(view.weigh(finding, Lapse::LongerType));
+    }
+    Some(finding)
 }
 
 fn notification(view: &View) -> Option<Finding> {
@@ -204,7 +241,7 @@ fn notification(view: &View) -> Option<Finding> {
     })?;
     let method = exchange.method();
     let status = exchange.status()?;
-    let strict = list(clients::names_with(Quirk::NeedsStatus202));
+    let strict = list(Lapse::NotificationStatus.victims());
     let message = format!(
         "a notification is answered with HTTP {status}, not 202, on which strict clients such as \
          {strict} can disconnect"
@@ -212,5 +249,12 @@ fn notification(view: &View) -> Option<Finding> {
     let finding = NOTIFICATION_STATUS
         .warning(message)
         .evidence(format!("POST ({method}): HTTP {status}"));
-    Some(finding.fix("Answer a notification with 202 and no body"))
+    let finding = finding.fix("Answer a notification with 202 and no body");
+    let has_message = exchange
+        .responses()
+        .any(|reply| reply.error().is_some() || reply.id_key().is_some());
+    if status == 204 || has_message {
+        return Some(finding);
+    }
+    Some(view.weigh(finding, Lapse::NotificationStatus))
 }
