@@ -15,7 +15,6 @@ mod profiles;
 mod proxies;
 mod strictness;
 pub(crate) mod tool_limits;
-#[allow(dead_code, reason = "the login does not read it yet")]
 mod web;
 
 pub(crate) use behavior::{ListParams, Probes, ProtocolBehavior, Release};

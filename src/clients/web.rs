@@ -51,6 +51,8 @@ pub(crate) struct OAuthFields {
     pub usual_redirect: Option<&'static str>,
     /// Whether it logs in without its SDK, by code that reads only the members that it needs.
     pub has_own_login: bool,
+    /// Whether it refuses an issuer that is listed with a trailing slash, whatever its SDK does.
+    pub needs_exact_issuer: bool,
 }
 
 impl Web {
@@ -135,6 +137,7 @@ impl OAuthFields {
         callback_port: None,
         usual_redirect: None,
         has_own_login: false,
+        needs_exact_issuer: false,
     };
 }
 

@@ -42,6 +42,7 @@ pub(crate) static PROFILE: Profile = Profile {
             client_id: Some("oauthClientId"),
             scopes: Some("oauthScopes"),
             callback_port: Some("auth.redirectPort"),
+            needs_exact_issuer: true,
             ..OAuthFields::NONE
         },
     },

@@ -123,6 +123,7 @@ pub(crate) static PROFILE: Profile = Profile {
             scopes: Some("oauth.scopes"),
             redirect_uri: Some("oauth.redirectUri"),
             usual_redirect: Some("http://localhost:0/oauth/callback"),
+            has_own_login: true,
             ..OAuthFields::NONE
         },
     },

@@ -37,6 +37,7 @@ pub(crate) static PROFILE: Profile = Profile {
         oauth: OAuthFields {
             client_id: Some("oauth.clientId"),
             usual_redirect: Some("http://127.0.0.1:33418/"),
+            has_own_login: true,
             ..OAuthFields::NONE
         },
         user_agent: Some("node"),

@@ -63,10 +63,13 @@ impl Reader<'_> {
         if let Some(uri) = self.text(fields.redirect_uri) {
             return Some(uri);
         }
-        let usual = fields.usual_redirect?;
         let Some(port) = self.text(fields.callback_port) else {
-            return is_registered.then(|| usual.to_owned());
+            return fields
+                .usual_redirect
+                .filter(|_| is_registered)
+                .map(str::to_owned);
         };
+        let usual = fields.usual_redirect.unwrap_or("http://127.0.0.1/");
         let mut url = Url::parse(usual).ok()?;
         url.set_port(Some(port.parse().ok()?)).ok()?;
         Some(url.into())

@@ -69,7 +69,7 @@ pub(crate) fn broken_links<'a>(chain: &'a Chain, situation: &Situation) -> Vec<B
         broken.extend(missing_issuer_metadata(chain));
     }
     broken.extend(of_resource(chain, remote));
-    broken.extend(of_issuer(chain, remote));
+    broken.extend(of_issuer(chain, remote, situation));
     broken
 }
 
@@ -198,7 +198,7 @@ fn of_resource<'a>(chain: &'a Chain, remote: &Remote) -> Vec<BrokenLink<'a>> {
     broken
 }
 
-fn of_issuer<'a>(chain: &'a Chain, remote: &Remote) -> Vec<BrokenLink<'a>> {
+fn of_issuer<'a>(chain: &'a Chain, remote: &Remote, situation: &Situation) -> Vec<BrokenLink<'a>> {
     let Some((listed, metadata)) = chain.issuer.as_deref().zip(chain.issuer_metadata()) else {
         return Vec::new();
     };
@@ -207,7 +207,9 @@ fn of_issuer<'a>(chain: &'a Chain, remote: &Remote) -> Vec<BrokenLink<'a>> {
     };
     // Before 2025-06-18 nothing named the issuer. Since then, clients discard the rest of such a
     // document, but for a slash that a URL library has added to the listed name.
-    let is_same = named == listed || listed.strip_suffix('/') == Some(named);
+    let client = situation.target.client;
+    let allows_slash = client.is_none_or(|client| !client.web.oauth.needs_exact_issuer);
+    let is_same = named == listed || (allows_slash && listed.strip_suffix('/') == Some(named));
     if !is_same && chain.listed_issuer().is_some() {
         return vec![BrokenLink::OtherIssuer {
             metadata,

@@ -7,6 +7,7 @@ use super::{
 };
 use crate::{
     base::wording,
+    clients::PROFILES,
     evidence::oauth::{Chain, DocumentKind},
     mcp::{Sdks, shape::Breaches},
     policy::login::{Flaw, FlawKind, chain_in_use, fails_for_client, flaws_of},
@@ -94,6 +95,10 @@ fn describe(flaw: &Flaw, chain: &Chain, view: &View) -> Finding {
             } else {
                 ""
             };
+            let exact = PROFILES
+                .iter()
+                .filter(|client| client.web.oauth.needs_exact_issuer);
+            let who = wording::list(exact.map(|client| client.name).chain([who.as_str()]));
             let finding = ISSUER_MISMATCH.warning(format!(
                 "clients expect the issuer `{expected}`, which calls itself `{named}`{difference}, \
                  and {who} will refuse it"

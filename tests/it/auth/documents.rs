@@ -232,3 +232,22 @@ fn metadata_may_begin_with_a_byte_order_mark() {
     });
     assert_eq!(check(&site, "", &[]).codes(), ["login-required"]);
 }
+
+#[test]
+fn the_verdict_is_about_the_client_in_question() {
+    let with_null = site_with(ISSUER_METADATA, json!({"scopes_supported": "NULL"}));
+    let with_slash = site_with(
+        RESOURCE_METADATA,
+        json!({"authorization_servers": ["ORIGIN/id/"]}),
+    );
+    for (site, client, cause) in [
+        (&with_null, "opencode", "oauth-metadata-invalid"),
+        (&with_null, "codex", "login-required"),
+        (&with_null, "gemini-cli", "login-required"),
+        (&with_slash, "claude-code", "login-required"),
+        (&with_slash, "codex", "oauth-issuer-mismatch"),
+        (&with_slash, "copilot-cli", "oauth-issuer-mismatch"),
+    ] {
+        check(site, "", &["--client", client]).assert_cause(cause);
+    }
+}

@@ -16,7 +16,7 @@ fn with_quota(requests: usize) -> Mock {
 #[test]
 fn only_what_a_client_needs_can_fail() {
     check_at(&with_quota(2), "/mcp", &[]).assert_cause("rate-limited");
-    for requests in [4, 6, 7] {
+    for requests in 3..10 {
         let mock = with_quota(requests);
         let outcome = check_at(&mock, "/mcp", &[]);
         outcome.assert_verdict("connected");
