@@ -84,7 +84,11 @@ impl Failure {
                 .listing()
                 .is_some_and(|listing| !listing.is_complete());
         let was_late = cause.rule == &CLIENT_GAVE_UP && cause.layer != Layer::Call;
-        let is_fatal = !is_connected(logged) || died.is_some() || has_no_tools || was_late;
+        // A client that is quit during a start logs the server's stderr, and no failure.
+        let is_reported = notes(logged).any(|note| matches!(note, Note::Complaint(_)))
+            || logged.exchanges().next().is_some();
+        let never_connected = is_reported && !is_connected(logged);
+        let is_fatal = never_connected || died.is_some() || has_no_tools || was_late;
         if cause.severity != Severity::Error || !is_fatal {
             return None;
         }

@@ -156,6 +156,40 @@ fn only_the_latest_attempt_fails_the_server() {
 }
 
 #[test]
+fn a_start_that_the_client_was_quit_during_is_no_failure() {
+    let sandbox = stage(".mcp.json", servers());
+    let lines = [
+        "Server stderr: ModuleNotFoundError: No module named 'optional'",
+        "Connection abandoned after 2105ms (Claude Code is shutting down)",
+    ];
+    claude_code_session(&sandbox, "1", &lines);
+    check(&sandbox).assert_clean();
+}
+
+#[test]
+fn a_logged_failure_keeps_the_secrets_of_the_log() {
+    let key = "Zq7".repeat(5);
+    let crash = format!(
+        "[info] Using MCP server command: notes with args and path: {{ args: ['--key', '{key}'] }}\n\
+         Error: {key} was refused\n[info] Server transport closed"
+    );
+    check(&desktop(&[&crash]))
+        .assert_cause("crashed-at-start")
+        .assert_says("was refused")
+        .assert_hides(&key);
+}
+
+#[test]
+fn a_log_that_is_no_text_changes_nothing() {
+    let sandbox = desktop(&[]);
+    sandbox.write(DESKTOP_LOG, [0xff, 0xfe, 0, 0x1b, 0xd8].repeat(1000));
+    check(&sandbox).assert_clean();
+    std::fs::remove_file(sandbox.path(DESKTOP_LOG)).unwrap();
+    std::fs::create_dir(sandbox.path(DESKTOP_LOG)).unwrap();
+    check(&sandbox).assert_clean();
+}
+
+#[test]
 fn an_error_in_a_long_session_is_no_failed_start() {
     let chatter = "[info] Message from client: method=\"ping\"\n".repeat(20_000);
     let session = format!("{CONNECTED}\n{chatter}[error] something odd");
