@@ -35,6 +35,25 @@ pub(crate) fn advise(view: &View, finding: Finding, words: Option<String>) -> Fi
     }
 }
 
+/// `finding`, for a process that died after its handshake with these `last_words`. With none, the
+/// entry's database is the first thing to rule out.
+pub(crate) fn advise_on_death(
+    view: &View,
+    finding: Finding,
+    last_words: Option<String>,
+) -> Finding {
+    let database = only(Part::all(view), Part::is_database).filter(|_| last_words.is_none());
+    let (Some(database), Some(fix)) = (database, &finding.fix) else {
+        return advise(view, finding, last_words);
+    };
+    let steps = format!(
+        "First check that the database in {} is up and takes the entry's login: a server may \
+         connect beside the conversation, and exit if that fails. Otherwise: {}",
+        database.label, fix.summary
+    );
+    finding.at(database.location).fix(steps)
+}
+
 impl Complaint {
     /// `None` if `words` show no known trouble, and name nothing of the entry.
     pub(crate) fn read(view: &View, words: &str) -> Option<Self> {

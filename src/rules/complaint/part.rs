@@ -4,12 +4,15 @@ use std::path::{Path, PathBuf};
 
 use url::Url;
 
-use super::Trouble;
+use super::{DATABASE_WORDS, Trouble};
 use crate::{
     base::Location,
     clients::Field,
     config::Setting,
-    evidence::entry::{LiveEntry, is_credential},
+    evidence::{
+        entry::{LiveEntry, is_credential},
+        oauth::mentions,
+    },
     rules::View,
     target::{Command, Container, Launch},
 };
@@ -59,7 +62,10 @@ impl Part {
     }
 
     pub(super) fn is_database(&self) -> bool {
-        self.url().is_some_and(|url| database_port(&url).is_some())
+        match self.url() {
+            Some(url) => database_port(&url).is_some(),
+            None => is_database_host(&self.name),
+        }
     }
 
     /// The length of the longest way of naming this part that `words` hold.
@@ -258,6 +264,13 @@ fn quoted(word: &str) -> Vec<String> {
     quotes
         .map(|quote| format!("{quote}{word}{quote}"))
         .collect()
+}
+
+/// Whether `name` is like `PGHOST`, `MYSQL_HOST` or `--db-host`.
+fn is_database_host(name: &str) -> bool {
+    let name = name.to_lowercase();
+    name.strip_suffix("host")
+        .is_some_and(|rest| rest == "pg" || mentions(rest, DATABASE_WORDS))
 }
 
 fn database_port(url: &Url) -> Option<u16> {

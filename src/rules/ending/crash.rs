@@ -146,5 +146,5 @@ fn describe(view: &View, fault: &LateFault) -> Option<Finding> {
             ),
     };
     let finding = finding.evidence_lines(telling_lines(run));
-    Some(complaint::advise(view, finding, last_error(run)))
+    Some(complaint::advise_on_death(view, finding, last_error(run)))
 }

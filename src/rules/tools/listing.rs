@@ -147,11 +147,18 @@ fn failed(view: &View, listing: &Listing) -> Option<Finding> {
         finding = finding.evidence(contrast(other.era, listing.era));
     }
     let finding = finding.evidence_lines(last_words(page)).fix(fix);
-    let words = match page.reply {
-        Some(reply) => reply.error_text(),
-        None => page.death().and_then(|_| last_error(page.run)),
-    };
-    Some(complaint::advise(view, finding, words))
+    if page.death().is_some() {
+        return Some(complaint::advise_on_death(
+            view,
+            finding,
+            last_error(page.run),
+        ));
+    }
+    Some(complaint::advise(
+        view,
+        finding,
+        page.reply.and_then(Message::error_text),
+    ))
 }
 
 /// A line of evidence for a list that `worked` in one era and `failed` in that or the other.

@@ -27,6 +27,12 @@ const UNSERVED: &[&str] = &[
     "not supported",
 ];
 
+#[rustfmt::skip]
+const OF_DATABASE: &[&str] = &[
+    "internal error", "internal server error", "aggregateerror", "database", "connection", "pool",
+    "ssl", "certificate", "timeout",
+];
+
 /// Why a request failed, from the most serious to the least.
 enum Failure {
     Death,
@@ -98,7 +104,7 @@ pub(super) fn endless(view: &View) -> Option<Finding> {
             "{method}: a page repeats the `nextCursor` of an earlier one"
         ))
         .fix("Return the page that `params.cursor` names, and leave `nextCursor` out of the last");
-    Some(finding)
+    Some(view.weigh(finding, Lapse::OtherListFails))
 }
 
 impl Failure {
@@ -121,7 +127,9 @@ impl Failure {
             .or_else(|| Complaint::naming(view, &last_error(exchange.run)?));
         match complaint {
             Some(complaint) if is_shared(&complaint) => Self::Shared(complaint),
-            None => Complaint::of_database(view).map_or(Self::Other(None), Self::Database),
+            None if may_be_of_database(exchange) => {
+                Complaint::of_database(view).map_or(Self::Other(None), Self::Database)
+            }
             complaint => Self::Other(complaint),
         }
     }
@@ -135,6 +143,14 @@ impl Failure {
             Self::Unserved => 4,
         }
     }
+}
+
+/// Whether an error is a driver's, or says nothing. Node.js gives no message for a connection that
+/// was refused at several addresses.
+fn may_be_of_database(exchange: &Exchange) -> bool {
+    let error = exchange.reply.and_then(Message::error);
+    let message = error.and_then(|error| error["message"].as_str());
+    message.is_none_or(|message| message.is_empty() || mentions(message, OF_DATABASE))
 }
 
 /// A file that is missing may be one resource's own, unless the user named it.

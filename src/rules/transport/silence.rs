@@ -6,7 +6,8 @@ use crate::{
     evidence::{Activity, Event, Run, flush::Flush, oauth::Refusal, silence::Silence},
     rules::{
         Finding, Findings, View,
-        launch::{live_copy_beside, telling_lines},
+        complaint::Complaint,
+        launch::{last_error, live_copy_beside, telling_lines},
     },
     target::{Change, Launch},
 };
@@ -213,7 +214,13 @@ fn no_response(view: &View) -> Option<Finding> {
         .evidence_lines(state)
         .evidence_lines(printed)
         .evidence_lines(telling_lines(exchange.run));
-    Some(live_copy_beside(view, exchange.run, finding.fix(fix)))
+    // It may be trying again and again to reach a service of its entry.
+    let complaint = last_error(exchange.run).and_then(|words| Complaint::naming(view, &words));
+    let finding = match complaint.filter(|complaint| complaint.trouble.is_some()) {
+        Some(complaint) => complaint.advise(finding),
+        None => finding.fix(fix),
+    };
+    Some(live_copy_beside(view, exchange.run, finding))
 }
 
 fn prompt(silence: &Silence) -> Option<Finding> {

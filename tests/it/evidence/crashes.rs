@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::{assert_points_at, check_entry};
-use crate::support::{Outcome, Sandbox};
+use crate::support::{Outcome, Sandbox, check_puppet};
 
 const CODE: &str = "crashed-at-start";
 
@@ -62,4 +62,24 @@ fn a_crash_that_names_none_gets_the_step_that_tells_the_causes_apart() {
         "Please give the URL: that argument is required",
     )
     .assert_says("Add the argument");
+}
+
+#[test]
+fn a_server_that_hangs_on_its_database_is_told_from_one_that_is_slow() {
+    let refused = "Error: connect ECONNREFUSED 127.0.0.1:6390\n";
+    let script = json!({"start": [{"stderr": refused}], "on": {"*": [{"ignore": true}]}});
+    check_puppet(
+        script,
+        &["--timeout", "1", "--env", "CACHE=redis://localhost:6390"],
+    )
+    .assert_cause("no-response")
+    .assert_says("the variable `CACHE`");
+}
+
+#[test]
+fn a_death_without_a_word_names_the_database_as_the_first_suspect() {
+    let script = json!({"on": {"tools/list": [{"exit": 1}]}});
+    check_puppet(script, &["--env", "MYSQL_HOST=127.0.0.1"])
+        .assert_cause("tools-list-failed")
+        .assert_says("First check that the database in the variable `MYSQL_HOST`");
 }

@@ -64,8 +64,13 @@ fn a_fault_of_the_list_alone_is_a_warning() {
             "warning",
         );
     }
-    let unserved = failing("resources/list", error(-32601, "Method not found"));
-    check_entry(&Sandbox::new(), unserved, &[DATABASE], json!({})).assert_verdict("connected");
+    for refusal in [
+        error(-32601, "Method not found"),
+        error(-32603, "index out of range"),
+    ] {
+        let script = failing("resources/list", refusal);
+        check_entry(&Sandbox::new(), script, &[DATABASE], json!({})).assert_verdict("connected");
+    }
 }
 
 #[test]
