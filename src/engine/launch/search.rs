@@ -246,7 +246,7 @@ impl Search<'_> {
             .filter(|name| name != program)
             .collect();
         // Of equally close names the first wins, and a launcher is the likeliest.
-        names.sort_by_key(|name| !is_launcher(name));
+        names.sort_by_cached_key(|name| !is_launcher(name));
         closest(program, names.iter().map(String::as_str)).map(str::to_owned)
     }
 }
