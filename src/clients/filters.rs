@@ -52,6 +52,12 @@ pub(crate) enum FilterPlace {
     Field(&'static str),
     /// A path from the top of a file. A `*` stands for any key.
     Settings(&'static [&'static str]),
+    /// A key in the front matter of each Markdown file that defines an agent.
+    Agents {
+        /// They are beside a config, or in the project.
+        folders: &'static [&'static str],
+        key: &'static str,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,7 +7,9 @@ use std::{
 };
 
 use super::{
-    Distrust, is_server,
+    Distrust,
+    filters::agents,
+    is_server,
     own_variables::OwnVariables,
     repository::repository_of,
     syntax::{self, FaultKind, Member, Node, Span, SyntaxError},
@@ -34,6 +36,8 @@ pub(crate) struct ConfigFile {
     pub root: Result<Node, SyntaxError>,
     /// Whether this is the text of a trial, and not that on the disk.
     pub is_edited: bool,
+    /// The front matter of the agents that may get tools which this file switches off.
+    pub(super) agents: Vec<ConfigFile>,
 }
 
 /// Where a file is, and whose.
@@ -69,13 +73,17 @@ impl ConfigFile {
                 text: "".into(),
                 root: Err(fault),
                 is_edited: false,
+                agents: Vec::new(),
             },
         }
     }
 
     pub(crate) fn parse(origin: FileOrigin, text: String) -> Self {
+        let root = syntax::parse(&text, origin.dialect.syntax);
+        let agents = root.as_ref().map(|root| agents::read(&origin, root));
         Self {
-            root: syntax::parse(&text, origin.dialect.syntax),
+            agents: agents.unwrap_or_default(),
+            root,
             text: text.into(),
             origin,
             is_edited: false,

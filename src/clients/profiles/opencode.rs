@@ -142,6 +142,8 @@ const FILTERS: Filters = Filters {
         switches(&["agent", "build", "permission"], ToolFilterKind::Switches),
         switches(&["agent", "*", "tools"], ToolFilterKind::AgentSwitches),
         switches(&["agent", "*", "permission"], ToolFilterKind::AgentSwitches),
+        in_agent_files("tools"),
+        in_agent_files("permission"),
     ],
     ..Filters::NONE
 };
@@ -152,6 +154,16 @@ const fn switches(path: &'static [&'static str], kind: ToolFilterKind) -> ToolFi
         kind,
         spellings: &["{server}_{tool}"],
         matching: Matching::Wildcards,
+    }
+}
+
+const fn in_agent_files(key: &'static str) -> ToolFilter {
+    ToolFilter {
+        place: FilterPlace::Agents {
+            folders: &["agent", "agents", ".opencode/agent", ".opencode/agents"],
+            key,
+        },
+        ..switches(&[], ToolFilterKind::AgentSwitches)
     }
 }
 

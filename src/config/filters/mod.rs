@@ -1,5 +1,6 @@
 //! What a client's own allow and deny lists make of a server, and of its tools.
 
+pub(super) mod agents;
 mod servers;
 mod tools;
 

@@ -1,6 +1,6 @@
 //! Lists of the tools that a client offers to the model.
 
-use super::{Written, fits, settings};
+use super::{Written, agents, fits, settings};
 use crate::{
     clients::{FilterPlace, Matching, Profile, ToolFilter, ToolFilterKind},
     config::{Entry, facts::ConfigFacts, syntax::Node},
@@ -26,6 +26,10 @@ impl<'a> ToolFilters<'a> {
             let mut found = match filter.place {
                 FilterPlace::Field(name) => Vec::from_iter(field(facts, entry, name)),
                 FilterPlace::Settings(path) => settings(&facts.client_files, filters, path),
+                FilterPlace::Agents { key, .. } => {
+                    let files = facts.client_files.iter();
+                    files.flat_map(|file| agents::settings(file, key)).collect()
+                }
             };
             if filter.is_include() {
                 found.retain(|list| list.member.node.is_list());

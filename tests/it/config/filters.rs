@@ -202,3 +202,23 @@ fn a_misspelt_name_beside_a_right_one_is_a_warning() {
         .assert_passes_with("warning", "tool-filtered")
         .assert_says("`search`");
 }
+
+#[test]
+fn a_tool_that_an_agents_own_file_switches_on_is_not_hidden() {
+    let cases = [
+        ("---\ntools:\n  \"notes*\": true\n---\nTake notes", false),
+        ("---\r\npermission:\r\n  notes_*: allow\r\n---\r\n", false),
+        ("---\ntools:\n  bash: true\n---\nnotes*: true", true),
+    ];
+    for (agent, is_hidden) in cases {
+        let sandbox = stage();
+        sandbox.write(".opencode/agents/team/scribe.md", agent);
+        let text = format!(r#"{{"mcp": {{"notes": {{{LOCAL}}}}}, "tools": {{"notes*": false}}}}"#);
+        let outcome = sandbox.check_file(OPENCODE, text);
+        assert_eq!(
+            outcome.codes().contains(&"tool-filtered"),
+            is_hidden,
+            "{outcome}"
+        );
+    }
+}
