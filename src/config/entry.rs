@@ -183,7 +183,7 @@ impl GivenField {
 
 impl Setting {
     /// The string in `node`, not yet expanded.
-    fn unexpanded(field: Field, name: &str, path: KeyPath, node: &Node) -> Option<Self> {
+    pub(super) fn unexpanded(field: Field, name: &str, path: KeyPath, node: &Node) -> Option<Self> {
         let written = node.scalar()?.to_owned();
         Some(Self {
             field,

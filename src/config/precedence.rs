@@ -3,12 +3,11 @@
 use std::{collections::HashMap, sync::Arc};
 
 use super::{
-    ConfigFile, Entry, Misplacement,
+    ConfigFile, Entry,
     facts::EntryStatus,
     filters, is_server,
     merge::Additions,
-    spoil,
-    strays::Stray,
+    misplaced, spoil,
     switches::Switches,
     syntax::{Node, NodeLayout, Value},
 };
@@ -49,8 +48,8 @@ pub(super) fn entries(files: &[Arc<ConfigFile>], host: &Host) -> Vec<Vec<(Entry,
                 *status = EntryStatus::Banned(ban);
             }
         }
-        let strays = file.strays().into_iter();
-        entries.extend(strays.filter_map(|stray| misplaced(file, stray, &winners, host)));
+        let misplaced = misplaced::entries(file, entries, &winners, host);
+        entries.extend(misplaced);
     }
     all
 }
@@ -228,33 +227,6 @@ fn leave_out(file: &ConfigFile, entries: &mut [(Entry, EntryStatus)], switches: 
     }
 }
 
-/// The entry of `stray`, unless it is only a copy. People do keep one file for two clients, with
-/// the same servers under both keys.
-fn misplaced(
-    file: &ConfigFile,
-    stray: Stray,
-    winners: &HashMap<String, Location>,
-    host: &Host,
-) -> Option<(Entry, EntryStatus)> {
-    let winner = winners.get(&stray.member.key).cloned();
-    let is_elsewhere = matches!(stray.misplacement, Misplacement::Project(_));
-    if let Some(winner) = &winner
-        && (is_elsewhere || winner.file == file.origin.path)
-    {
-        return None;
-    }
-    let entry = Entry::read(file, stray.path, &stray.member, host);
-    let switch = entry.off_switch().map(|given| &given.member.key_span);
-    let status = match stray.parked_by.as_ref().or(switch) {
-        Some(switch) if !is_elsewhere => EntryStatus::Disabled(file.location(switch)),
-        _ => EntryStatus::Misplaced {
-            how: stray.misplacement,
-            winner,
-        },
-    };
-    Some((entry, status))
-}
-
 const CERTAIN: PlaceRole = PlaceRole::Replaces { confirmed: true };
 
 fn read(file: &ConfigFile, host: &Host) -> Vec<(Entry, EntryStatus)> {
@@ -279,7 +251,7 @@ impl Entry {
 }
 
 fn only_adjusts(key: &str) -> bool {
-    ["enabled", "settings", "source"].contains(&key)
+    ["enabled", "remote", "settings", "source"].contains(&key)
         || key.contains("time")
         || key.contains("tools")
 }

@@ -1,7 +1,7 @@
 //! Why a client does not load an entry: its name, its type, its values, or the command or URL that
 //! goes with those.
 
-use super::{Entry, Fate, GivenField, Mismatch, Setting, is_server};
+use super::{Entry, Fate, GivenField, Mismatch, Setting, is_server, syntax::Member};
 use crate::clients::{Dialect, EntryKind, Field, Tolerance, Typed, Untyped};
 
 #[derive(Debug)]
@@ -68,13 +68,15 @@ impl Entry {
     }
 }
 
-fn outline<'a>(entry: &'a Entry, _: &Dialect) -> Option<Rejection<'a>> {
+fn outline<'a>(entry: &'a Entry, dialect: &Dialect) -> Option<Rejection<'a>> {
     let node = &entry.member.node;
     if !node.is_map() {
         return Some(Rejection::NotAnObject);
     }
     let has_no_known_field = entry.fields.iter().all(|given| given.meaning.is_none());
-    if has_no_known_field && node.members().iter().any(|member| is_server(&member.node)) {
+    // An extension's `settings` may well have a `url` or a `path`.
+    let is_a_server = |member: &Member| is_server(&member.node) && !dialect.knows(&member.key);
+    if has_no_known_field && node.members().iter().any(is_a_server) {
         return Some(Rejection::HoldsServers);
     }
     None

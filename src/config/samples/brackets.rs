@@ -67,10 +67,14 @@ impl<'a> Bracketed<'a> {
             return false;
         }
         if self.before.is_empty() && self.after.is_empty() {
-            return part.is_credential() || self.describes_a_value(&phrase, part.name);
+            // ODBC puts a real password between braces.
+            let is_quoted = self.opener == '{' && !phrase.ends_in_thing();
+            return part.is_credential() && !is_quoted
+                || self.describes_a_value(&phrase, part.name);
         }
         let may_be_blank = match self.opener {
             '<' => true,
+            '[' if self.before.ends_with("://") => phrase.ends_in_thing(),
             '[' => phrase.ends_in_credential(),
             // A server fills in a template such as `/users/{id}`, but not in its own address.
             _ => part.name.is_empty() && self.before.contains("://") && phrase.ends_in_thing(),
@@ -80,7 +84,7 @@ impl<'a> Bracketed<'a> {
 
     /// Whether it is a description, and not a tag such as `<article>` or a list of one.
     fn describes_a_value(&self, phrase: &Phrase, name: &str) -> bool {
-        let repeats_name = fold(name).contains(&phrase.joined());
+        let repeats_name = fold(name).ends_with(&phrase.joined());
         if self.opener == '<' {
             return phrase.ends_in_thing()
                 || phrase.len() > 1

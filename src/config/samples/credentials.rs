@@ -7,9 +7,19 @@ use crate::base::{
 };
 
 /// Products have these as their defaults, and people give them to a server that needs some value.
-const DOUBTFUL: [&str; 3] = ["changeme", "placeholder", "example"];
+#[rustfmt::skip]
+const DOUBTFUL: [&str; 5] = ["changeme", "example", "masterkey", "placeholder", "yourpassword123"];
+/// What people leave for later.
+const REMINDERS: [&str; 6] = [
+    "changethis",
+    "fillmein",
+    "fixme",
+    "replaceme",
+    "tbd",
+    "todo",
+];
 /// Nobody draws these at random, but people do type them for a local server.
-const TYPED_RUNS: [&str; 3] = ["abcdefgh", "abc123def", "abcdef123456"];
+const TYPED_RUNS: [&str; 4] = ["abcdefgh", "abc123def", "abcdef123456", "1234567890abc"];
 
 pub(super) fn judge(part: Part) -> Option<Sample> {
     let text = part.text;
@@ -23,6 +33,9 @@ pub(super) fn judge(part: Part) -> Option<Sample> {
     // A key may be given as the path of its file.
     let phrase = Phrase::read(text).filter(|_| !text.contains(['/', '\\', '.']))?;
     let joined = phrase.joined();
+    if DOUBTFUL.contains(&joined.as_str()) {
+        return Some(Sample::doubtful(SampleKind::Credential));
+    }
     // `--auth API_KEY` picks a method, and a container's `--secret` takes a name.
     let takes_value = hint(part.name) >= Hint::Secret && !part.name.starts_with("--secret");
     let names_a_credential = takes_value && phrase.ends_in_credential() && !phrase.is_deliberate();
@@ -32,13 +45,13 @@ pub(super) fn judge(part: Part) -> Option<Sample> {
     let is_sure = phrase.has_your_thing()
         || phrase.is_instruction()
         || phrase.has("redacted")
-        || ["todo", "tbd", "replaceme"].contains(&joined.as_str())
+        || REMINDERS.contains(&joined.as_str())
+        || names_a_credential && phrase.has("actual")
         || names_a_credential && (phrase.is_shouted || repeats_name || phrase.starts_with_verb());
     if is_sure {
         return Some(Sample::sure(SampleKind::Credential));
     }
-    let is_doubtful = DOUBTFUL.contains(&joined.as_str())
-        || names_a_credential && (phrase.has("my") || phrase.has("example"));
+    let is_doubtful = names_a_credential && (phrase.has("my") || phrase.has("example"));
     is_doubtful.then(|| Sample::doubtful(SampleKind::Credential))
 }
 
@@ -54,12 +67,25 @@ pub(super) fn is_from_a_manual(text: &str) -> bool {
 /// them.
 fn is_crossed_out(text: &str) -> bool {
     let has_stars = text.contains("****") || text.ends_with("***") || text.contains("•••");
-    let is_cut_off = text.ends_with("...") || text.contains('…');
+    let is_cut_off = text.ends_with("...") || text.contains('…') || is_cut_short(text);
     let has_long_run = text.to_ascii_lowercase().contains("xxxxxxxx");
     has_stars
+        || ["<>", "???"].contains(&text)
         || is_cut_off
         || has_long_run
         || runs(text).any(is_crosses) && runs(text).all(is_filler)
+}
+
+/// `sk-abc...xyz`, as a vendor's console shows a key after the first time. A password with dots in
+/// it has no such prefix.
+fn is_cut_short(text: &str) -> bool {
+    text.split_once("...")
+        .is_some_and(|(start, end)| start.contains(['-', '_']) && end.len() <= 6)
+}
+
+/// A label of a host or a step of a path that is crossed out whole.
+pub(super) fn is_only_crosses(segment: &str) -> bool {
+    segment.len() >= 4 && (is_crosses(segment) || segment.chars().all(|c| c == '*'))
 }
 
 /// `xxxxxxxx-xxxx-xxxx`, `T0XXXXXXXX`, `0x...`.

@@ -3,17 +3,16 @@
 
 mod brackets;
 mod credentials;
+mod entry;
+mod mounts;
 mod parts;
 #[cfg(test)]
 mod tests;
 mod words;
 
 use self::parts::{Part, Reader, option};
-use super::{ConfigFile, Entry, Fate, Setting};
-use crate::{base::Host, clients::Field, target::Launch};
-
-/// No more of an entry's samples are looked for.
-const MOST: usize = 20;
+use super::Setting;
+use crate::target::Launch;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Sample {
@@ -55,66 +54,6 @@ impl Sample {
     }
 }
 
-impl Entry {
-    /// A path that exists is no sample, so they are looked for as the entry is read.
-    pub(super) fn find_samples(&self, file: &ConfigFile, host: &Host) -> Vec<SampleUse> {
-        let folder = self.cwd(file, host);
-        let reader = Reader {
-            exists: &|path| match (path.strip_prefix("~/"), &host.home) {
-                (Some(rest), Some(home)) => home.join(rest).exists(),
-                _ => folder.join(path).exists(),
-            },
-        };
-        let values = self.values();
-        let found = values.into_iter().filter_map(|(setting, name, value)| {
-            let own_name = match setting.field {
-                Field::Env | Field::Headers => &setting.name,
-                _ if setting.names_a_variable() => &setting.written,
-                _ => "",
-            };
-            Some(SampleUse {
-                sample: reader.find(Part::new(name.unwrap_or(own_name), value))?,
-                setting: setting.clone(),
-                name: name.map(str::to_owned),
-            })
-        });
-        found.take(MOST).collect()
-    }
-
-    pub(crate) fn has_sample_credential(&self, setting: &Setting) -> bool {
-        self.samples.iter().any(
-            |SampleUse {
-                 sample,
-                 setting: own,
-                 ..
-             }| {
-                own.path == setting.path && *sample == Sample::sure(SampleKind::Credential)
-            },
-        )
-    }
-
-    /// Each value that the server gets, with its setting and any name that it has beside that's.
-    fn values(&self) -> Vec<(&Setting, Option<&str>, &str)> {
-        let mut values = Vec::new();
-        let mut previous = "";
-        for setting in &self.settings {
-            let name = match setting.field {
-                Field::Args => Some(option(previous, &setting.value)).filter(|it| !it.is_empty()),
-                _ => None,
-            };
-            previous = &setting.value;
-            if !has_gap(setting) {
-                values.push((setting, name, setting.value.as_str()));
-            }
-            if setting.field == Field::EnvFile {
-                let variables = self.env_file.iter().flatten();
-                values.extend(variables.map(|(name, value)| (setting, Some(&**name), &**value)));
-            }
-        }
-        values
-    }
-}
-
 pub(crate) fn is_sample_credential(text: &str) -> bool {
     let reader = Reader { exists: &|_| false };
     let found = reader.find(Part::new("token", text));
@@ -142,13 +81,4 @@ pub(crate) fn sample_in_command(launch: &Launch) -> Option<&str> {
     // What follows `-c` or `-e` may be a program's text.
     let named = options.filter(|(name, _)| name.starts_with("--"));
     named.chain(variables).find(is_sample).map(|(name, _)| name)
-}
-
-/// A variable that was not filled in is the better explanation.
-fn has_gap(setting: &Setting) -> bool {
-    setting.uses.iter().any(|used| {
-        used.placeholder.is_variable()
-            && used.placeholder.is_deliberate
-            && !matches!(used.fate, Fate::Expanded(_))
-    })
 }

@@ -20,9 +20,9 @@ const DEEPEST: usize = 6;
 
 /// Settings of these names hold free text, or blanks that the server fills in itself.
 static FREE_TEXT: WordSet = WordSet::new(
-    "delimiter description exclude filter format glob greeting ignore include instruction marker \
-     mask message pattern placeholder prompt query regex replacement selector separator stop \
-     template text title",
+    "column delimiter description driver exclude filter format glob greeting ignore include \
+     instruction marker mask message pattern placeholder prompt query regex replacement route \
+     selector separator shortcut stop template text title",
 );
 /// What READMEs call the user in the path of a home folder.
 static NOBODY: WordSet =
@@ -62,7 +62,7 @@ impl<'a> Part<'a> {
         }
     }
 
-    fn kind(self) -> SampleKind {
+    pub(super) fn kind(self) -> SampleKind {
         if self.is_credential() {
             SampleKind::Credential
         } else {
@@ -73,7 +73,7 @@ impl<'a> Part<'a> {
 
 impl Reader<'_> {
     pub(super) fn find(&self, part: Part) -> Option<Sample> {
-        let text = without_scheme(part.text.trim().trim_matches(['"', '\'']));
+        let text = without_scheme(unquoted(part.text.trim()));
         let part = Part { text, ..part };
         let is_free_text = FREE_TEXT.has_in_any_number(names::last_word(part.name));
         if text.is_empty() || text.len() > LONGEST || part.depth > DEEPEST || is_free_text {
@@ -159,7 +159,7 @@ impl Reader<'_> {
         let has_blank = host
             .split(['.', ':'])
             .chain(path.split('/'))
-            .any(is_blank_segment)
+            .any(|segment| is_blank_segment(segment) || credentials::is_only_crosses(segment))
             || format!("/{path}/").contains("/path/to/")
             || host.ends_with(":port")
             || user == "username" && !host.starts_with("localhost") && !host.starts_with("127.")
@@ -183,7 +183,8 @@ impl Reader<'_> {
             let is_blank = is_blank_segment(segment)
                 || is_home && NOBODY.has(segment)
                 || names::is_any(previous, &["path"]) && names::is_any(segment, &["to"])
-                || names::is_any(previous, &["absolute"]) && names::is_any(segment, &["path"]);
+                || names::is_any(previous, &["absolute", "full"])
+                    && names::is_any(segment, &["path"]);
             if is_blank && !(self.exists)(text.get(..end + segment.len())?) {
                 let is_path = text.contains(['/', '\\']) && !text.starts_with('@');
                 let kind = if is_path {
@@ -208,6 +209,13 @@ pub(super) fn option<'a>(previous: &'a str, word: &str) -> &'a str {
     } else {
         ""
     }
+}
+
+fn unquoted(text: &str) -> &str {
+    let inner = text.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
+    inner
+        .unwrap_or(text)
+        .trim_matches(['"', '\'', '«', '»', '“', '”'])
 }
 
 fn surest(found: impl Iterator<Item = Sample>) -> Option<Sample> {
@@ -238,7 +246,9 @@ fn is_blank(text: &str) -> bool {
     // A package may well be called `your-spotify-mcp`, and a host `your-mail.de`.
     let may_be_a_name = !phrase.is_shouted && (phrase.has("mcp") || text.contains('.'));
     phrase.starts_with_your() && !may_be_a_name
-        || phrase.has_your_thing() && (phrase.is_shouted || phrase.ends_in_credential())
+        || !text.contains(',')
+            && phrase.has_your_thing()
+            && (phrase.is_shouted || phrase.ends_in_credential())
         || credentials::is_crossed_out_id(text)
 }
 

@@ -45,11 +45,22 @@ SITE|https://yourcompany.atlassian.net
 |https://notes.internal/{owner}/{repo}
 |<home>/notes
 |@your-org/notes
+API_KEY|FIXME
+API_KEY|CHANGE_THIS
+API_KEY|(your key)
+API_KEY|actual-api-key
+API_KEY|sk-abc...xyz
+SITE|https://xxxxx.supabase.co
+SITE|https://[project-ref].supabase.co
+|https://notes.internal/s/********/mcp
+|/full/path/here
 "#;
 
 const DOUBTFUL: &str = "
 DB_PASSWORD|changeme
 API_KEY|my_api_key
+MEILI_MASTER_KEY|masterKey
+SA_PASSWORD|Your_password123
 API_KEY|abc123def456
 BASE_URL|https://api.example.com/v1
 ";
@@ -65,6 +76,12 @@ DB_PASSWORD|YourStrong!Passw0rd
 DB_PASSWORD|open-your-mind-now
 PRIVATE_KEY|/etc/keys/API_KEY
 DATABASE_URL|postgres://user:password@localhost/app
+DB_PASSWORD|Xk9...Tz2
+CONNECTION|Driver={ODBC Driver 18 for SQL Server};Server=db;PWD={Tiger7}
+THINK_TAG|<think>
+TOOLS|get_your_profile,add_api_key
+--column|[User Name]
+--route|/users/<id>
 WRAP_IN|<article>
 NO_PROXY|<local>
 FROM|Ann <ann@notes.internal>

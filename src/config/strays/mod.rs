@@ -2,7 +2,7 @@
 
 mod shape;
 
-pub(crate) use self::shape::is_server;
+pub(crate) use self::shape::{is_commented_out, is_server};
 use super::{
     ConfigFile,
     syntax::{Member, Node, Span},
@@ -40,6 +40,8 @@ pub(crate) enum Misplacement {
     List,
     /// The client's key is there twice, and the later one, at this place, replaces its own.
     Replaced(Span),
+    /// The client loads another entry of its name from the same file, and the two differ.
+    Copy,
     /// It is in the settings of the project in this folder.
     Project(String),
 }
@@ -62,6 +64,8 @@ struct Search<'a> {
     file: &'a ConfigFile,
     /// Whether the file has no other settings to speak of.
     is_for_servers_only: bool,
+    /// Whether it has the client's key. If not, it may be an editor's, full of extensions' settings.
+    has_own_block: bool,
     found: Vec<Stray>,
 }
 
@@ -75,9 +79,11 @@ impl ConfigFile {
             return Vec::new();
         }
         let name = self.origin.path.file_name().unwrap_or_default();
+        let root = self.root.as_ref().ok();
         let mut search = Search {
             file: self,
             is_for_servers_only: name.to_string_lossy().contains("mcp"),
+            has_own_block: root.is_some_and(|root| root.get(self.origin.dialect.key).is_some()),
             found: Vec::new(),
         };
         let sections = self.sections();
@@ -85,7 +91,9 @@ impl ConfigFile {
             search.section(path, section);
         }
         for (path, project) in self.projects() {
-            if sections.iter().all(|(own, _)| *own != path) {
+            if shape::names_mcp_servers(&project.key) || is_server(&project.node) {
+                search.among_projects(path.parent(), project);
+            } else if sections.iter().all(|(own, _)| *own != path) {
                 search.other_project(&path, project);
             }
         }
@@ -157,7 +165,8 @@ impl Search<'_> {
         if self.is_stray(around, member) {
             return self.add(around, around.path.key(&member.key), member.clone(), false);
         }
-        if around.depth < DEEPEST && !shape::is_namespaced(&member.key) {
+        let is_foreign = shape::is_namespaced(&member.key) || shape::is_a_cache(&member.key);
+        if around.depth < DEEPEST && !is_foreign {
             let inside = around.inside(member);
             self.members(&inside, &member.node);
             if inside.holds_servers {
@@ -192,16 +201,22 @@ impl Search<'_> {
         if around.holds_servers {
             return is_server(node);
         }
+        let is_at_the_top = around.depth == 0;
         if !shape::is_server_on_its_own(node) {
-            return false;
+            let is_expected = self.is_for_servers_only || node.get("headers").is_some();
+            return is_at_the_top
+                && is_expected
+                && shape::is_untyped_remote(node)
+                && !shape::has_other_purpose(key)
+                && !shape::is_namespaced(key);
         }
         if self.is_for_servers_only || around.entry.is_some() {
             return true;
         }
-        if around.has_other_purpose || shape::is_namespaced(key) {
+        // The registry's names have dots too, as in `io.github.ann/notes`.
+        if around.has_other_purpose || shape::is_namespaced(key) && !self.has_own_block {
             return false;
         }
-        let is_at_the_top = around.depth == 0;
         let is_telling = node.get("args").is_some() || !shape::has_other_purpose(key);
         is_at_the_top && is_telling || shape::mentions_mcp(node)
     }
@@ -221,6 +236,17 @@ impl Search<'_> {
             misplacement,
             parked_by: around.parked_by.clone().or(own_mark),
         });
+    }
+
+    /// A slip of a brace has put `member` where a project's settings go.
+    fn among_projects(&mut self, path: KeyPath, member: &Member) {
+        let around = Surroundings {
+            path,
+            depth: 1,
+            holds_servers: true,
+            ..Surroundings::default()
+        };
+        self.member(&around, member);
     }
 
     fn other_project(&mut self, path: &KeyPath, project: &Member) {

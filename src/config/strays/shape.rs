@@ -64,6 +64,11 @@ pub(super) fn is_server_on_its_own(node: &Node) -> bool {
     }
 }
 
+/// Whether `node` has a URL, and no `type` to say what that is for.
+pub(super) fn is_untyped_remote(node: &Node) -> bool {
+    is_server(node) && !has_command(node) && node.get("type").is_none()
+}
+
 /// Whether its program, package or address says that it is an MCP server.
 pub(super) fn mentions_mcp(node: &Node) -> bool {
     let keys = COMMAND_KEYS.iter().chain(&*URL_KEYS).chain(&["args"]);
@@ -110,7 +115,7 @@ pub(super) fn is_parking(key: &str) -> bool {
     is_commented_out(key) || PARKING_WORDS.iter().any(is_marked)
 }
 
-pub(super) fn is_commented_out(key: &str) -> bool {
+pub(crate) fn is_commented_out(key: &str) -> bool {
     key.starts_with(['_', '/', '#'])
 }
 
@@ -127,6 +132,11 @@ pub(super) fn has_other_purpose(key: &str) -> bool {
 /// Whether `key` is another program's setting, as `amp.mcpServers` is among an editor's.
 pub(super) fn is_namespaced(key: &str) -> bool {
     key.split_once('.').is_some_and(|(owner, _)| owner != "mcp")
+}
+
+/// Whether a client keeps under `key` what its maker has sent it, which may be anything.
+pub(super) fn is_a_cache(key: &str) -> bool {
+    key.starts_with("cached") || key.ends_with("Cache")
 }
 
 /// Whether some client has a field of this name in an entry, or people wrap an entry's fields in it.

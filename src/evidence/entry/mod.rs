@@ -24,13 +24,22 @@ pub(crate) struct LiveEntry<'a> {
 impl<'a> LiveEntry<'a> {
     pub(crate) fn of(evidence: &'a Evidence) -> Option<Self> {
         let facts = evidence.config.as_ref()?;
-        Some(Self {
-            entry: facts.live_entry()?,
-            file: &facts.file,
-            target: &evidence.target,
-            client: facts.file.origin.client,
-            dialect: facts.file.origin.dialect,
-        })
+        Some(Self::as_if(
+            facts.live_entry()?,
+            &facts.file,
+            &evidence.target,
+        ))
+    }
+
+    /// `entry` as it would be judged if it were the one to start.
+    pub(crate) fn as_if(entry: &'a Entry, file: &'a ConfigFile, target: &'a Target) -> Self {
+        Self {
+            entry,
+            file,
+            target,
+            client: file.origin.client,
+            dialect: file.origin.dialect,
+        }
     }
 
     pub(crate) fn has_custom_transport(self) -> bool {

@@ -2,6 +2,7 @@
 
 use super::LiveEntry;
 use crate::{
+    base::programs::{self, ProgramKind},
     clients::{Field, PlaceholderForm},
     config::{Fate, Setting, Use},
     target::is_credential_header,
@@ -81,17 +82,32 @@ impl<'a> LiveEntry<'a> {
     /// Whether an argument is a script, or is handed to a shell, which does its own dividing and
     /// expanding.
     pub(crate) fn is_for_a_shell(self, arg: &Setting) -> bool {
-        const SHELL_WORDS: [&str; 9] = [
-            "-c", "-lc", "-ic", "-lic", "-command", "--eval", "cmd", "ssh", "wsl",
+        const SHELL_WORDS: [&str; 11] = [
+            "-c",
+            "-lc",
+            "-ic",
+            "-lic",
+            "-command",
+            "--command",
+            "--eval",
+            "--run",
+            "cmd",
+            "ssh",
+            "wsl",
         ];
         let words = self
             .entry
             .settings_of(Field::Command)
             .chain(self.entry.settings_of(Field::Args));
+        let mut follows_runtime = false;
         words.take_while(|word| word.path != arg.path).any(|word| {
             let file_name = word.value.rsplit(['/', '\\']).next().unwrap_or_default();
             let name = file_name.to_ascii_lowercase();
-            SHELL_WORDS.contains(&name.trim_end_matches(".exe"))
+            let name = name.trim_end_matches(".exe");
+            // Only straight after `node` is `-e` a script. After `docker` it is a variable.
+            let is_script = follows_runtime && name == "-e";
+            follows_runtime = matches!(programs::kind(name), Some(ProgramKind::Runtime(_)));
+            is_script || SHELL_WORDS.contains(&name)
         })
     }
 

@@ -1,6 +1,6 @@
 //! Are the servers in a file, and under a key, that the client looks at?
 
-use super::{CLIENTS, file::DUPLICATE_KEY, relocate, shape::SHAPE};
+use super::{CLIENTS, file::DUPLICATE_KEY, relocate, shape::SHAPE, status::SHADOWED};
 use crate::{
     config::{
         ConfigFile, Entry, Misplacement,
@@ -52,7 +52,7 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     let Ok(root) = &file.root else { return };
     match (&facts.entry, &facts.status) {
         (Some(entry), EntryStatus::Misplaced { how, winner })
-            if winner.is_none() || facts.is_named =>
+            if winner.is_none() || facts.is_named || *how == Misplacement::Copy =>
         {
             let finding = misplaced(view, facts, entry, how);
             found.push(finding.at(file.location(&entry.member.key_span)));
@@ -73,6 +73,7 @@ fn misplaced(view: &View, facts: &ConfigFacts, entry: &Entry, how: &Misplacement
     let holder = entry.path.parent();
     let finding = match how {
         Misplacement::Project(folder) => return other_project(view, facts, name, folder),
+        Misplacement::Copy => return copy(facts, entry),
         Misplacement::File(instead) => NOT_READ
             .error(format!("{client} never loads servers from this file"))
             .fix(format!("Move `{name}` to `{instead}`, under `{key}`")),
@@ -102,6 +103,19 @@ fn misplaced(view: &View, facts: &ConfigFacts, entry: &Entry, how: &Misplacement
         }
     };
     finding.evidence(format!("{client} does not load `{name}`"))
+}
+
+/// It may be meant for another client, or be the version that the user believes is running.
+fn copy(facts: &ConfigFacts, entry: &Entry) -> Finding {
+    let client = facts.file.origin.client.name;
+    let key = facts.file.origin.dialect.key;
+    let name = entry.name();
+    SHADOWED
+        .note(format!(
+            "the file has two different entries called `{name}`, and {client} does not use this one"
+        ))
+        .evidence(format!("it uses the one that is straight under `{key}`"))
+        .fix("If this is the one that you want, put it in the other's place")
 }
 
 fn in_list(file: &ConfigFile, list: &KeyPath) -> Finding {

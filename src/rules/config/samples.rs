@@ -4,7 +4,8 @@ use super::{CLIENTS, Subject};
 use crate::{
     base::{Layer, wording::list},
     clients::Field,
-    config::{Rejection, SampleKind, SampleUse, advice, sample_in_command},
+    config::{Rejection, SampleKind, SampleUse, advice, facts::EntryStatus, sample_in_command},
+    evidence::entry::LiveEntry,
     policy::Mode,
     rules::{Finding, Findings, Severity, View},
 };
@@ -22,6 +23,9 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
+    if let Some(subject) = extension(view) {
+        return found.extend(in_entry(subject));
+    }
     let Some(subject) = Subject::of(view) else {
         return found.extend(typed(view));
     };
@@ -34,14 +38,28 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     if subject.is_misread() && !has_bad_url || subject.has_line_for_program() {
         return;
     }
+    found.extend(in_entry(subject));
+}
+
+/// An entry that only has settings for a server which the client starts by itself.
+fn extension<'a>(view: &'a View<'a>) -> Option<Subject<'a>> {
+    let facts = view.config.as_ref()?;
+    let entry = facts.entry.as_ref()?;
+    matches!(facts.status, EntryStatus::Partial).then(|| Subject {
+        view,
+        live: LiveEntry::as_if(entry, &facts.file, &view.evidence.target),
+    })
+}
+
+fn in_entry(subject: Subject) -> Option<Finding> {
     let samples = subject.entry.samples.iter();
     let (sure, doubtful): (Vec<_>, Vec<_>) = samples
         .filter(|used| subject.reaches_server(&used.setting))
         .partition(|used| used.sample.is_sure);
     if sure.is_empty() {
-        found.extend(doubt(subject, doubtful));
+        doubt(subject, doubtful)
     } else {
-        found.extend(report(subject, severity(view), "is still", &sure));
+        report(subject, severity(subject.view), "is still", &sure)
     }
 }
 

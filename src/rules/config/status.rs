@@ -8,7 +8,7 @@ use super::{
 use crate::{
     base::Location,
     config::{
-        ConfigFile, Entry,
+        ConfigFile, Entry, Misplacement,
         facts::{ConfigFacts, EntryStatus},
     },
     evidence::entry::LiveEntry,
@@ -51,8 +51,8 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         // In a file that the user named, the place is what they need to hear of.
         EntryStatus::Misplaced {
             winner: Some(winner),
-            ..
-        } if !facts.is_named => shadowed(view, facts, entry, winner),
+            how,
+        } if !facts.is_named && *how != Misplacement::Copy => shadowed(view, facts, entry, winner),
         EntryStatus::Replaced { by, confirmed } => {
             let finding = if *confirmed {
                 NOT_READ.error(format!(

@@ -18,6 +18,10 @@ fn a_readmes_value_fails_although_the_server_starts() {
         ),
         (r#""args": ["/Users/username/Desktop"]"#, "the real path"),
         (
+            r#""args": ["-v", "/path/to/a:/path/to/a"]"#,
+            "the real path",
+        ),
+        (
             r#""env": {"API_KEY": "${FROM_README}"}"#,
             "Set `FROM_README`",
         ),
@@ -42,6 +46,82 @@ fn a_placeholder_is_the_one_cause_of_what_follows_from_it() {
     ] {
         stage().check_entry(CURSOR, &entry).assert_cause(CODE);
     }
+}
+
+#[test]
+fn a_placeholder_in_an_oauth_client_or_an_extensions_settings_fails() {
+    let mock = crate::web::mock::Mock::start(|_| crate::web::mock::Reply::text(401, ""));
+    let url = mock.url("/mcp");
+    let secret = token();
+    let cases = [
+        (
+            CURSOR,
+            format!(
+                r#""url": "{url}", "auth": {{"CLIENT_ID": "your-client-id", "CLIENT_SECRET": "{secret}"}}"#
+            ),
+            "`auth.CLIENT_ID`",
+        ),
+        (
+            GEMINI,
+            format!(
+                r#""httpUrl": "{url}", "oauth": {{"clientId": "notes", "clientSecret": "<secret>"}}"#
+            ),
+            "`oauth.clientSecret`",
+        ),
+        (
+            ZED,
+            format!(r#""settings": {{"notebook": "{secret}", "api_key": "YOUR_KEY"}}"#),
+            "`settings.api_key`",
+        ),
+    ];
+    for (file, entry, says) in cases {
+        let outcome = stage().check_entry(file, &entry);
+        outcome
+            .assert_cause(CODE)
+            .assert_says(says)
+            .assert_hides(&secret);
+    }
+    let settings = format!(r#""settings": {{"url": "http://localhost", "api_key": "{secret}"}}"#);
+    let as_zed_writes_it = format!(r#""enabled": true, "remote": false, {settings}"#);
+    for entry in [settings, as_zed_writes_it] {
+        stage().check_entry(ZED, &entry).assert_verdict("skipped");
+    }
+}
+
+#[test]
+fn an_unset_variable_with_a_readmes_name_is_a_placeholder() {
+    let entry = r#""command": "notes", "env": {"API_KEY": "${YOUR_API_KEY}"}"#;
+    stage().check_entry(CLAUDE, entry).assert_cause(CODE);
+    stage()
+        .with_env("YOUR_API_KEY", &token())
+        .check_entry(CLAUDE, entry)
+        .assert_quiet();
+}
+
+#[test]
+fn a_path_inside_a_container_may_have_any_name() {
+    for mount in [
+        r#""-v", "/srv:/path/to/data:ro""#,
+        r#""--mount", "type=bind,src=/srv,dst=/path/to/data""#,
+    ] {
+        let entry = format!(r#""command": "notes", "args": [{mount}, "/path/to/data/a.db"]"#);
+        stage().check_entry(CLAUDE, &entry).assert_quiet();
+    }
+}
+
+#[test]
+fn a_local_model_may_take_any_key() {
+    let entry = |host: &str| {
+        format!(
+            r#""command": "notes", "env": {{"OPENAI_API_KEY": "sk-xxx", "OPENAI_BASE_URL": "http://{host}/v1"}}"#
+        )
+    };
+    stage()
+        .check_entry(DESKTOP, &entry("localhost:11434"))
+        .assert_passes_with("warning", CODE);
+    stage()
+        .check_entry(DESKTOP, &entry("models.internal"))
+        .assert_cause(CODE);
 }
 
 #[test]
@@ -131,6 +211,8 @@ fn syntax_that_no_client_reads_is_put_in_the_clients_own() {
     );
     stage().check_entry(CLAUDE, &entry).assert_hides(&token());
     let script = r#""command": "sh", "args": ["-c", "exec notes $(pwd) ${NOTES_DIR-none}"]"#;
+    stage().check_entry(DESKTOP, script).assert_quiet();
+    let script = r#""command": "notes", "args": ["node", "-e", "run(`${process.env.HOME}`)"]"#;
     stage().check_entry(DESKTOP, script).assert_quiet();
 }
 

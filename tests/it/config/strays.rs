@@ -29,6 +29,10 @@ fn a_misplaced_server_fails_beside_the_others_and_is_moved() {
             CURSOR,
             r#"{"mcpServers": {"a": {"command": "notes", "b": §}}}"#,
         ),
+        (
+            OWN_CLAUDE,
+            r#"{"mcpServers": {"a": §}, "projects": {"mcpServers": {"b": §}}}"#,
+        ),
         (CURSOR, r#"{"mcpServers": {"a": §}, "tools": {"b": §}}"#),
         (CLAUDE, r#"{"mcpServers": {"a": §}, "MCPServer": {"b": §}}"#),
         (
@@ -87,6 +91,15 @@ fn a_server_that_cannot_be_moved_safely_still_has_a_row() {
             r#"{"mcpServers": {}, "b": {"type": "http", "url": "http://localhost:1"}}"#,
         ),
         (CURSOR, r#"[{"b": §}]"#),
+        (VSCODE, "{\"servers\": {}, \"b\": // keep\n§}"),
+        (
+            CURSOR,
+            r#"{"b": {"command": "notes", "env": {"A": "1", "A": "2"}}}"#,
+        ),
+        (
+            CURSOR,
+            r#"{"b": {"command": "notes", "id": 123456789012345678901234}}"#,
+        ),
         (
             VSCODE,
             "{\"servers\": {}, \"b\": {\"command\": \"notes\" // keep\n}}",
@@ -101,6 +114,67 @@ fn a_server_that_cannot_be_moved_safely_still_has_a_row() {
         assert_eq!(outcome.finding("config-wrong-key")["fix"]["proven"], false);
         assert_eq!(outcome.starts(), 0);
     }
+}
+
+#[test]
+fn a_move_displaces_nothing() {
+    let cases = [
+        (
+            CURSOR,
+            r#"{"mcpServers": [{"name": "kept", "command": "notes"}], "servers": {"b": §}}"#,
+        ),
+        (
+            VSCODE,
+            "{\"servers\": {\n// kept\n}, \"mcpServers\": {\"b\": §}}",
+        ),
+        (
+            ZED,
+            r#"{"context_servers": {"b": {"settings": {"kept": 1}}}, "b": §}"#,
+        ),
+    ];
+    for (file, text) in cases {
+        let sandbox = stage();
+        sandbox.write(file, with_entries(text));
+        sandbox.check(&["--quick", "--config", file, "--fix", "--yes"]);
+        assert!(sandbox.read(file).contains("kept"), "{text}");
+    }
+}
+
+#[test]
+fn a_move_leaves_what_is_set_aside() {
+    let sandbox = stage();
+    let text = r#"{"mcpServers": {"a": §}, "servers": {"b": §, "_c": §}}"#;
+    sandbox.write(CURSOR, with_entries(text));
+    let fixed = sandbox.check(&["--quick", "--config", CURSOR, "--fix", "--yes"]);
+    assert_eq!(rows(&fixed), ["a connected", "b connected", "_c skipped"]);
+}
+
+#[test]
+fn a_server_outside_the_block_needs_no_telling_name_or_address() {
+    let cases = [
+        (DESKTOP, "io.github.ann/b", "§"),
+        (CURSOR, "b", r#"{"url": "http://localhost:1/v1"}"#),
+        (
+            GEMINI,
+            "b",
+            r#"{"httpUrl": "http://localhost:1", "headers": {}}"#,
+        ),
+    ];
+    for (file, name, entry) in cases {
+        let text = format!(r#"{{"mcpServers": {{"a": §}}, "{name}": {entry}}}"#);
+        let outcome = stage().check_file(file, with_entries(&text));
+        assert_eq!(rows(&outcome), ["a connected", &format!("{name} failed")]);
+    }
+}
+
+#[test]
+fn a_copy_that_differs_from_the_loaded_server_is_skipped() {
+    let text = r#"{"mcpServers": {"a": §}, "servers": {"a": {"command": "notes"}}}"#;
+    let sandbox = stage();
+    sandbox.write(CURSOR, with_entries(text));
+    let outcome = sandbox.check(&["--config", CURSOR, "--echo"]);
+    assert_eq!(rows(&outcome), ["a accepted", "a skipped"]);
+    assert_eq!(outcome.status, 0);
 }
 
 #[test]
@@ -152,6 +226,8 @@ fn other_settings_with_commands_and_urls_are_no_servers() {
         "tasks": { "tasks": [{ "type": "shell", "command": "make" }] },
         "mcp": { "inputs": [{ "type": "command", "id": "key", "command": "ask" }] },
     });
+    let cache = json!({ "cachedFeatures": { "tip": { "url": "https://example.com/mcp" } } });
+    sandbox.write(OWN_CLAUDE, cache.to_string());
     sandbox.write(OWN_ZED, zed.to_string());
     sandbox.write("home/.claude/settings.json", claude.to_string());
     sandbox.write(OPENCODE, opencode.to_string());

@@ -1,0 +1,59 @@
+//! Which of a file's strays get a row, and with what status.
+
+use std::collections::HashMap;
+
+use super::{ConfigFile, Entry, Misplacement, facts::EntryStatus};
+use crate::{
+    base::{Host, Location},
+    clients::Field,
+};
+
+/// `loaded` are the entries in the right place, and `winners` says which one counts for each name.
+pub(super) fn entries(
+    file: &ConfigFile,
+    loaded: &[(Entry, EntryStatus)],
+    winners: &HashMap<String, Location>,
+    host: &Host,
+) -> Vec<(Entry, EntryStatus)> {
+    let loaded: HashMap<_, _> = loaded.iter().map(|(it, _)| (it.name(), it)).collect();
+    let mut found = Vec::new();
+    for stray in file.strays() {
+        let winner = winners.get(&stray.member.key).cloned();
+        let is_elsewhere = matches!(stray.misplacement, Misplacement::Project(_));
+        if is_elsewhere && winner.is_some() {
+            continue;
+        }
+        let entry = Entry::read(file, stray.path, &stray.member, host);
+        let switch = entry.off_switch().map(|given| &given.member.key_span);
+        let switch = stray.parked_by.as_ref().or(switch);
+        let status = match (winner, switch) {
+            // People keep one file for two clients, or an old version beside the new one.
+            (Some(winner), _) if winner.file == file.origin.path => {
+                let twin = loaded.get(entry.name());
+                if switch.is_some() || twin.is_some_and(|twin| is_same_server(twin, &entry)) {
+                    continue;
+                }
+                EntryStatus::Misplaced {
+                    how: Misplacement::Copy,
+                    winner: Some(winner),
+                }
+            }
+            (_, Some(switch)) if !is_elsewhere => EntryStatus::Disabled(file.location(switch)),
+            (winner, _) => EntryStatus::Misplaced {
+                how: stray.misplacement,
+                winner,
+            },
+        };
+        found.push((entry, status));
+    }
+    found
+}
+
+fn is_same_server(one: &Entry, other: &Entry) -> bool {
+    strings(one).eq(strings(other))
+}
+
+fn strings(entry: &Entry) -> impl Iterator<Item = (Field, &str, &str)> {
+    let settings = entry.settings.iter();
+    settings.map(|it| (it.field, it.name.as_str(), it.written.as_str()))
+}
