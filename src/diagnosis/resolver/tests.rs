@@ -10,7 +10,7 @@ use crate::rules::{
     auth::{missing::LOGIN_REQUIRED, refused::CREDENTIAL_MALFORMED},
     call::arguments::ARGUMENT_NAME,
     client::{inconclusive::SERVER_EXITED, reported::CLIENT_REPORTED_ERROR},
-    config::{fields::ENV_FILE, variables::UNSET, words::JOINED},
+    config::{env_file::ENV_FILE, variables::UNSET, words::JOINED},
     conform::tools::SCHEMA_VALID,
     launch::crash::{CRASHED_AT_START, ENV_MISSING, ENV_NOT_INHERITED},
     privacy::logs::SECRET_IN_LOGS,
