@@ -15,9 +15,7 @@ use crate::{
     evidence::Exchange,
     mcp::{self, Era, Expectation, Message, Tool},
     rules::{
-        Finding, Severity, View,
-        complaint::{Complaint, Trouble},
-        launch::telling_lines,
+        Finding, Severity, View, complaint::Complaint, launch::telling_lines,
         protocol::RESULT_SHAPE,
     },
 };
@@ -148,10 +146,7 @@ fn cause_of_error(view: &View, call: &Exchange, text: &str, logged: &[String]) -
     }
     let words = logged.join("\n") + text;
     match Complaint::read(view, &words) {
-        // Other troubles may be those of the call's own arguments.
-        Some(complaint) if complaint.trouble == Some(Trouble::Unreachable) => {
-            complaint.advise(finding)
-        }
+        Some(complaint) if complaint.is_of_setup() => complaint.advise(finding),
         _ => finding.fix(hint(&words.to_lowercase())),
     }
 }
@@ -181,8 +176,8 @@ fn is_opaque(text: &str, tool: &str) -> bool {
 }
 
 fn hint(text: &str) -> &'static str {
-    let usual = "The connection works: fix what the error names, in the tool's settings, its code \
-                 or the service behind it";
+    let usual = "The connection works. Call the tool with other arguments: if only these fail, the \
+                 fault is in them. If all fail alike, it is in the server's settings or its code";
     HINTS
         .iter()
         .find(|(phrases, _)| says(text, phrases))

@@ -106,6 +106,16 @@ impl Complaint {
         is_cut_off && (part.is_database() || mentions(words, DATABASE_WORDS))
     }
 
+    /// Whether the trouble lies with the server's setup, and so would meet any request. A file that
+    /// is missing may be one request's own, unless the entry names it.
+    pub(crate) fn is_of_setup(&self) -> bool {
+        match self.trouble {
+            Some(Trouble::Unreachable | Trouble::Credential) => true,
+            Some(Trouble::Missing | Trouble::Forbidden) => self.part.is_some(),
+            None => false,
+        }
+    }
+
     /// The part of the entry, such as "the variable `PGPORT`". It never holds a value.
     pub(crate) fn label(&self) -> Option<&str> {
         Some(&self.part.as_ref()?.label)

@@ -10,6 +10,7 @@ pub(crate) mod encoding;
 mod entry;
 mod failure;
 pub(crate) mod gates;
+mod line_kind;
 mod narrow;
 mod obstacle;
 mod output;

@@ -3,10 +3,10 @@
 
 use std::collections::HashSet;
 
+use super::line_kind::{LineKind, is_boilerplate, is_place, level, names_exception};
+
 /// A crash is at the end, and this is room for a deep stack trace.
 const LINES_READ: usize = 2_000;
-const COMPLAINTS: &str = "error err fatal failed failure cannot can't couldn't unable invalid \
-    missing required denied refused unknown unrecognized exception critical panic not must";
 
 #[derive(Debug, Default)]
 pub(crate) struct Output {
@@ -20,22 +20,6 @@ pub(crate) struct OutputLine {
     pub text: String,
     stream: &'static str,
     kind: LineKind,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum LineKind {
-    /// The line that names an uncaught exception or a panic.
-    Exception,
-    /// It has a word such as "failed" in it.
-    Complaint,
-    Plain,
-    Warning,
-    /// Logged as less than a warning.
-    Aside,
-    /// A file and a line number.
-    Place,
-    /// Any other part of a stack trace, quoted source code included, or the body of a help text.
-    Frame,
 }
 
 impl Output {
@@ -268,89 +252,6 @@ fn last<T>(items: impl DoubleEndedIterator<Item = T>, count: usize) -> Vec<T> {
     let mut items: Vec<T> = items.rev().take(count).collect();
     items.reverse();
     items
-}
-
-fn is_place(text: &str) -> bool {
-    let is_node_header = text.rsplit_once(':').is_some_and(|(file, line)| {
-        line.parse::<u32>().is_ok()
-            && (file.starts_with("node:") || file.ends_with("js") || file.ends_with(".ts"))
-    });
-    text.starts_with("File \"") || (is_node_header && !text.contains(": "))
-}
-
-fn names_exception(text: &str) -> bool {
-    const PREFIXES: [&str; 5] = [
-        "panic: ",
-        "Exception in thread",
-        "Unhandled exception",
-        "Caused by: ",
-        "[cause]: ",
-    ];
-    let name = text.split([':', ' ']).next().unwrap_or_default();
-    let is_class = ["Error", "Exception"].iter().any(|ending| {
-        name.strip_suffix(ending)
-            .is_some_and(|stem| !stem.is_empty())
-    });
-    is_class
-        || PREFIXES.iter().any(|prefix| text.starts_with(prefix))
-        || text.contains(" panicked at ")
-}
-
-fn is_boilerplate(text: &str) -> bool {
-    const PREFIXES: [&str; 13] = [
-        "Node.js v",
-        "During handling of",
-        "The above exception",
-        "Require stack:",
-        "goroutine ",
-        "main.main()",
-        "exit status ",
-        "stack backtrace:",
-        "Stack backtrace:",
-        "note: run with",
-        "note: Some details",
-        "+-",
-        "Run 'docker run --help'",
-    ];
-    const PHRASES: [&str; 2] = [
-        "Traceback (most recent call last)",
-        "A complete log of this run",
-    ];
-    PREFIXES.iter().any(|prefix| text.starts_with(prefix))
-        || PHRASES.iter().any(|phrase| text.contains(phrase))
-}
-
-/// A log level comes early in its line, before any word of the message.
-fn level(text: &str) -> LineKind {
-    let lower = text.to_lowercase();
-    let mut words = lower
-        .split(|c: char| !c.is_alphabetic() && c != '\'')
-        .filter(|word| !word.is_empty());
-    let level = words
-        .clone()
-        .take(6)
-        .find(|word| is_complaint(word) || is_warning(word) || is_aside(word));
-    if level.is_some_and(is_warning) {
-        LineKind::Warning
-    } else if level.is_some_and(is_aside) {
-        LineKind::Aside
-    } else if words.any(is_complaint) {
-        LineKind::Complaint
-    } else {
-        LineKind::Plain
-    }
-}
-
-fn is_complaint(word: &str) -> bool {
-    COMPLAINTS.split(' ').any(|known| known == word)
-}
-
-fn is_aside(word: &str) -> bool {
-    ["info", "debug", "trace", "notice"].contains(&word)
-}
-
-fn is_warning(word: &str) -> bool {
-    word == "warn" || word.ends_with("warning")
 }
 
 #[cfg(test)]

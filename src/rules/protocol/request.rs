@@ -3,11 +3,7 @@
 use crate::{
     evidence::{Conversation, Event, Exchange, Performed, Sender},
     mcp::{self, Expectation},
-    rules::{
-        About, Finding, Findings, View,
-        complaint::{self, Trouble},
-        launch::telling_lines,
-    },
+    rules::{About, Finding, Findings, View, complaint::Complaint, launch::telling_lines},
 };
 
 rules! {
@@ -40,7 +36,10 @@ fn recorded_failure(view: &View) -> Option<Finding> {
         Some(mcp::INVALID_PARAMS | RESOURCE_NOT_FOUND) => {
             "Compare what the client asks for with what the server lists".to_owned()
         }
-        _ => format!("Fix what the error names in the server's handler of {method}"),
+        _ => format!(
+            "Repeat it with `mcptriage inspect --method {method}`. If it fails there too, the \
+             fault is in the server's handler, and otherwise in how the client starts the server"
+        ),
     };
     let finding = REQUEST_FAILED.warning(format!("the server failed the client's {method}"));
     let finding = finding.about([About::exchange(exchange)]);
@@ -85,14 +84,13 @@ fn failure(view: &View, conversation: &Conversation, performed: &Performed) -> O
         .evidence(last.describe());
     match last.reply {
         Some(reply) if *expectation == Expectation::Success => {
-            // Other troubles may be those of the request's own URI or arguments.
-            let words = reply.error_text().filter(|words| {
-                matches!(
-                    Trouble::of(words),
-                    Some(Trouble::Unreachable | Trouble::Credential)
-                )
-            });
-            Some(complaint::advise(view, finding, words))
+            let complaint = reply
+                .error_text()
+                .and_then(|words| Complaint::read(view, &words));
+            match complaint.filter(Complaint::is_of_setup) {
+                Some(complaint) => Some(complaint.advise(finding)),
+                None => Some(finding),
+            }
         }
         Some(_) => Some(finding),
         None => Some(finding.evidence_lines(telling_lines(last.run))),
@@ -142,7 +140,7 @@ fn fix_for(method: &str) -> &'static str {
         mcp::PROMPTS_GET => {
             "Compare the name and the arguments with those that `--method prompts/list` prints"
         }
-        _ => "Fix what the error names in the server's handler",
+        _ => "Run `mcptriage check` on the server. If that finds no fault, it is in this handler",
     }
 }
 

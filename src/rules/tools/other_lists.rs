@@ -126,7 +126,7 @@ impl Failure {
         let complaint = Complaint::read(view, &words)
             .or_else(|| Complaint::naming(view, &last_error(exchange.run)?));
         match complaint {
-            Some(complaint) if is_shared(&complaint) => Self::Shared(complaint),
+            Some(complaint) if complaint.is_of_setup() => Self::Shared(complaint),
             None if may_be_of_database(exchange) => {
                 Complaint::of_database(view).map_or(Self::Other(None), Self::Database)
             }
@@ -151,15 +151,6 @@ fn may_be_of_database(exchange: &Exchange) -> bool {
     let error = exchange.reply.and_then(Message::error);
     let message = error.and_then(|error| error["message"].as_str());
     message.is_none_or(|message| message.is_empty() || mentions(message, OF_DATABASE))
-}
-
-/// A file that is missing may be one resource's own, unless the user named it.
-fn is_shared(complaint: &Complaint) -> bool {
-    match complaint.trouble {
-        Some(Trouble::Unreachable | Trouble::Credential) => true,
-        Some(Trouble::Missing | Trouble::Forbidden) => complaint.label().is_some(),
-        None => false,
-    }
 }
 
 fn describe(exchange: &Exchange, failure: &Failure) -> Finding {

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{assert_points_at, check_entry};
+use super::{assert_points_at, check_entry, error};
 use crate::support::{Outcome, Sandbox, check_puppet};
 
 const CODE: &str = "crashed-at-start";
@@ -82,4 +82,23 @@ fn a_death_without_a_word_names_the_database_as_the_first_suspect() {
     check_puppet(script, &["--env", "MYSQL_HOST=127.0.0.1"])
         .assert_cause("tools-list-failed")
         .assert_says("First check that the database in the variable `MYSQL_HOST`");
+}
+
+#[test]
+fn a_tools_error_points_at_a_setting_only_if_it_names_one() {
+    for (path, fix) in [
+        ("/srv/notes", "the variable `NOTES`"),
+        ("/srv/notes/a.md", "absolute path"),
+    ] {
+        let refusal = error(
+            -32603,
+            &format!("ENOENT: no such file or directory, open '{path}'"),
+        );
+        check_puppet(
+            json!({"on": {"tools/call": refusal}}),
+            &["--echo", "--env", "NOTES=/srv/notes"],
+        )
+        .assert_cause("tool-error")
+        .assert_says(fix);
+    }
 }
