@@ -18,7 +18,7 @@ fn holds(property: fn(&[u8]), folder: &str, cases: u32) {
     let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/it");
     let files = fs::read_dir(tests.join(folder)).unwrap();
     let mut seeds: Vec<_> = files
-        .map(|file| fs::read_to_string(file.unwrap().path()).unwrap())
+        .map(|file| String::from_utf8_lossy(&fs::read(file.unwrap().path()).unwrap()).into_owned())
         .collect();
     seeds.sort();
     let slips = prop::collection::vec(
@@ -73,6 +73,7 @@ fn any_config_is_reported() {
 #[test]
 fn any_recording_or_log_is_reported() {
     holds(super::history, "analyze/samples", 40);
+    holds(super::history, "analyze/real_samples", 40);
 }
 
 #[test]

@@ -292,7 +292,7 @@ fn codexs_database_is_read_with_its_write_ahead_log() {
         .assert_says("NOTES_KEY");
 
     // It holds a later session, in which nothing failed.
-    let later = include_bytes!("samples/real/codex.sqlite-wal");
+    let later = include_bytes!("real_samples/codex.sqlite-wal");
     sandbox.write("home/.codex/logs_2.sqlite-wal", later);
     check(&sandbox)
         .assert_clean()

@@ -5,18 +5,18 @@ use serde_json::{Value, json};
 
 use super::logs::{judged, read};
 
-const CLAUDE_CODE: &str = include_str!("samples/real/claude-code.txt");
-const CLAUDE_CODE_LIST: &str = include_str!("samples/real/claude-code-list.txt");
-const CODEX: &str = include_str!("samples/real/codex.txt");
+const CLAUDE_CODE: &str = include_str!("real_samples/claude-code.txt");
+const CLAUDE_CODE_LIST: &str = include_str!("real_samples/claude-code-list.txt");
+const CODEX: &str = include_str!("real_samples/codex.txt");
 /// Its pages are small, so that it has interior and overflow pages.
-pub(super) const CODEX_DATABASE: &[u8] = include_bytes!("samples/real/codex.sqlite");
-const CODEX_LIST: &str = include_str!("samples/real/codex-list.txt");
+pub(super) const CODEX_DATABASE: &[u8] = include_bytes!("real_samples/codex.sqlite");
+const CODEX_LIST: &str = include_str!("real_samples/codex-list.txt");
 /// From Copilot CLI 1.0.102.
-pub(super) const COPILOT: &str = include_str!("samples/real/copilot-cli.log");
-const GEMINI: &str = include_str!("samples/real/gemini-cli.txt");
-const GEMINI_LIST: &str = include_str!("samples/real/gemini-cli-list-terminal.txt");
-const OPENCODE: &str = include_str!("samples/real/opencode.log");
-const OPENCODE_LIST: &str = include_str!("samples/real/opencode-list.txt");
+pub(super) const COPILOT: &str = include_str!("real_samples/copilot-cli.log");
+const GEMINI: &str = include_str!("real_samples/gemini-cli.txt");
+const GEMINI_LIST: &str = include_str!("real_samples/gemini-cli-list-terminal.txt");
+const OPENCODE: &str = include_str!("real_samples/opencode.log");
+const OPENCODE_LIST: &str = include_str!("real_samples/opencode-list.txt");
 
 fn causes(text: &str) -> Value {
     judged(&read("pasted.txt", text))
@@ -52,7 +52,7 @@ fn claude_codes_debug_log() {
 fn claude_codes_log_of_one_server() {
     let outcome = read(
         "mcp-logs-notes/1.jsonl",
-        include_str!("samples/real/claude-code.jsonl"),
+        include_str!("real_samples/claude-code.jsonl"),
     );
     assert_eq!(judged(&outcome), json!({"notes": "dependency-missing"}));
     assert_eq!(outcome.server()["started"], "2027-01-03T02:46:58Z");
@@ -130,7 +130,7 @@ fn gemini_clis_terminal_and_file() {
         "web": "connected", "wrongpath": "endpoint-not-found",
     });
     assert_eq!(causes(GEMINI), expected);
-    let file = include_str!("samples/real/gemini-cli.log");
+    let file = include_str!("real_samples/gemini-cli.log");
     let expected = json!({"healthy": "connected", "missing": "command-not-found", "traceback": "crashed-at-start"});
     assert_eq!(causes(file), expected);
 
@@ -194,7 +194,7 @@ fn claude_mcp_list_reads_the_same_from_a_pipe_and_a_terminal() {
     assert_eq!(causes(CLAUDE_CODE_LIST), expected);
     assert_eq!(causes(&CLAUDE_CODE_LIST.replace(" - ", " – ")), expected);
     assert_eq!(
-        causes(include_str!("samples/real/claude-code-list-terminal.txt")),
+        causes(include_str!("real_samples/claude-code-list-terminal.txt")),
         expected
     );
 }
