@@ -62,6 +62,8 @@ pub(crate) enum ValueType {
     Text,
     /// A string that is not empty.
     Filled,
+    /// A string with no space at either end.
+    Trimmed,
     /// A string, a number or a boolean.
     Scalar,
     OneOf(&'static [&'static str]),
@@ -174,6 +176,7 @@ impl ValueType {
             Self::Text | Self::Scalar => "a string",
             Self::Number => "a number",
             Self::Filled => "a string that is not empty",
+            Self::Trimmed => "a string with no space around it",
             Self::AboveZero => "a number above 0",
             Self::Digits => "a number in quotes",
             Self::List(_) => "a list of strings",

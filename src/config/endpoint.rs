@@ -68,7 +68,7 @@ impl Entry {
             (Folder::Current, _) => origin.client_folder(host),
             _ => &origin.project,
         };
-        match self.setting(Field::Cwd) {
+        match self.setting(Field::Cwd).filter(|cwd| !cwd.is_unquoted) {
             Some(cwd) => usual.join(&cwd.value).components().collect(),
             None => usual.to_owned(),
         }

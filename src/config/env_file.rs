@@ -22,7 +22,9 @@ pub(crate) enum EnvFileFault {
 impl Entry {
     /// Its `envFile`, if the client would read that.
     pub(crate) fn env_file_setting(&self, file: &ConfigFile) -> Option<&Setting> {
-        let setting = self.setting(Field::EnvFile)?;
+        let setting = self
+            .setting(Field::EnvFile)
+            .filter(|path| !path.is_unquoted)?;
         (!setting.value.is_empty() && !self.is_remote(file.origin.dialect)).then_some(setting)
     }
 

@@ -138,6 +138,7 @@ fn admits(expected: ValueType, node: &Node) -> bool {
         | (ValueType::Number, Value::Number(_)) => true,
         (ValueType::Scalar, _) => node.scalar().is_some(),
         (ValueType::Filled, Value::Text(text)) => !text.is_empty(),
+        (ValueType::Trimmed, Value::Text(text)) => text.trim() == text,
         (ValueType::AboveZero, Value::Number(text)) => {
             number(text).is_none_or(|number| number > 0.0)
         }

@@ -56,9 +56,8 @@ impl Session<'_> {
             reply = self.propose(fallback, run).await?;
         }
         let is_agreed = matches!(Answer::read(era, Some(&reply)), Answer::Agreed(_));
-        let is_let_pass = era == Era::Legacy
-            && self.behavior.puts_up_with.contains(&Lapse::UnknownVersion)
-            && sorts_as_legacy(&reply);
+        let is_let_pass =
+            era == Era::Legacy && takes_odd_version(self.behavior.puts_up_with, &reply);
         if !is_agreed && !is_let_pass {
             return None;
         }
@@ -128,12 +127,17 @@ impl Session<'_> {
     }
 }
 
-/// A client that does not look the version up still compares it, as text, to tell the era.
-fn sorts_as_legacy(reply: &Message) -> bool {
+/// A client that does not look the version up may still compare it, as text, to tell the era.
+fn takes_odd_version(puts_up_with: &[Lapse], reply: &Message) -> bool {
     let version = reply
         .result()
         .and_then(|result| result["protocolVersion"].as_str());
-    version.is_some_and(|version| version < Revision::MODERN.as_str())
+    let lapse = match version {
+        None => return false,
+        Some(version) if version < Revision::MODERN.as_str() => Lapse::UnknownVersion,
+        Some(_) => Lapse::AnyVersion,
+    };
+    puts_up_with.contains(&lapse)
 }
 
 /// A process that has just refused one handshake is running, so the next one needs no time for a

@@ -13,6 +13,7 @@ mod auth;
 mod call;
 mod config;
 mod conform;
+mod editors;
 mod evidence;
 mod formats;
 mod harm;

@@ -111,7 +111,7 @@ pub(crate) static PROFILE: Profile = Profile {
                 "all_proxy",
                 "ALL_PROXY",
             ]),
-            with_exemptions: None,
+            ..Proxies::USUAL
         },
         folder: Folder::Current,
         adds: &[("CLAUDECODE", "1"), ("CLAUDE_PROJECT_DIR", "{project}")],

@@ -16,7 +16,7 @@ pub(crate) static PROFILE: Profile = Profile {
         Place::new(Base::Project, ".github/mcp.json")
             .written_in(&WORKSPACE)
             .yields_to(".mcp.json"),
-        Place::new(HOME, "mcp-config.json").vital(),
+        Place::new(HOME, "mcp-config.json"),
         Place::new(HOME, "settings.json").role(PlaceRole::Mistaken("mcp-config.json")),
     ],
     recognised_by: &[FileName::Exactly("mcp-config.json")],
@@ -24,6 +24,10 @@ pub(crate) static PROFILE: Profile = Profile {
     launcher: Launcher {
         hides: HIDDEN,
         adds: &[("PYTHONUNBUFFERED", "1")],
+        proxies: Proxies {
+            usually: ProxyVariables::EITHER,
+            ..Proxies::USUAL
+        },
         folder: Folder::Current,
         start_limit: Some(Duration::from_secs(60)),
         start_limit_is_least: true,
@@ -65,6 +69,9 @@ const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
         Lapse::NoiseWhileConnecting,
         Lapse::FirstReplySpoilt,
         Lapse::ByteOrderMark,
+        Lapse::MarkedBody,
+        Lapse::NoiseEndsStream,
+        Lapse::LongerType,
         Lapse::NotificationStatus,
         Lapse::StreamRefused,
         Lapse::IdAsString,
@@ -72,13 +79,24 @@ const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
         Lapse::NullMember,
         Lapse::NoCacheHints,
         Lapse::UnknownVersion,
+        Lapse::ProbeMishandled,
         Lapse::UndeclaredTools,
+        Lapse::MisshapenTool,
+        Lapse::MisshapenIcons,
+        Lapse::OtherListFails,
+        Lapse::OtherListKills,
+        Lapse::MisshapenOutputSchema,
         Lapse::InvalidOutputSchema,
     ],
     fails_on: &[
+        Lapse::DiscoverySpoilt,
         Lapse::NotUtf8,
         Lapse::Batch,
+        Lapse::WrappedBody,
         Lapse::NoiseInStream,
+        Lapse::TypeInCapitals,
+        Lapse::ProbeAnsweredTwice,
+        Lapse::ProbeKills,
         Lapse::CircularRefusal,
         Lapse::RepeatedCursor,
     ],
@@ -91,6 +109,7 @@ const TOOLS: Consumer = Consumer {
     apis: apis::ALL,
     naming: Naming {
         filler: '-',
+        encodes_unicode: true,
         ..Naming::prefixed("", "-", Some((64, Overflow::Numbered)))
     },
     ..Consumer::unlimited(NAME)
@@ -136,6 +155,7 @@ const USERS: Dialect = Dialect {
         ("streamable-http", EntryKind::STREAMABLE),
         ("sse", EntryKind::OLD_SSE),
     ],
+    reserved_names: &[""],
     untyped: Untyped::CommandOr(Some(HttpTransport::Streamable)),
     variables: Variables {
         forms: &[PlaceholderForm::Braced, PlaceholderForm::Bare],
@@ -162,10 +182,13 @@ const FIELD_TYPES: &[Typed] = &[
     Typed::new("args", ValueType::TEXTS).for_command(),
     Typed::new("env", ValueType::NAMED_TEXTS).for_command(),
     Typed::new("cwd", ValueType::Text).for_command(),
-    Typed::new("url", ValueType::Text).for_url(),
+    Typed::new("url", ValueType::Text)
+        .for_url()
+        .usable(ValueType::Trimmed),
     Typed::new("headers", ValueType::NAMED_TEXTS).for_url(),
     Typed::new("disabled", ValueType::Boolean),
-    Typed::new("timeout", ValueType::WholeAtLeast(1)),
+    // It bounds every request after the handshake, so a number of seconds is too little.
+    Typed::new("timeout", ValueType::WholeAtLeast(1)).usable(ValueType::AtLeast(100)),
     Typed::new("tools", ValueType::TEXTS),
 ];
 

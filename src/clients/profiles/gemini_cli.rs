@@ -99,6 +99,7 @@ pub(crate) static PROFILE: Profile = Profile {
                 http: &["http_proxy", "HTTP_PROXY"],
                 https: &["https_proxy", "HTTPS_PROXY", "http_proxy", "HTTP_PROXY"],
             }),
+            ..Proxies::USUAL
         },
         adds: &[("GEMINI_CLI", "1")],
         discards: DISCARDS,

@@ -28,6 +28,11 @@ pub(crate) static PROFILE: Profile = Profile {
     dialect: OWN,
     launcher: Launcher {
         appends_path: true,
+        proxies: Proxies {
+            usually: ProxyVariables::EITHER,
+            exempts_loopback: true,
+            ..Proxies::USUAL
+        },
         ..Launcher::PLAIN
     },
     behavior: BEHAVIOR,
@@ -62,20 +67,32 @@ const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
         Lapse::Batch,
         Lapse::WrappedBody,
         Lapse::NoiseInStream,
+        Lapse::NoiseEndsStream,
+        Lapse::LongerType,
+        Lapse::AnyType,
         Lapse::NotificationStatus,
         Lapse::StreamRefused,
+        Lapse::LooseEnvelope,
         Lapse::AnsweredNotification,
         Lapse::StrayResponse,
+        Lapse::EarlyError,
         Lapse::NullMember,
         Lapse::UnknownVersion,
+        Lapse::AnyVersion,
+        Lapse::MisshapenIdentity,
+        Lapse::MisshapenTool,
+        Lapse::OtherListFails,
+        Lapse::MisshapenOutputSchema,
         Lapse::InvalidOutputSchema,
     ],
     fails_on: &[
         Lapse::FirstReplySpoilt,
         Lapse::ByteOrderMark,
+        Lapse::StreamNeedsLogin,
         Lapse::IdAsString,
         Lapse::UndeclaredTools,
         Lapse::RepeatedCursor,
+        Lapse::NullCursor,
     ],
     ..ProtocolBehavior::ASSUMED
 };
@@ -110,6 +127,10 @@ const TOOLS: Consumer = Consumer {
         ),
         (
             schema::IssueKind::BooleanBound,
+            Reaction::drops(Basis::Documented),
+        ),
+        (
+            schema::IssueKind::UnknownDialect,
             Reaction::drops(Basis::Documented),
         ),
         (

@@ -14,6 +14,8 @@ pub(crate) struct Naming {
     pub odd: Odd,
     /// What it puts in place of a character that it does not accept.
     pub filler: char,
+    /// Whether names beyond ASCII stay apart, as they do in Punycode.
+    pub encodes_unicode: bool,
     /// What it does when a name starts with anything but a letter or `_`.
     pub odd_start: Option<Reaction>,
     pub limit: Option<(usize, Overflow)>,
@@ -47,6 +49,7 @@ impl Naming {
         punctuation: "_-",
         odd: Odd::Unknown,
         filler: '_',
+        encodes_unicode: false,
         odd_start: None,
         limit: None,
     };

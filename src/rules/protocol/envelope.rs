@@ -7,7 +7,7 @@ use crate::{
     base::wording,
     clients::{Lapse, PROFILES},
     evidence::{Conversation, Exchange, FramingError, Sender, Transport},
-    mcp::{Era, List, Message, Sdks, spec},
+    mcp::{self, Era, List, Message, Sdks, spec},
     rules::{About, Finding, Findings, Severity, View},
 };
 
@@ -86,7 +86,16 @@ fn invalid(view: &View, exchange: &Exchange) -> Option<Finding> {
         return None;
     }
     let refusers = breaches.refused_by();
-    let severity = refusal::severity(view, refusers, Sdks::panel(era));
+    let is_excused = breaches.iter().all(|breach| {
+        let is_loose = ["jsonrpc", "method"].contains(&breach.path.as_str());
+        (is_loose && view.lets_pass(Lapse::LooseEnvelope))
+            || (breach.path == "error" && refusal::is_excused(view, exchange.method(), breach))
+    });
+    let severity = if is_excused || is_dispensable_probe(view, exchange) {
+        Severity::Warning
+    } else {
+        refusal::severity(view, refusers, Sdks::panel(era))
+    };
     let message = match severity {
         Severity::Error => "the server's responses are not valid JSON-RPC 2.0",
         _ => "the server's responses are not strict JSON-RPC 2.0, so some clients drop them",
@@ -106,8 +115,15 @@ fn invalid(view: &View, exchange: &Exchange) -> Option<Finding> {
                 .error_text()
                 .map(|error| format!("its error is {error}")),
         )
-        .evidence(refusal::describe(view, refusers));
+        .evidence(refusal::describe_at(view, refusers, severity));
     Some(finding.fix(format!("In every response, {fixes}")))
+}
+
+/// Whether `exchange` is a probe without which the client goes on to an `initialize` that works.
+fn is_dispensable_probe(view: &View, exchange: &Exchange) -> bool {
+    exchange.method() == mcp::DISCOVER
+        && view.lets_pass(Lapse::ProbeMishandled)
+        && view.agreed_in(Era::Legacy).is_some()
 }
 
 fn weighed_id(view: &View, exchange: &Exchange) -> Option<Finding> {
@@ -188,7 +204,7 @@ fn id_zero(view: &View) -> Option<Finding> {
         .target
         .client
         .is_some_and(|client| client.behavior.first_id == Some(0));
-    let severity = if is_fatal {
+    let severity = if is_fatal && !is_dispensable_probe(view, exchange) {
         Severity::Error
     } else {
         Severity::Warning
@@ -283,6 +299,16 @@ fn stray(view: &View, conversation: &Conversation, reply: &Message, at: Duration
     }
     let mut exchanges = conversation.exchanges.iter();
     let first_list = exchanges.find(|exchange| List::of(exchange.method()).is_some());
+    let mut probes = conversation
+        .exchanges
+        .iter()
+        .filter(|exchange| exchange.method() == mcp::DISCOVER);
+    if reply.error().is_some()
+        && probes.any(|probe| probe.reply.is_some() && reply.answers(probe.request))
+        && view.target.fails_on(Lapse::ProbeAnsweredTwice)
+    {
+        return view.weigh(finding, Lapse::ProbeAnsweredTwice);
+    }
     match first_list {
         Some(list) if list.sent_at <= at => view.weigh(finding, Lapse::StrayResponse),
         _ if reply.error().is_some() => view.weigh(finding, Lapse::EarlyError),

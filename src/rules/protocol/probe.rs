@@ -81,9 +81,14 @@ fn discover(view: &View) -> Option<Finding> {
     let finding = if died_of_probe(view, exchange.run) || is_server_error(handshake) {
         let finding = PROBE_CRASHES_SERVER
             .warning("the server fails on server/discover, which newer clients send first");
-        finding
+        let finding = finding
             .evidence(exchange.describe())
-            .evidence_lines(telling_lines(exchange.run).into_iter().take(2))
+            .evidence_lines(telling_lines(exchange.run).into_iter().take(2));
+        if is_server_error(handshake) {
+            finding
+        } else {
+            view.weigh(finding, Lapse::ProbeKills)
+        }
     } else if exchange.status().is_none_or(|status| status < 400)
         && matches!(handshake.answer, Answer::Missing | Answer::Shapeless)
     {

@@ -27,6 +27,8 @@ pub(crate) fn is_excused(view: &View, method: &str, breach: &Breach) -> bool {
     let is_null = breach.came == Came::NeedlessNull;
     let lacks_hint = List::of(method).is_some() && is_hint && breach.came == Came::Nothing;
     let is_in_output = path.starts_with("outputSchema.") || is_null && path == "outputSchema";
+    let member = path.split(['.', '[']).next().unwrap_or(path);
+    let only_describes = ["title", "description", "annotations"].contains(&member);
     let excuses = [
         (Lapse::NullMember, is_null),
         (
@@ -35,6 +37,12 @@ pub(crate) fn is_excused(view: &View, method: &str, breach: &Breach) -> bool {
         ),
         (Lapse::NoCacheHints, lacks_hint),
         (Lapse::MisshapenOutputSchema, is_in_output),
+        (Lapse::MisshapenIdentity, member == "serverInfo"),
+        (
+            Lapse::MisshapenTool,
+            method == mcp::TOOLS_LIST && only_describes,
+        ),
+        (Lapse::MisshapenIcons, member == "icons"),
     ];
     excuses
         .into_iter()

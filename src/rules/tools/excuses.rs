@@ -11,6 +11,9 @@ use crate::{
 /// An `inputSchema` goes on to a model API, which may refuse what the client took. An
 /// `outputSchema` stays with the client.
 pub(super) fn is_let_pass(view: &View, era: Era, tool: &Tool, issue: &SchemaIssue) -> bool {
+    if issue.kind == IssueKind::SchemaMissing {
+        return view.lets_pass(Lapse::MisshapenTool);
+    }
     let breaches = || tool.breaches(era).filter(|it| side_of(it) == issue.side);
     let own = refusal::own_sdk(view);
     let refused = || breaches().filter(|it| own.is_some_and(|own| it.refused_by.contains(own)));

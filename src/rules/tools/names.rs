@@ -213,7 +213,7 @@ fn collisions<'a>(
     }
     let mut owners = HashMap::new();
     let mut clashes = Vec::new();
-    for tool in names {
+    for tool in names.filter(|tool| tool.is_ascii() || !consumer.naming.encodes_unicode) {
         let shown = renamed(&consumer.naming, server, tool);
         let identity = match consumer.naming.limit {
             Some((_, Overflow::Numbered)) => respelt(&consumer.naming, server, tool),

@@ -4,7 +4,7 @@ use super::is_python;
 use crate::{
     clients::Lapse,
     evidence::{FramingError, Malformed, Sender},
-    mcp,
+    mcp::{self, Era},
     rules::{Finding, Findings, View, protocol::INVALID_JSONRPC},
     target::Change,
 };
@@ -88,7 +88,14 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 /// For an `error` that makes the client lose a reply, which may be only that to its probe.
 pub(super) fn weigh_lost_reply(view: &View, error: FramingError, finding: Finding) -> Finding {
     if view.spoils_only_first_replies(error) {
-        return view.weigh(finding, Lapse::FirstReplySpoilt);
+        let loses_era =
+            view.agreed_in(Era::Modern).is_some() && view.target.fails_on(Lapse::DiscoverySpoilt);
+        let lapse = if loses_era {
+            Lapse::DiscoverySpoilt
+        } else {
+            Lapse::FirstReplySpoilt
+        };
+        return view.weigh(finding, lapse);
     }
     finding
 }

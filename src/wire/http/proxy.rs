@@ -30,10 +30,14 @@ impl ProxySettings {
             Some(variables) if exempt.is_some() => variables,
             _ => proxies.usually,
         };
+        let mut exempt = exempt.map(|(_, hosts)| hosts).unwrap_or_default();
+        if proxies.exempts_loopback {
+            exempt.push_str(",localhost,127.0.0.1,::1");
+        }
         Self {
             http: first_set(env, variables.http),
             https: first_set(env, variables.https),
-            exempt: exempt.map(|(_, hosts)| hosts).unwrap_or_default(),
+            exempt,
         }
     }
 

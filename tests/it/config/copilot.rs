@@ -107,6 +107,18 @@ fn a_short_timeout_does_not_limit_the_start() {
 }
 
 #[test]
+fn a_value_that_it_takes_and_cannot_use_fails() {
+    let sandbox = stage();
+    for entry in [
+        json!({"command": "notes", "timeout": 30}),
+        json!({"url": " http://localhost:1/"}),
+    ] {
+        write(&sandbox, OWN, entry);
+        check(&sandbox).assert_cause("config-entry-shape");
+    }
+}
+
+#[test]
 fn its_settings_switch_a_server_off() {
     let sandbox = stage();
     write(&sandbox, OWN, json!({"command": "notes"}));

@@ -74,6 +74,8 @@ fn vscode_needs_the_full_path_of_an_env_file() {
 fn an_env_file_that_vscode_does_not_read_is_no_fault() {
     let sandbox = stage();
     with_env_file(&sandbox, "").assert_quiet();
+    let nothing = format!(r#"{PLAIN}, "envFile": false, "cwd": false"#);
+    sandbox.check_entry(VSCODE, &nothing).assert_quiet();
     let served = sandbox.serve(&[]);
     let entry = format!(r#""url": "{}", "envFile": "/gone""#, served.url);
     sandbox

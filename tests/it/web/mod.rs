@@ -2,6 +2,7 @@
 
 mod compression;
 mod connection;
+mod editors;
 mod healthy;
 mod libraries;
 mod limits;

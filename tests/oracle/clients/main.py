@@ -108,6 +108,7 @@ def chosen(client: Client, options: argparse.Namespace) -> list[Json]:
         scenario
         for scenario in known
         if client.id in scenario.get("clients", [client.id])
+        and client.id not in scenario.get("except", [])
         and scenario["name"] in (options.scenario or [scenario["name"]])
         and (scenario.get("quick") or not options.quick)
     ]

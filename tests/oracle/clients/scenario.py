@@ -28,7 +28,10 @@ def groups(scenarios: list[Json], size: int) -> list[list[Json]]:
     """The scenarios, in lists that can share one config."""
     alone = [[scenario] for scenario in scenarios if scenario.keys() & UNSHARED]
     shared = [scenario for scenario in scenarios if not scenario.keys() & UNSHARED]
-    return alone + [shared[start : start + size] for start in range(0, len(shared), size)]
+    # VS Code validates schemas side by side, and can blame one server's tool for another's fault.
+    invalid = [one for one in shared if one.get("may_fail") and "inputSchema" in json.dumps(one)]
+    kinds = [[one for one in shared if one not in invalid], invalid]
+    return alone + [kind[start : start + size] for kind in kinds for start in range(0, len(kind), size)]
 
 
 def key(scenario: Json) -> str:

@@ -89,9 +89,15 @@ fn listen(view: &View) -> Option<Finding> {
         return None;
     }
     let line = format!("GET {}: {}", get.url?.path(), outcome(&get));
+    let asks_for_login = matches!(get.status, Some(401 | 403));
+    let lapse = if asks_for_login && view.target.fails_on(Lapse::StreamNeedsLogin) {
+        Lapse::StreamNeedsLogin
+    } else {
+        Lapse::StreamRefused
+    };
     let finding = match (get.status, get.failure.map(|failure| &failure.fault)) {
         (Some(405 | 409 | 429), _) => return None,
-        (Some(401), _) if !view.target.fails_on(Lapse::StreamRefused) => return None,
+        (Some(401), _) if !view.target.fails_on(lapse) => return None,
         (Some(200), _) if get.has_type(EVENT_STREAM) => GET_STREAM_BROKEN
             .note(format!(
                 "the event stream is compressed with `{}`, which can hold notifications back",
@@ -130,7 +136,7 @@ fn listen(view: &View) -> Option<Finding> {
         .status
         .is_some_and(|status| status >= 400 && status != 404)
     {
-        return Some(view.weigh(finding, Lapse::StreamRefused));
+        return Some(view.weigh(finding, lapse));
     }
     Some(finding)
 }

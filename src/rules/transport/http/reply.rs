@@ -136,7 +136,10 @@ fn beside_the_reply(view: &View, exchange: &Exchange) -> Option<Finding> {
     let finding = invalid_body(exchange, Severity::Warning)?;
     let is_stream = Trace::new(exchange.http()).is_stream;
     let lapse = match exchange.stray().next()?.error {
-        FramingError::Batch if is_stream => return invalid_body(exchange, Severity::Error),
+        FramingError::Batch if is_stream => {
+            return Some(view.weigh(invalid_body(exchange, Severity::Error)?, Lapse::Batch));
+        }
+        FramingError::ByteOrderMark if view.lets_pass(Lapse::MarkedBody) => Lapse::MarkedBody,
         FramingError::Batch | FramingError::ByteOrderMark if !is_stream => Lapse::WrappedBody,
         FramingError::NotUtf8 => Lapse::NotUtf8,
         FramingError::Noise if exchange.has_stray_before_reply() => Lapse::NoiseInStream,
@@ -229,6 +232,9 @@ fn mislabelled(view: &View, exchange: &Exchange) -> Option<Finding> {
         .fix(format!("Send `Content-Type: {proper}` with it"));
     if written.starts_with(proper) {
         return Some(view.weigh(finding, Lapse::LongerType));
+    }
+    if !trace.is_stream && !trace.has_type(EVENT_STREAM) {
+        return Some(view.weigh(finding, Lapse::AnyType));
     }
     Some(finding)
 }

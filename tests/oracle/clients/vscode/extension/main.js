@@ -35,8 +35,12 @@ async function settledTools() {
   return tools();
 }
 
+function describe({ name, description, inputSchema }) {
+  return { name, description, inputSchema };
+}
+
 exports.activate = async () => {
-  const offered = (await settledTools()).map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
-  await fetch(`${process.env.MODEL_URL}/v1/chat/completions`, { method: "POST", body: JSON.stringify({ tools: offered }) });
+  const body = JSON.stringify({ tools: (await settledTools()).map(describe) });
+  await fetch(`${process.env.MODEL_URL}/v1/chat/completions`, { method: "POST", body });
   writeFileSync(join(tmpdir(), "turn-done"), "");
 };
