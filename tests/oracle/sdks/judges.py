@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from replies import CALL, LEGACY, PROMPT, RESOURCE, Json, last_pages, replies
+from replies import CALL, MODERN, PROMPT, RESOURCE, Json, last_pages, replies
 
 HERE = Path(__file__).resolve().parent
 TIMEOUT = 5  # seconds; an SDK drops a reply whose envelope it refuses, and then waits this long
@@ -28,8 +28,8 @@ class Server:
     command: list[str]
 
     @staticmethod
-    def stage(file: Path, revision: str, method: str, reply: Json) -> "Server":
-        script = {"replies": replies(revision) | {method: reply}, "last_pages": last_pages(revision)}
+    def stage(file: Path, revision: str, method: str, messages: list[Json]) -> "Server":
+        script = {"replies": replies(revision), "last_pages": last_pages(revision), "method": method, "messages": messages}
         file.write_text(json.dumps(script), encoding="utf-8")
         return Server(revision, method, [sys.executable, "-I", "-S", str(HERE / "server.py"), str(file)])
 
@@ -65,7 +65,7 @@ class Judges:
 
     def ask_sdks(self, driver: list[str], servers: list[Server]) -> list[Refusals]:
         job = {"servers": [vars(server) for server in servers], "call": CALL, "uri": RESOURCE["uri"], "prompt": PROMPT["name"],
-               "timeout": TIMEOUT, "jobs": JOBS, "legacy": LEGACY}
+               "timeout": TIMEOUT, "jobs": JOBS, "modern": MODERN}
         done = self.execute(driver, json.dumps(job))
         if done.returncode:
             raise RuntimeError(f"{shlex.join(driver)} failed:\n{done.stderr[-2000:]}")
@@ -74,7 +74,7 @@ class Judges:
 
     def ask_mcptriage(self, server: Server) -> Report:
         if server.method in INSPECTED:
-            era = "legacy" if server.revision == LEGACY else "modern"
+            era = "modern" if server.revision == MODERN else "legacy"
             command = [self.binary, "inspect", *server.command, "--", "--protocol-era", era,
                        "--method", server.method, *INSPECTED[server.method]]
         else:

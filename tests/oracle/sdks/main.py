@@ -11,7 +11,7 @@ from pathlib import Path
 
 from judges import INSPECTED, Judges, Refusals, Report, Server
 from mutations import Mutation, all_mutations
-from replies import LEGACY, MODERN, replies
+from replies import ERAS, replies
 
 QUICK = 150
 
@@ -25,12 +25,16 @@ def disagreement(mutation: Mutation, refusals: Refusals, report: Report) -> str 
         if failed == ("ts2" in refusers) or (failed and mutation.may_fail()):
             return None
         return "false failure" if failed else "false pass"
-    if len(report.codes("error")) > 1:
+    if len(report.codes("error")) > 1 and mutation.is_one_fault():
         return "several errors"
+    if mutation.kind == "form" and report.codes("error") == {"input-required"}:
+        failed = False  # a check fills in no form, however sound
     if failed:
         return None if refusers or mutation.may_fail() else "false failure"
-    if refusers == set(refusals):
+    if refusers >= {sdk for sdk in refusals if sdk.startswith("ts")}:
         return "false pass"
+    if mutation.kind == "aside":
+        return None  # an SDK drops such a message in silence
     if refusers and not report.codes("warning"):
         return "no warning"
     return None if report.named_sdks() == refusers else "wrong SDKs named"
@@ -43,8 +47,8 @@ def describe(refusals: Refusals, report: Report) -> str:
 
 
 def confirm_sound_servers(judges: Judges, folder: Path) -> None:
-    servers = [Server.stage(folder / f"{revision}.json", revision, method, replies(revision)[method])
-               for revision in (LEGACY, MODERN) for method in ("tools/call", *INSPECTED)]
+    servers = [Server.stage(folder / f"{revision}-{method.replace('/', '-')}.json", revision, method, [replies(revision)[method]])
+               for revision in ERAS for method in ("tools/call", *INSPECTED)]
     for refusals, report in judges.judge(servers):
         if any(refusals.values()) or report.status != 0 or report.findings:
             raise RuntimeError(f"a server with no mutation does not pass:\n{describe(refusals, report)}")
@@ -52,7 +56,7 @@ def confirm_sound_servers(judges: Judges, folder: Path) -> None:
 
 def compare(judges: Judges, mutations: list[Mutation], folder: Path) -> int:
     """Prints each disagreement, and returns their number."""
-    servers = [Server.stage(folder / f"{number}.json", mutation.revision, mutation.method, mutation.reply)
+    servers = [Server.stage(folder / f"{number}.json", mutation.revision, mutation.method, mutation.messages)
                for number, mutation in enumerate(mutations)]
     disagreements = 0
     for mutation, (refusals, report) in zip(mutations, judges.judge(servers), strict=True):
