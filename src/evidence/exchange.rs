@@ -5,7 +5,11 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Event, Exit, Performed, Run, Sender, Timed, Wait, http::HttpEvent, summary::BREACHES};
+use super::{
+    Event, Exit, Performed, Run, Sender, Timed, Wait,
+    http::HttpEvent,
+    summary::{BREACHES, KEPT_DEPTH},
+};
 use crate::mcp::{
     self, Expectation, Message, Operation,
     shape::{Breach, Breaches, Came},
@@ -80,11 +84,13 @@ impl<'a> Exchange<'a> {
         self.trusted(reply.breaches(self.method(), self.request.era()).clone())
     }
 
-    /// Leaves out the breaches that a recording may have made, by putting `<string>` for a string.
+    /// Leaves out the breaches that a recording may have made, by putting `<string>` for a string
+    /// or by emptying what lies deep.
     pub(crate) fn trusted(&self, breaches: Breaches) -> Breaches {
         let may_be_placeholder = |breach: &Breach| match &breach.came {
             Came::Unfit => true,
             Came::Wrong(came) => came.contains('<'),
+            Came::Nothing => breach.path.matches(['.', '[']).count() >= KEPT_DEPTH,
             _ => false,
         };
         let is_live = self.run.sender == Sender::Mcptriage;

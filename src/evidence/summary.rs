@@ -21,6 +21,9 @@ pub(crate) const CHECKED: &str = "mcptriage/checked";
 /// The key in a recorded result's `_meta` that says how it differed from its shape, if it did.
 pub(crate) const BREACHES: &str = "mcptriage/breaches";
 
+/// A reduced message keeps this many levels of its parameters or result, and empties the next.
+pub(crate) const KEPT_DEPTH: usize = 8;
+
 /// The facts about a result that need its whole content.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]

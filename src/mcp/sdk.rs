@@ -30,6 +30,8 @@ impl Sdks {
     pub(crate) const PYTHON: Self = Self::of(Sdk::Python);
     pub(crate) const RUST: Self = Self::of(Sdk::Rust);
     pub(crate) const ALL: Self = Self::TYPESCRIPT.and(Self::PYTHON).and(Self::RUST);
+    /// Those that hold a call's result to the tool's `outputSchema`.
+    pub(crate) const VALIDATING: Self = Self::ALL.without(Self::RUST);
 
     pub(crate) const fn of(sdk: Sdk) -> Self {
         Self(1 << sdk as u8)
@@ -42,9 +44,9 @@ impl Sdks {
         }
     }
 
-    /// Those that stand for "every client" of an era. Nearly all are built on one of them.
+    /// Those that stand in for a client whose SDK is not known. Most clients are built on them.
     pub(crate) const fn panel(era: Era) -> Self {
-        Self::speaking(era).without(Self::RUST)
+        Self::speaking(era).among(Self::TYPESCRIPT)
     }
 
     /// The union.

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::mcp::ECHO_MARKER;
+use crate::{evidence::summary::KEPT_DEPTH, mcp::ECHO_MARKER};
 
 /// Members of a request's parameters or of a result that belong to the protocol, wherever they
 /// stand.
@@ -34,11 +34,10 @@ const DATA: [&str; 6] = [
 
 const ITEMS: usize = 8;
 const MEMBERS: usize = 32;
-const DEPTH: usize = 8;
 
 /// The shape of a request's parameters, or of a result.
 pub(crate) fn of_body(body: &Value) -> Value {
-    let mut shape = walk(body, DEPTH, &PROTOCOL);
+    let mut shape = walk(body, KEPT_DEPTH, &PROTOCOL);
     let meta = body["_meta"].as_object().into_iter().flatten();
     for (key, value) in meta.filter(|(key, _)| key.starts_with("io.modelcontextprotocol/")) {
         if let Some(meta) = shape.get_mut("_meta").and_then(Value::as_object_mut) {

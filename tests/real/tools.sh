@@ -41,9 +41,9 @@ expect_mistake dottedName 'connected tool-name-characters'
 expect_mistake bracketedKey 'failed property-name-characters' --client claude-code
 expect_mistake longName 'connected tool-name-too-long'
 expect_mistake emptyArrayForMap 'failed schema-invalid'
-expect_mistake nullDescription 'connected tool-malformed'
+expect_mistake nullDescription 'failed tool-malformed'
 expect_mistake emptyCursor 'failed pagination-loop'
-expect_mistake nullCursor 'connected result-shape'
+expect_mistake nullCursor 'failed result-shape'
 expect_mistake overlappingPages 'failed duplicate-tool tools-beyond-first-page'
 expect_mistake twoPages 'failed tools-beyond-first-page' --client gemini-cli
 expect_mistake manyTools 'connected too-many-tools'

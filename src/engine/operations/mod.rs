@@ -15,6 +15,7 @@ mod tests;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use outcome::Strictness;
 pub(super) use single::perform;
 use stretch::ListedStretch;
 pub(super) use stretch::Stretch;
@@ -49,6 +50,7 @@ pub(super) fn next_listed(view: &View) -> Option<Stretch> {
     Some(Stretch::Listed(Box::new(ListedStretch {
         positions: done..end,
         secret_watch,
+        strictness: Strictness::of(view),
         tools: called_tools(view)?,
         capabilities: handshake.capabilities().clone(),
     })))
@@ -149,6 +151,7 @@ fn has_failed(view: &View, conversation: &Conversation) -> bool {
         &latest.operation,
         conversation.exchanges_of(latest).last(),
         tool,
+        Strictness::of(view),
     )
 }
 

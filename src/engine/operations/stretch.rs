@@ -30,6 +30,7 @@ pub(crate) struct ListedStretch {
     /// What the server declared in this conversation.
     pub capabilities: Value,
     pub secret_watch: Option<SecretWatch>,
+    pub strictness: outcome::Strictness,
 }
 
 impl Stretch {
@@ -68,7 +69,7 @@ impl ListedStretch {
             let last = conversation.exchanges.last();
             let kind = outcome::kind(operation, &record, last);
             let is_last = shows_secret
-                || outcome::has_failed(operation, last, tool)
+                || outcome::has_failed(operation, last, tool, self.strictness)
                 || outcome::has_ended(&record)
                 || has_new_framing_error(&record, run);
             // A sample always has the latest of each kind, so it has what failed.

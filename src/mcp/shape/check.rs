@@ -46,13 +46,24 @@ impl Shape {
             }
             (kind, _) if kind.admits(value) => {}
             (kind, _) => {
-                return place.report(kind.refusers_of(value), found, || {
+                return place.report(self.refusers_of(value), found, || {
                     (kind.wanted(), Came::Wrong(kind.describe(value)))
                 });
             }
         }
         for demand in self.demands.iter().filter(|demand| !(demand.test)(value)) {
             place.report(demand.by, found, || (demand.wanted.to_owned(), Came::Unfit));
+        }
+    }
+
+    /// Who refuses a `value` of the wrong kind: all but Python, if it converts it to one that fits.
+    fn refusers_of(&self, value: &Value) -> Sdks {
+        let mut demands = (self.demands.iter()).filter(|demand| demand.by.includes(Sdks::PYTHON));
+        match self.kind.converted(value) {
+            Some(converted) if demands.all(|demand| (demand.test)(&converted)) => {
+                Sdks::ALL.without(Sdks::PYTHON)
+            }
+            _ => Sdks::ALL,
         }
     }
 
@@ -148,25 +159,28 @@ impl Kind {
         }
     }
 
-    /// All but Python, if its validator converts `value` to this kind.
-    fn refusers_of(self, value: &Value) -> Sdks {
+    /// What Python's validator makes of a `value` of another kind, if it converts it.
+    fn converted(self, value: &Value) -> Option<Value> {
         const BOOLEANS: [&str; 12] = [
             "true", "false", "t", "f", "yes", "no", "y", "n", "on", "off", "1", "0",
         ];
-        let spelt = |text: &str| text.trim().parse::<f64>().ok();
-        let is_converted = match (self, value) {
-            (Self::Boolean, Value::String(text)) => BOOLEANS.contains(&&*text.to_lowercase()),
-            (Self::Boolean, _) => matches!(value.as_f64(), Some(0.0 | 1.0)),
-            (Self::Number | Self::Integer, Value::Bool(_)) => true,
-            (Self::Number, Value::String(text)) => spelt(text).is_some(),
-            (Self::Integer, Value::String(text)) => spelt(text).is_some_and(|n| n.fract() == 0.0),
-            _ => false,
+        let number = match (self, value) {
+            (Self::Boolean, Value::String(text)) => {
+                return BOOLEANS
+                    .contains(&&*text.to_lowercase())
+                    .then_some(true.into());
+            }
+            (Self::Boolean, _) => {
+                return matches!(value.as_f64(), Some(0.0 | 1.0)).then_some(true.into());
+            }
+            (Self::Number | Self::Integer, Value::Bool(flag)) => f64::from(*flag),
+            (Self::Integer, Value::String(text)) if text.contains(['e', 'E']) => return None,
+            (Self::Number | Self::Integer, Value::String(text)) => {
+                text.trim().replace('_', "").parse().ok()?
+            }
+            _ => return None,
         };
-        if is_converted {
-            Sdks::ALL.without(Sdks::PYTHON)
-        } else {
-            Sdks::ALL
-        }
+        Some(number.into()).filter(|number| self.admits(number))
     }
 
     fn wanted(self) -> String {

@@ -96,7 +96,7 @@ const URL: Shape = STRING.demanding(&[Demand {
 }]);
 
 const FORM: Shape = object(&[
-    optional("mode", word(&["form", "url"])),
+    optional("mode", word(&["form", "url"])).null_refused_by(Sdks::ALL.without(Sdks::RUST)),
     required("message", STRING),
     required("requestedSchema", FORM_SCHEMA),
 ]);
@@ -143,12 +143,26 @@ const NUMBER_FIELD: Shape = extend(
 
 const MANY_CHOICES: Shape = extend(
     &[CAPTIONS],
-    &[optional("default", STRINGS), required("items", OPTIONS)],
+    &[
+        optional("default", STRINGS),
+        required("items", OPTIONS),
+        optional("minItems", NUMBER),
+        optional("maxItems", NUMBER),
+    ],
 );
 
-const OPTIONS: Shape = scalar("an object with `enum` or `anyOf`", |items| {
-    items["enum"].is_array() || items["anyOf"].is_array()
+const OPTIONS: Shape = choice(|items| match items.get("anyOf") {
+    Some(_) if items.get("enum").is_none() => &TITLED_OPTIONS,
+    _ => &PLAIN_OPTIONS,
 });
+
+const PLAIN_OPTIONS: Shape = object(&[
+    required("type", word(&["string"])),
+    required("enum", STRINGS),
+]);
+
+const TITLED_OPTIONS: Shape = object(&[required("anyOf", array(&TITLED_OPTION))]);
+const TITLED_OPTION: Shape = object(&[required("const", STRING), required("title", STRING)]);
 
 const UNKNOWN_FIELD: Shape = object(&[required(
     "type",

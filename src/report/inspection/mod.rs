@@ -99,7 +99,7 @@ fn handshake_result(handshake: &Handshake) -> Option<Value> {
 fn complete_result(exchange: &Exchange, era: Era) -> Option<Value> {
     let mut result = shape("result", exchange.result()?, era);
     match result.as_object_mut()?.shift_remove("resultType") {
-        Some(kind) if kind != "complete" => None,
+        Some(kind) if era == Era::Modern && kind != "complete" => None,
         _ => Some(result),
     }
 }

@@ -173,8 +173,7 @@ fn unfit(view: &View, call: &Exchange, checked: &Checked) -> Option<Finding> {
         return None;
     }
     let panel = Sdks::panel(call.request.era());
-    // The Rust SDK does not validate results.
-    let severity = refusal::severity(view, Sdks::ALL.without(Sdks::RUST), panel);
+    let severity = refusal::severity(view, Sdks::VALIDATING, panel);
     let who = if severity == Severity::Error {
         "clients"
     } else {

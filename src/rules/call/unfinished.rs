@@ -30,7 +30,8 @@ pub(super) fn unfinished(view: &View, call: &Exchange, result: &Value) -> Option
 fn still_asking(view: &View, call: &Exchange) -> Finding {
     let tool = tool_name(call);
     let asked = requests_for_input(view, call);
-    let finding = if asked.is_empty() {
+    // A malformed request for input may not show what it asks for.
+    let finding = if asked.is_empty() && call.breaches().refused_by().is_empty() {
         let message = format!("`{tool}` keeps asking for the call to be sent again");
         let fix = "Read `requestState` and `inputResponses` from the repeated call, and go on from \
                    there";

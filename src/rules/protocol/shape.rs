@@ -18,14 +18,15 @@ use crate::{
 rules! {
     /// A result lacks a member that its revision requires, or has one of the wrong type. Clients
     /// validate each result and discard the whole of it, so the server looks connected and has no
-    /// tools. It is an error if your client's SDK refuses the result, or with no client if the
-    /// TypeScript and Python SDKs all do.
+    /// tools. It is an error if your client's SDK refuses the result, or with no client if every
+    /// TypeScript SDK of its era does.
     ///
     /// Correct the member that the evidence names, and leave out those that have no value instead
     /// of sending `null`. 2026-07-28 requires `resultType` on every result, and `ttlMs` and
     /// `cacheScope` on `server/discover`, on each list and on `resources/read`.
     RESULT_SHAPE = "result-shape", Protocol, "A result has the wrong shape", spec!("schema"),
-        owner: Server, supersedes: [call::result::RULES, call::failure::TASK_REQUIRED];
+        owner: Server,
+        supersedes: [call::result::RULES, call::failure::TASK_REQUIRED, call::failure::INPUT_REQUIRED];
 
     /// A notification or a request from the server lacks a member, or has one of the wrong type.
     /// Clients drop such a notification, so progress and log lines never show, and they answer such
@@ -91,7 +92,8 @@ fn of_unasked<'a>(view: &View, during: &Exchange, message: &'a Message) -> Optio
     }
     let layer = layer_of(during);
     // A call cannot go on without the input that it asks for. Anything else is merely lost.
-    let severity = if message.is_request() && layer == Layer::Call {
+    let asks_for_input = message.is_request() && method != "ping";
+    let severity = if asks_for_input && layer == Layer::Call {
         by_refusers(view, during, &breaches)
     } else {
         Severity::Warning

@@ -12,7 +12,7 @@ rules! {
     /// An entry of the tool list is not an object, has no name, or has a member of the wrong type,
     /// such as a `description` of `null`. Most clients check the list as a whole, so one bad entry
     /// hides every tool. A wrong member is an error if your client's SDK refuses it, or with no
-    /// client if the TypeScript and Python SDKs all do.
+    /// client if every TypeScript SDK of its era does.
     ///
     /// Give each entry a string `name`, and leave out optional members that have no value.
     TOOL_MALFORMED = "tool-malformed", Tools, "A tool's entry is malformed", spec!("schema#tool"),

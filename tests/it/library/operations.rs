@@ -105,6 +105,25 @@ fn a_list_is_repeated() {
 }
 
 #[test]
+fn a_list_goes_on_past_what_only_other_clients_refuse() {
+    for (client, verdict, calls) in [
+        ("codex", Verdict::Accepted, 30),
+        ("gemini-cli", Verdict::Failed, 1),
+    ] {
+        let sandbox = Sandbox::new();
+        let on = json!({"tools/call": [{"patch_result": {"_meta": null}}]});
+        let server = puppet(&sandbox, json!({"eras": ["legacy"], "on": on})).client(client);
+        let echoes = CheckOptions::new().operation(McpOperation::echo("echo"));
+        let report = check(server, echoes.repeat(30));
+        assert_eq!(
+            (report.verdict(), sent(&sandbox, "tools/call").len()),
+            (verdict, calls),
+            "{report}"
+        );
+    }
+}
+
+#[test]
 fn a_missed_expectation_fails_and_ends_the_list() {
     for missed in [
         McpOperation::read("note://1").expect_text("low tide"),

@@ -63,37 +63,48 @@ fn what_every_sdk_refuses_is_an_error_with_its_path() {
 }
 
 #[test]
-fn what_some_refuse_is_a_warning_and_the_check_goes_on() {
-    let outcome = check_puppet(
-        patched("tools/list", json!({"nextCursor": null})),
-        &["--echo"],
-    );
-    assert_warns(&outcome, "result-shape")
-        .assert_says("refused by the TypeScript SDKs")
-        .assert_verdict("accepted");
+fn what_the_typescript_sdks_refuse_is_an_error() {
+    check_puppet(patched("tools/list", json!({"nextCursor": null})), &[])
+        .assert_cause("result-shape")
+        .assert_says("refused by the TypeScript SDKs");
 
-    let outcome = check_puppet(with_tool(json!({"description": null})), &[]);
-    assert_warns(&outcome, "tool-malformed").assert_says("leave `description` out");
+    check_puppet(with_tool(json!({"description": null})), &[])
+        .assert_cause("tool-malformed")
+        .assert_says("leave `description` out");
 
     let script = json!({"eras": ["legacy"], "on": {"initialize": [{"patch": {"error": null}}]}});
-    assert_warns(&check_puppet(script, &[]), "invalid-jsonrpc").assert_says("`error` is null");
+    check_puppet(script, &[])
+        .assert_cause("invalid-jsonrpc")
+        .assert_says("`error` is null");
 
-    for (block, says) in [
-        (
-            json!({"type": "image", "data": "data:image/png;base64,AAAA", "mimeType": "image/png"}),
-            "the TypeScript SDKs",
-        ),
-        (
-            json!({"type": "text", "text": "", "annotations": {"lastModified": "2026-02-30T10:00:00Z"}}),
-            "the TypeScript SDKs",
-        ),
-        (
-            json!({"type": "resource_link", "uri": "a:b", "name": "b", "size": 1.5}),
-            "the Python and Rust SDKs",
-        ),
+    for block in [
+        json!({"type": "image", "data": "data:image/png;base64,AAAA", "mimeType": "image/png"}),
+        json!({"type": "text", "text": "", "annotations": {"lastModified": "2026-02-30T10:00:00Z"}}),
     ] {
-        assert_warns(&echo_with(block), "result-shape").assert_says(says);
+        echo_with(block)
+            .assert_cause("result-shape")
+            .assert_says("the TypeScript SDKs");
     }
+}
+
+#[test]
+fn what_only_others_refuse_is_a_warning_and_the_check_goes_on() {
+    let script = patched(
+        "initialize",
+        json!({"capabilities": {"tools": {}, "logging": []}}),
+    );
+    assert_warns(&check_puppet(script, &["--echo"]), "result-shape")
+        .assert_says("refused by the TypeScript 2.x, Python and Rust SDKs")
+        .assert_verdict("accepted");
+
+    let link = json!({"type": "resource_link", "uri": "a:b", "name": "b", "size": 1.5});
+    assert_warns(&echo_with(link), "result-shape").assert_says("the Python and Rust SDKs");
+}
+
+#[test]
+fn a_client_whose_sdk_is_unknown_is_taken_to_be_on_typescript() {
+    check_puppet(with_tool(json!({"title": null})), &["--client", "windsurf"])
+        .assert_cause("tool-malformed");
 }
 
 #[test]
@@ -147,15 +158,9 @@ fn a_tool_that_needs_no_task_should_not_say_so() {
 }
 
 #[test]
-fn breaches_that_different_sdks_refuse_add_up() {
-    let link = json!({"type": "resource_link", "uri": "a:b", "name": "b", "size": 1.5,
-        "title": null});
-    echo_with(link).assert_cause("result-shape");
-}
-
-#[test]
 fn a_fatal_breach_is_found_behind_many_slight_ones() {
-    let mut blocks = vec![json!({"type": "text", "text": "MCP_OK_2026", "_meta": null}); 50];
+    let mut blocks =
+        vec![json!({"type": "resource_link", "uri": "a:b", "name": "b", "size": 1.5}); 50];
     blocks.push(json!({"type": "text"}));
     let script = patched("tools/call", json!({"content": blocks}));
     check_puppet(script, &["--echo"])
@@ -212,7 +217,7 @@ fn half_of_a_character_is_a_warning() {
 #[test]
 fn a_breach_never_shows_content() {
     let outcome = echo_with(json!({"type": "image", "data": "my diary!", "mimeType": "a/b"}));
-    assert_warns(&outcome, "result-shape").assert_hides("diary");
+    outcome.assert_cause("result-shape").assert_hides("diary");
 }
 
 /// A legacy server that sends `message` during a call.
@@ -234,6 +239,36 @@ fn notifications_and_requests_have_shapes_too() {
     sending(form(json!({"message": "Which?"})))
         .assert_cause("message-shape")
         .assert_says("`params.requestedSchema` is missing");
+
+    let choices = json!({"type": "array", "items": {"enum": ["noon"]}});
+    let schema = json!({"type": "object", "properties": {"hours": choices}});
+    sending(form(json!({"message": "When?", "requestedSchema": schema})))
+        .assert_cause("message-shape")
+        .assert_says("hours.items.type` is missing");
+
+    let ping = json!({"jsonrpc": "2.0", "id": "p", "method": "ping", "params": null});
+    assert_warns(&sending(ping), "message-shape").assert_verdict("accepted");
+}
+
+#[test]
+fn a_malformed_request_for_input_is_one_error() {
+    let result = json!({"resultType": "input_required", "requestState": "s",
+        "inputRequests": {"unit": {"message": "Which?"}}});
+    let script = json!({"eras": ["modern"], "on": {"tools/call": [{"result": result}]}});
+    check_puppet(script, &["--echo"])
+        .assert_cause("result-shape")
+        .assert_says("`inputRequests.unit.method` is missing")
+        .assert_hides("call-timeout")
+        .assert_hides("input-required");
+}
+
+#[test]
+fn python_converts_a_number_and_then_tests_it() {
+    let with_priority = |priority| {
+        echo_with(json!({"type": "text", "text": "", "annotations": {"priority": priority}}))
+    };
+    with_priority("0.5").assert_says("refused by the TypeScript and Rust SDKs");
+    with_priority("5").assert_says(EVERY_SDK);
 }
 
 /// What `analyze` makes of a client's `method`, which the server answers with `action`.
@@ -254,12 +289,25 @@ fn a_recording_keeps_the_faults_of_results_that_it_reduces() {
         recorded("resources/read", json!({"result": {"contents": contents}}))
     };
     read("AAAA").assert_clean();
-    assert_warns(&read("b'AAAA'"), "result-shape").assert_says("`contents[0].blob` is not");
+    read("b'AAAA'")
+        .assert_cause("result-shape")
+        .assert_says("`contents[0].blob` is not");
 
     let message = json!({"role": "system", "content": {"type": "text", "text": "Be brief"}});
     recorded("prompts/get", json!({"result": {"messages": [message]}}))
         .assert_cause("result-shape")
         .assert_says("`messages[0].role` is \"system\"");
+}
+
+#[test]
+fn what_a_recording_empties_is_not_missed() {
+    let link =
+        json!({"type": "resource_link", "uri": "a:b", "name": "b", "icons": [{"src": "a:c"}]});
+    let content = json!([{"type": "tool_result", "toolUseId": "1", "content": [link]}]);
+    let request = json!({"jsonrpc": "2.0", "id": "s", "method": "sampling/createMessage",
+        "params": {"messages": [{"role": "user", "content": content}], "maxTokens": 9}});
+    recorded("prompts/get", json!({"stdout": format!("{request}\n")}))
+        .assert_hides("message-shape");
 }
 
 #[test]
