@@ -15,7 +15,6 @@ mod tests;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use outcome::Strictness;
 pub(super) use single::perform;
 use stretch::ListedStretch;
 pub(super) use stretch::Stretch;
@@ -50,7 +49,7 @@ pub(super) fn next_listed(view: &View) -> Option<Stretch> {
     Some(Stretch::Listed(Box::new(ListedStretch {
         positions: done..end,
         secret_watch,
-        strictness: Strictness::of(view),
+        client: view.target.behavior(),
         tools: called_tools(view)?,
         capabilities: handshake.capabilities().clone(),
     })))
@@ -151,7 +150,7 @@ fn has_failed(view: &View, conversation: &Conversation) -> bool {
         &latest.operation,
         conversation.exchanges_of(latest).last(),
         tool,
-        Strictness::of(view),
+        view.target.behavior(),
     )
 }
 

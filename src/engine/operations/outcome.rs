@@ -4,39 +4,12 @@
 use std::fmt::Write;
 
 use crate::{
-    clients::Lapse,
+    clients::ProtocolBehavior,
     evidence::{Event, Exchange, Run, summary::Checked},
-    mcp::{self, Expectation, Operation, Sdk, Sdks, Tool, shape::Came},
+    mcp::{self, Expectation, Operation, Sdks, Tool},
     recording,
-    rules::{View, protocol::refusal},
+    rules::protocol::refusal,
 };
-
-/// How strictly the user's client reads a result. A list must go on past what the rules will only
-/// warn of, or the check would pass with part of it undone.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Strictness {
-    sdk: Option<Sdk>,
-    takes_nulls: bool,
-}
-
-impl Strictness {
-    pub(super) fn of(view: &View) -> Self {
-        Self {
-            sdk: refusal::own_sdk(view),
-            takes_nulls: view.lets_pass(Lapse::NullMember),
-        }
-    }
-
-    fn refuses(self, exchange: &Exchange, tool: Option<&Tool>) -> bool {
-        let readers = (self.sdk).map_or(Sdks::panel(exchange.request.era()), Sdks::of);
-        let breaches = exchange.breaches().into_iter();
-        let binding =
-            breaches.filter(|breach| !self.takes_nulls || breach.came != Came::NeedlessNull);
-        let refusers = binding.fold(Sdks::NONE, |all, breach| all.and(breach.refused_by));
-        refusers.includes(readers)
-            || Sdks::VALIDATING.includes(readers) && breaks_output_schema(exchange, tool)
-    }
-}
 
 /// Whether an operation missed its expectation, or got a result that the client refuses. `last` is
 /// its last exchange.
@@ -44,7 +17,7 @@ pub(crate) fn has_failed(
     operation: &Operation,
     last: Option<&Exchange>,
     tool: Option<&Tool>,
-    strictness: Strictness,
+    client: Option<&ProtocolBehavior>,
 ) -> bool {
     let Some(last) = last else { return false };
     if !last.meets(&operation.expect) {
@@ -53,7 +26,11 @@ pub(crate) fn has_failed(
     if operation.expect == Expectation::AnyReply {
         return false;
     }
-    strictness.refuses(last, tool)
+    // The list goes on past what the rules only warn of, or a check would pass with part undone.
+    let sdk = client.and_then(|client| client.sdk);
+    let readers = sdk.map_or(Sdks::panel(last.request.era()), Sdks::of);
+    refusal::binding(client, last.method(), last.breaches().iter()).includes(readers)
+        || Sdks::VALIDATING.includes(readers) && breaks_output_schema(last, tool)
 }
 
 /// Whether nothing more can be asked in a run.

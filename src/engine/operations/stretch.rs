@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::{outcome, single};
 use crate::{
+    clients::ProtocolBehavior,
     evidence::{Conversation, Occasion, Run},
     mcp::{List, Operation, OperationKind, RawOperation, Tool},
     policy::secret_in_logs::SecretWatch,
@@ -30,7 +31,7 @@ pub(crate) struct ListedStretch {
     /// What the server declared in this conversation.
     pub capabilities: Value,
     pub secret_watch: Option<SecretWatch>,
-    pub strictness: outcome::Strictness,
+    pub client: Option<&'static ProtocolBehavior>,
 }
 
 impl Stretch {
@@ -69,7 +70,7 @@ impl ListedStretch {
             let last = conversation.exchanges.last();
             let kind = outcome::kind(operation, &record, last);
             let is_last = shows_secret
-                || outcome::has_failed(operation, last, tool, self.strictness)
+                || outcome::has_failed(operation, last, tool, self.client)
                 || outcome::has_ended(&record)
                 || has_new_framing_error(&record, run);
             // A sample always has the latest of each kind, so it has what failed.

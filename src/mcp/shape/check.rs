@@ -208,7 +208,11 @@ impl Kind {
     }
 
     fn describe(self, value: &Value) -> String {
-        let is_word = |text: &str| text.len() <= 24 && !text.contains(char::is_whitespace);
+        // A short version such as `1.0` may be shown, but nothing that could be a key.
+        let is_word = |text: &str| {
+            let is_plain = !text.contains(|c: char| c.is_whitespace() || c.is_ascii_digit());
+            text.len() <= if is_plain { 24 } else { 4 }
+        };
         match (self, value) {
             (Self::Word(_), Value::String(text)) if is_word(text) => value.to_string(),
             (Self::Word(_), Value::String(_)) => "another string".to_owned(),

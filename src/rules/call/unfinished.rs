@@ -67,7 +67,7 @@ pub(super) fn only_as_task(view: &View, call: &Exchange) -> Option<Finding> {
     let finding = TASK_REQUIRED
         .finding(severity, message)
         .evidence("its `execution.taskSupport` is \"required\"")
-        .evidence(refusal::describe(view, refusers));
+        .evidence(refusal::describe(view, refusers, severity, |_| refusers));
     Some(finding.fix("Change `taskSupport` to \"optional\""))
 }
 

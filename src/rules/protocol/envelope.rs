@@ -86,11 +86,8 @@ fn invalid(view: &View, exchange: &Exchange) -> Option<Finding> {
         return None;
     }
     let refusers = breaches.refused_by();
-    let is_excused = breaches.iter().all(|breach| {
-        let is_loose = ["jsonrpc", "method"].contains(&breach.path.as_str());
-        (is_loose && view.lets_pass(Lapse::LooseEnvelope))
-            || (breach.path == "error" && refusal::is_excused(view, exchange.method(), breach))
-    });
+    let method = exchange.method();
+    let is_excused = (breaches.iter()).all(|breach| refusal::is_excused(view, method, breach));
     let severity = if is_excused || is_dispensable_probe(view, exchange) {
         Severity::Warning
     } else {
@@ -100,7 +97,7 @@ fn invalid(view: &View, exchange: &Exchange) -> Option<Finding> {
         Severity::Error => "the server's responses are not valid JSON-RPC 2.0",
         _ => "the server's responses are not strict JSON-RPC 2.0, so some clients drop them",
     };
-    let (method, worst) = (exchange.method(), breaches.worst());
+    let worst = breaches.worst();
     let lines = worst
         .iter()
         .map(|breach| format!("the reply to {method}: {breach}"));
@@ -115,7 +112,7 @@ fn invalid(view: &View, exchange: &Exchange) -> Option<Finding> {
                 .error_text()
                 .map(|error| format!("its error is {error}")),
         )
-        .evidence(refusal::describe_at(view, refusers, severity));
+        .evidence(refusal::describe(view, refusers, severity, |client| refusal::binding(Some(client), method, breaches.iter())));
     Some(finding.fix(format!("In every response, {fixes}")))
 }
 

@@ -2,7 +2,7 @@
 
 use crate::{
     base::wording,
-    clients::{Lapse, PROFILES},
+    clients::{Lapse, PROFILES, ProtocolBehavior},
     mcp::{
         self, List, Sdk, Sdks,
         shape::{Breach, Came},
@@ -20,9 +20,28 @@ pub(crate) fn severity(view: &View, refusers: Sdks, panel: Sdks) -> Severity {
     }
 }
 
-/// Whether the user's client mends or skips this `breach` of a result, whatever SDKs do with it.
+/// Whether the user's client mends or skips this `breach` of a reply, whatever SDKs do with it.
 pub(crate) fn is_excused(view: &View, method: &str, breach: &Breach) -> bool {
+    excuses(method, breach).any(|lapse| view.lets_pass(lapse))
+}
+
+/// Who refuses those of `breaches` that `client` does not mend or skip.
+pub(crate) fn binding<'a>(
+    client: Option<&ProtocolBehavior>,
+    method: &str,
+    breaches: impl IntoIterator<Item = &'a Breach>,
+) -> Sdks {
+    let lapses = client.map_or(&[][..], |client| client.puts_up_with);
+    let is_binding = |breach: &&Breach| !excuses(method, breach).any(|it| lapses.contains(&it));
+    let binding = breaches.into_iter().filter(is_binding);
+    binding.fold(Sdks::NONE, |all, breach| all.and(breach.refused_by))
+}
+
+/// The lapses of which `breach` is a case.
+fn excuses(method: &str, breach: &Breach) -> impl Iterator<Item = Lapse> {
     let path = breach.path.as_str();
+    let is_loose = ["jsonrpc", "method"].contains(&path);
+    let is_in_envelope = is_loose || ["result", "error"].contains(&path);
     let is_hint = ["ttlMs", "cacheScope", "resultType"].contains(&path);
     let is_null = breach.came == Came::NeedlessNull;
     let lacks_hint = List::of(method).is_some() && is_hint && breach.came == Came::Nothing;
@@ -33,8 +52,9 @@ pub(crate) fn is_excused(view: &View, method: &str, breach: &Breach) -> bool {
         (Lapse::NullMember, is_null),
         (
             Lapse::NullInToolList,
-            is_null && !is_hint && method == mcp::TOOLS_LIST,
+            is_null && !is_hint && !is_in_envelope && method == mcp::TOOLS_LIST,
         ),
+        (Lapse::LooseEnvelope, is_loose),
         (Lapse::NoCacheHints, lacks_hint),
         (Lapse::MisshapenOutputSchema, is_in_output),
         (Lapse::MisshapenIdentity, member == "serverInfo"),
@@ -46,46 +66,40 @@ pub(crate) fn is_excused(view: &View, method: &str, breach: &Breach) -> bool {
     ];
     excuses
         .into_iter()
-        .any(|(lapse, applies)| applies && view.lets_pass(lapse))
+        .filter_map(|(lapse, applies)| applies.then_some(lapse))
 }
 
 pub(crate) fn own_sdk(view: &View) -> Option<Sdk> {
     view.target.behavior()?.sdk
 }
 
-/// As [`describe`], for a fault of which `severity` says whether the user's client gets past it.
-pub(crate) fn describe_at(view: &View, refusers: Sdks, severity: Severity) -> String {
-    let is_built_on_one = own_sdk(view).is_some_and(|own| refusers.contains(own));
-    match view.target.client {
-        Some(client) if is_built_on_one && severity != Severity::Error => {
-            format!(
-                "refused by {}, but {} gets past it",
-                refusers.describe(),
-                client.name
-            )
-        }
-        _ => describe(view, refusers),
-    }
-}
-
 /// A line of evidence, with what follows for the user's client, or else for those that we know.
-pub(crate) fn describe(view: &View, refusers: Sdks) -> String {
+/// `binding` gives who refuses the part of the fault that a client does not mend.
+pub(crate) fn describe(
+    view: &View,
+    refusers: Sdks,
+    severity: Severity,
+    binding: impl Fn(&ProtocolBehavior) -> Sdks,
+) -> String {
     if refusers.is_empty() {
         return "the official SDKs put up with it, but it breaks the specification".to_owned();
     }
     let by_sdks = format!("refused by {}", refusers.describe());
-    let own = view.target.client;
-    match own.and_then(|client| Some((client.name, client.behavior.sdk?))) {
-        Some((name, sdk)) if refusers.contains(sdk) => format!("{by_sdks}, and so by {name}"),
-        Some((name, _)) => format!("{by_sdks}, but not by {name}"),
-        None => {
-            let built_on_them = PROFILES.iter().filter(|client| {
-                client
-                    .behavior
-                    .sdk
-                    .is_some_and(|sdk| refusers.contains(sdk))
+    let name = view.target.client.map(|client| client.name);
+    match (name, own_sdk(view)) {
+        (Some(name), Some(sdk)) if !refusers.contains(sdk) => {
+            format!("{by_sdks}, but not by {name}")
+        }
+        (Some(name), Some(_)) if severity == Severity::Error => {
+            format!("{by_sdks}, and so by {name}")
+        }
+        (Some(name), Some(_)) => format!("{by_sdks}, but {name} gets past it"),
+        _ => {
+            let stopped = PROFILES.iter().filter(|client| {
+                let stoppers = refusers.among(binding(&client.behavior));
+                (client.behavior.sdk).is_some_and(|sdk| stoppers.contains(sdk))
             });
-            match wording::list(built_on_them.map(|client| client.name)).as_str() {
+            match wording::list(stopped.map(|client| client.name)).as_str() {
                 "" => by_sdks,
                 clients => format!("{by_sdks}, and so by {clients}"),
             }

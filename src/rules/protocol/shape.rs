@@ -185,7 +185,7 @@ impl Fault<'_> {
             format!("{subject} has a shape that {objection}"),
         )
         .evidence_lines(worst.iter().map(ToString::to_string))
-        .evidence(refusal::describe_at(view, refusers, self.severity))
+        .evidence(refusal::describe(view, refusers, self.severity, |client| refusal::binding(Some(client), self.method, self.breaches.iter())))
         .fix(format!("In {subject}, {fixes}"))
         .in_layer(self.layer)
         .about([self.about])

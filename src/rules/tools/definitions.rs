@@ -2,6 +2,7 @@
 
 use super::{examples, excuses::is_let_pass, label, listed, subject};
 use crate::{
+    clients::ProtocolBehavior,
     evidence::Transport,
     mcp::{Era, Revision, Sdks, TOOLS_LIST, Tool, shape::Breach},
     rules::{About, Findings, Rule, Severity, View, protocol::refusal},
@@ -139,14 +140,13 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     faults.extend(legacy_only(view, listing.era));
     for (rule, has, usual_fix) in WORDING {
         let mut cases: Vec<_> = faults.iter().filter(|fault| fault.rule == rule).collect();
+        cases.sort_by_key(|fault| fault.index);
+        let subject = subject(cases.iter().map(|fault| fault.tool.name()));
         cases.sort_by_key(|fault| fault.severity);
         let Some(worst) = cases.first() else {
             continue;
         };
-        let message = format!(
-            "{} {has}",
-            subject(cases.iter().map(|fault| fault.tool.name()))
-        );
+        let message = format!("{subject} {has}");
         let lines = cases.iter().map(|fault| match fault.tool.name() {
             "" => format!("tools[{}]: {}", fault.index, fault.flaw.what()),
             name => format!("{}: {}", label(name), fault.flaw.what()),
@@ -160,10 +160,17 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         }
         let refusers = cases.iter().filter_map(|fault| fault.refusers);
         let who = refusers.reduce(Sdks::and);
+        let binding = |client: &ProtocolBehavior| {
+            let refusers = cases.iter().filter_map(|fault| match fault.flaw {
+                Flaw::Breach(breach) => Some(refusal::binding(Some(client), TOOLS_LIST, [breach])),
+                Flaw::Issue(_) => fault.refusers,
+            });
+            refusers.fold(Sdks::NONE, Sdks::and)
+        };
         found.push(
             rule.finding(worst.severity, message)
                 .evidence_lines(examples(lines))
-                .evidence_lines(who.map(|who| refusal::describe_at(view, who, worst.severity)))
+                .evidence_lines(who.map(|who| refusal::describe(view, who, worst.severity, binding)))
                 .fix(advice.join(". "))
                 .about(cases.iter().map(|fault| About::tool(fault.tool.name()))),
         );

@@ -70,7 +70,9 @@ fn what_the_typescript_sdks_refuse_is_an_error() {
 
     check_puppet(with_tool(json!({"description": null})), &[])
         .assert_cause("tool-malformed")
-        .assert_says("leave `description` out");
+        .assert_says("leave `description` out")
+        .assert_says("Gemini CLI")
+        .assert_hides("Claude Code");
 
     let script = json!({"eras": ["legacy"], "on": {"initialize": [{"patch": {"error": null}}]}});
     check_puppet(script, &[])
@@ -116,6 +118,26 @@ fn with_a_client_its_own_sdk_decides() {
     assert_warns(&check(json!({"title": null}), "codex"), "tool-malformed")
         .assert_says("but not by Codex");
     check(json!({"annotations": {"readOnlyHint": "true"}}), "codex").assert_cause("tool-malformed");
+}
+
+#[test]
+fn a_client_that_mends_a_list_does_not_mend_its_envelope() {
+    let check = |action| {
+        let script = json!({"eras": ["legacy"], "on": {"tools/list": [action]}});
+        check_puppet(script, &["--client", "claude-code"])
+    };
+    assert_warns(&check(json!({"patch_result": {"nextCursor": null}})), "result-shape");
+    check(json!({"patch": {"error": null}})).assert_cause("invalid-jsonrpc");
+}
+
+#[test]
+fn each_faulty_tool_is_counted_once() {
+    let tools = ["a", "b", "c"].map(|name| {
+        json!({"name": name, "title": null, "annotations": {"read_only_hint": true},
+            "inputSchema": {"type": "object", "properties": {}}})
+    });
+    check_puppet(json!({"eras": ["legacy"], "tools": tools}), &[])
+        .assert_says("3 tools have a malformed entry");
 }
 
 #[test]
@@ -218,6 +240,9 @@ fn half_of_a_character_is_a_warning() {
 fn a_breach_never_shows_content() {
     let outcome = echo_with(json!({"type": "image", "data": "my diary!", "mimeType": "a/b"}));
     outcome.assert_cause("result-shape").assert_hides("diary");
+    echo_with(json!({"type": "Zx81hQp0a7Lm2"}))
+        .assert_says("`content[1].type` is another string")
+        .assert_hides("Zx81hQp0a7Lm2");
 }
 
 /// A legacy server that sends `message` during a call.
