@@ -15,14 +15,21 @@ pub(crate) enum Half {
 
 /// Whether this is the answer, and not a request for input or the handle of a task.
 pub(crate) fn is_final(result: &Value) -> bool {
-    result["resultType"]
-        .as_str()
-        .is_none_or(|kind| kind == "complete")
-        && !is_legacy_task(result)
+    match result["resultType"].as_str() {
+        Some("complete") | None => !is_legacy_task(result),
+        Some("input_required" | "task") => false,
+        // The legacy era does not define the member, so a server may have its own use for it.
+        Some(_) => has_answer(result),
+    }
 }
 
-pub(super) fn is_legacy_task(result: &Value) -> bool {
-    result["task"].is_object() && result.get("content").is_none()
+pub(crate) fn is_legacy_task(result: &Value) -> bool {
+    result["task"].is_object() && !has_answer(result)
+}
+
+fn has_answer(result: &Value) -> bool {
+    let members = ["content", "contents", "messages"];
+    members.iter().any(|member| result.get(member).is_some())
 }
 
 pub(crate) fn is_success(result: &Value) -> bool {

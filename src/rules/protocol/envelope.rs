@@ -112,7 +112,9 @@ fn invalid(view: &View, exchange: &Exchange) -> Option<Finding> {
                 .error_text()
                 .map(|error| format!("its error is {error}")),
         )
-        .evidence(refusal::describe(view, refusers, severity, |client| refusal::binding(Some(client), method, breaches.iter())));
+        .evidence(refusal::describe(view, refusers, severity, |client| {
+            refusal::binding(Some(client), method, breaches.iter())
+        }));
     Some(finding.fix(format!("In every response, {fixes}")))
 }
 

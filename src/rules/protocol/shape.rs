@@ -147,11 +147,12 @@ fn lacks_answer(call: &Exchange) -> bool {
     let Some(result) = call.result().filter(|_| call.method() == mcp::TOOLS_CALL) else {
         return false;
     };
-    if mcp::result::is_final(result) {
-        return result["content"].is_null() && result["structuredContent"].is_null();
+    match result["resultType"].as_str() {
+        Some("input_required" | "task") => false,
+        Some(kind) if kind != "complete" && call.request.era() == Era::Modern => true,
+        _ if mcp::result::is_legacy_task(result) => false,
+        _ => result["content"].is_null() && result["structuredContent"].is_null(),
     }
-    let kind = result.get("resultType");
-    kind.is_some_and(|kind| kind != "input_required" && kind != "task")
 }
 
 /// The worst fault of each method, unless another method has shown it: one mistake in a serializer
@@ -185,7 +186,9 @@ impl Fault<'_> {
             format!("{subject} has a shape that {objection}"),
         )
         .evidence_lines(worst.iter().map(ToString::to_string))
-        .evidence(refusal::describe(view, refusers, self.severity, |client| refusal::binding(Some(client), self.method, self.breaches.iter())))
+        .evidence(refusal::describe(view, refusers, self.severity, |client| {
+            refusal::binding(Some(client), self.method, self.breaches.iter())
+        }))
         .fix(format!("In {subject}, {fixes}"))
         .in_layer(self.layer)
         .about([self.about])

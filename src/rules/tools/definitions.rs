@@ -170,7 +170,9 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         found.push(
             rule.finding(worst.severity, message)
                 .evidence_lines(examples(lines))
-                .evidence_lines(who.map(|who| refusal::describe(view, who, worst.severity, binding)))
+                .evidence_lines(
+                    who.map(|who| refusal::describe(view, who, worst.severity, binding)),
+                )
                 .fix(advice.join(". "))
                 .about(cases.iter().map(|fault| About::tool(fault.tool.name()))),
         );

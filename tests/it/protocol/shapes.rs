@@ -126,7 +126,10 @@ fn a_client_that_mends_a_list_does_not_mend_its_envelope() {
         let script = json!({"eras": ["legacy"], "on": {"tools/list": [action]}});
         check_puppet(script, &["--client", "claude-code"])
     };
-    assert_warns(&check(json!({"patch_result": {"nextCursor": null}})), "result-shape");
+    assert_warns(
+        &check(json!({"patch_result": {"nextCursor": null}})),
+        "result-shape",
+    );
     check(json!({"patch": {"error": null}})).assert_cause("invalid-jsonrpc");
 }
 
@@ -203,6 +206,16 @@ fn a_result_with_no_answer_fails_although_some_sdks_take_it() {
     check_puppet(patched("tools/call", patch), &["--echo"])
         .assert_cause("result-shape")
         .assert_says("`content` is missing");
+}
+
+#[test]
+fn an_unknown_result_type_matters_only_in_its_era() {
+    let check = |era| {
+        let on = json!({"tools/call": [{"patch_result": {"resultType": "success"}}]});
+        check_puppet(json!({"eras": [era], "on": on}), &["--echo"])
+    };
+    check("legacy").assert_clean().assert_verdict("accepted");
+    check("modern").assert_cause("result-shape");
 }
 
 #[test]
