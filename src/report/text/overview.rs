@@ -15,7 +15,8 @@ pub(super) fn write(out: &mut String, servers: &[Server]) -> fmt::Result {
     causes(out, servers)?;
     unpinned(out, servers)?;
     omission(out, servers)?;
-    totals(out, servers)
+    totals(out, servers)?;
+    gaps(out, servers)
 }
 
 fn table(out: &mut String, servers: &[Server]) -> fmt::Result {
@@ -152,6 +153,21 @@ fn totals(out: &mut String, servers: &[Server]) -> fmt::Result {
     };
     let total = wording::count(servers.len(), "server");
     writeln!(out, "\n{BOLD}{total}:{BOLD:#} {counts}{hint}")
+}
+
+/// One line for what the verdicts of the working servers leave out.
+fn gaps(out: &mut String, servers: &[Server]) -> fmt::Result {
+    let is_uncalled = |server: &Server| {
+        server.verdict.is_working() && server.reproduce.is_some() && server.call.is_none()
+    };
+    let has_more = servers.iter().any(|server| !server.not_covered.is_empty());
+    let gaps = match (servers.iter().any(is_uncalled), has_more) {
+        (true, true) => "tool calls (--echo or --call), and what --server NAME lists",
+        (true, false) => "tool calls (--echo or --call)",
+        (false, true) => "what --server NAME lists under each verdict",
+        (false, false) => return Ok(()),
+    };
+    writeln!(out, "  {DIM}not covered: {gaps}{DIM:#}")
 }
 
 /// Such as "3 working", unless no server is in that state.

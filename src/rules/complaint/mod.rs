@@ -8,7 +8,7 @@ mod trouble;
 
 pub(crate) use trouble::Trouble;
 
-use self::part::Part;
+use self::part::{Part, has_address};
 use super::{Finding, Owner, View};
 use crate::evidence::oauth::mentions;
 
@@ -20,6 +20,8 @@ const DATABASE_WORDS: &[&str] = &[
     "mysql",
     "mongodb",
 ];
+
+const DRIVER_WORDS: &[&str] = &["pool", "redis", "connection", "connected", "reconnected"];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Complaint {
@@ -71,7 +73,7 @@ impl Complaint {
     }
 
     /// `None` unless `words` name a part of the entry. A refused credential is never quoted, so the
-    /// entry's only one counts as named.
+    /// entry's only one counts as named, as does its only database if they speak of "the database".
     pub(crate) fn naming(view: &View, words: &str) -> Option<Self> {
         let trouble = Trouble::of(words);
         let parts = Part::all(view);
@@ -79,10 +81,23 @@ impl Complaint {
             Some(Trouble::Credential) => only(parts.clone(), Part::is_credential),
             _ => None,
         };
-        let part = credential.or_else(|| best_named(parts, words, trouble))?;
+        let part = credential
+            .or_else(|| best_named(parts.clone(), words, trouble))
+            .or_else(|| implied_database(parts, words, trouble?))?;
         Some(Self {
             trouble,
             part: Some(part),
+        })
+    }
+
+    /// What keeps a server from answering, going by the `errors` that it has logged, the latest
+    /// first. It may be trying again and again to reach a service of its entry.
+    pub(crate) fn of_hang(view: &View, errors: &[String]) -> Option<Self> {
+        errors.iter().find_map(|words| {
+            let Self { trouble, part } = Self::naming(view, words)?;
+            let is_service = part.as_ref().is_some_and(Part::is_database);
+            let trouble = trouble.or(is_service.then_some(Trouble::Unreachable));
+            trouble.is_some().then_some(Self { trouble, part })
         })
     }
 
@@ -104,6 +119,15 @@ impl Complaint {
             Some(Trouble::Unreachable | Trouble::Credential)
         );
         is_cut_off && (part.is_database() || mentions(words, DATABASE_WORDS))
+    }
+
+    /// Whether `words` speak of the same part of the entry as this does.
+    pub(crate) fn shares_subject_with(&self, words: &str) -> bool {
+        self.part.as_ref().is_some_and(|part| {
+            let is_named = part.longest_spelling_in(words, self.trouble).is_some();
+            let is_of_driver = mentions(words, DATABASE_WORDS) || mentions(words, DRIVER_WORDS);
+            is_named || self.trouble == Some(Trouble::Unreachable) && is_of_driver
+        })
     }
 
     /// Whether the trouble lies with the server's setup, and so would meet any request. A file that
@@ -162,6 +186,19 @@ fn best_named(parts: Vec<Part>, words: &str, trouble: Option<Trouble>) -> Option
     named
         .max_by_key(|(length, _)| *length)
         .map(|(_, part)| part)
+}
+
+/// The entry's only database, if `words` speak of one and give no other address or path for it.
+fn implied_database(parts: Vec<Part>, words: &str, trouble: Trouble) -> Option<Part> {
+    match trouble {
+        Trouble::Unreachable if mentions(words, &["database", "db"]) && !has_address(words) => {
+            only(parts, Part::is_database)
+        }
+        Trouble::Missing if mentions(words, &["database file"]) && !words.contains(['/', '\\']) => {
+            only(parts, Part::is_database_file)
+        }
+        _ => None,
+    }
 }
 
 /// The part that `is_such`, unless there are several.

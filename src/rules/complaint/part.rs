@@ -29,6 +29,7 @@ const DATABASES: [(&str, u16); 9] = [
     ("rediss", 6379),
     ("bolt", 7687),
 ];
+const DATABASE_FILES: [&str; 4] = ["db", "sqlite", "sqlite3", "duckdb"];
 const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 
 #[derive(Clone, Debug)]
@@ -68,6 +69,13 @@ impl Part {
         }
     }
 
+    pub(super) fn is_database_file(&self) -> bool {
+        let extension = Path::new(&self.value).extension();
+        let is_path = self.url().is_none() && self.value.contains(['/', '\\']);
+        extension.is_some_and(|extension| DATABASE_FILES.iter().any(|known| extension == *known))
+            || is_path && mentions(&self.name, &["db", "database", "sqlite"])
+    }
+
     /// The length of the longest way of naming this part that `words` hold.
     pub(super) fn longest_spelling_in(
         &self,
@@ -76,7 +84,7 @@ impl Part {
     ) -> Option<usize> {
         let mut spellings = self.spellings();
         if matches!(trouble, Some(Trouble::Missing | Trouble::Forbidden)) {
-            spellings.extend(self.folder_of_file());
+            spellings.extend(self.folders_of_file());
         }
         let mut lengths: Vec<usize> = spellings
             .iter()
@@ -110,15 +118,20 @@ impl Part {
         spellings
     }
 
-    /// A server that cannot create a file often names the folder.
-    fn folder_of_file(&self) -> Option<String> {
+    /// A server that cannot create a file often names the first folder that it could not make.
+    fn folders_of_file(&self) -> Vec<String> {
         let file = Path::new(&self.value);
-        let folder = file.extension().and(file.parent())?.to_str()?;
-        (file.is_absolute() && folder.len() > 1).then(|| folder.to_owned())
+        if !file.is_absolute() || file.extension().is_none() {
+            return Vec::new();
+        }
+        let folders = file.ancestors().skip(1).filter_map(Path::to_str);
+        let below_root = folders.filter(|folder| folder.len() > 1);
+        below_root.map(str::to_owned).collect()
     }
 
     fn url(&self) -> Option<Url> {
-        Url::parse(&self.value).ok().filter(Url::has_host)
+        let url = self.value.trim_start_matches("jdbc:");
+        Url::parse(url).ok().filter(Url::has_host)
     }
 
     fn port(&self) -> Option<u16> {
@@ -286,6 +299,14 @@ fn has_token(words: &str, token: &str) -> bool {
         let after = after.trim_start_matches(['.', '/', '\\']);
         let is_inside_path = before.ends_with(['/', '\\']) && !before.ends_with("//");
         !before.ends_with(is_name_char) && !is_inside_path && !after.starts_with(is_name_char)
+    })
+}
+
+/// Whether `words` hold a host with a port.
+pub(super) fn has_address(words: &str) -> bool {
+    occurrences(words, ":").any(|(before, after)| {
+        let host = before.rsplit([' ', ':']).next().unwrap_or_default();
+        (host.contains('.') || host.ends_with("localhost")) && after.starts_with(char::is_numeric)
     })
 }
 

@@ -37,11 +37,13 @@ const UNREACHABLE: &[&str] = &[
     "failed to connect", "unable to connect", "cannot reach", "can t reach", "could not reach",
     "failed to establish a new connection", "server selection timed out",
     "serverselectiontimeouterror", "communications link failure",
+    "network related", "connection terminated unexpectedly",
 ];
 
 #[rustfmt::skip]
 const FORBIDDEN: &[&str] = &[
     "eacces", "eperm", "permission denied", "operation not permitted", "access is denied",
+    "erofs", "read only file system", "unauthorizedaccessexception", "accessdeniedexception",
 ];
 
 #[rustfmt::skip]
@@ -50,6 +52,8 @@ const MISSING: &[&str] = &[
     "not a directory", "file not found", "directory not found", "folder not found",
     "path not found", "cannot access", "not accessible", "inaccessible", "cannot find the path",
     "cannot find the file", "unable to open database file", "unknown database",
+    "could not find a part of the path", "could not find file", "nosuchfileexception",
+    "filenotfoundexception", "eisdir", "isadirectoryerror", "fileexistserror",
 ];
 
 impl Trouble {
@@ -61,8 +65,12 @@ impl Trouble {
             (MISSING, Self::Missing),
             (UNREACHABLE, Self::Unreachable),
         ];
-        let (_, trouble) = kinds.iter().find(|(phrases, _)| mentions(words, phrases))?;
-        Some(*trouble)
+        match kinds.iter().find(|(phrases, _)| mentions(words, phrases)) {
+            Some((_, trouble)) => Some(*trouble),
+            // The address may stand between the two.
+            None => (mentions(words, &["connection to"]) && mentions(words, &["refused"]))
+                .then_some(Self::Unreachable),
+        }
     }
 
     /// A clause whose subject is the server.

@@ -33,17 +33,22 @@ rules! {
         owner: Server, rank: Aside;
 }
 
-/// An error that only says that the client has left. It loses nothing.
+/// An error that says that the client has left, which loses nothing. A database's driver uses some
+/// of the same words for its own connection.
 #[rustfmt::skip]
 const CLIENT_IS_GONE: &[&str] = &[
     "eof", "eoferror", "end of file", "end of input", "endofstream", "epipe", "broken pipe",
     "brokenpipeerror", "closedresourceerror", "brokenresourceerror", "cancellederror",
-    "context canceled", "closed file", "stdin closed", "input stream closed", "transport closed",
+    "context canceled", "closed file", "stdin", "input stream closed", "transport closed",
     "connection closed", "event loop is closed", "not connected", "sigterm", "terminated",
+    "disconnected",
 ];
 
 /// SIGHUP, SIGINT, SIGPIPE and SIGTERM, with which a wrapper may end its own family.
 const ASKED_TO_END: [i32; 4] = [1, 2, 13, 15];
+
+/// With this, a server may end itself and its children at one stroke.
+const SIGKILL: i32 = 9;
 
 /// An exit that takes longer than this may not come of the end of input.
 const PROMPT_EXIT: Duration = Duration::from_millis(250);
@@ -67,10 +72,14 @@ pub(super) fn suspected<'v, 'a>(view: &'v View<'a>) -> Option<LateFault<'v, 'a>>
 fn reported<'v, 'a>(view: &'v View<'a>) -> Option<LateFault<'v, 'a>> {
     let crashes = faults(view, failed_at).filter(|fault| {
         let run = fault.conversation.run;
-        let is_explained = matches!(fault.origin, Origin::Call | Origin::Itself);
-        let is_loud =
-            matches!(exit_of(run), Some((_, Exit::Signal(_)))) || last_error(run).is_some();
-        !is_waiting(run) && (is_explained || is_loud)
+        let is_fault = matches!(exit_of(run), Some((_, Exit::Signal(signal))) if signal != SIGKILL);
+        let is_crash = match fault.origin {
+            Origin::Itself => true,
+            _ if run.death().is_none() && misses_client(run) => false,
+            Origin::Call => true,
+            Origin::EndOfInput | Origin::Unknown => is_fault || last_error(run).is_some(),
+        };
+        is_crash && !is_waiting(run)
     });
     crashes.min_by_key(|fault| fault.origin != Origin::Call)
 }
@@ -89,14 +98,15 @@ fn failed_at(run: &Run) -> Option<Duration> {
     if !is_failure {
         return None;
     }
-    let words = last_error(run);
-    let misses_client = words
-        .as_ref()
-        .is_some_and(|line| mentions(line, CLIENT_IS_GONE));
     // From then on it gets our signals, and only an error of its own handler is a fault.
     let was_signalled = at >= finished_at(run)? + GRACE;
-    let is_our_doing = was_signalled && (words.is_none() || matches!(exit, Exit::Signal(_)));
-    (!misses_client && !is_our_doing).then_some(at)
+    let is_our_doing = was_signalled
+        && (last_error(run).is_none() || misses_client(run) || matches!(exit, Exit::Signal(_)));
+    (!is_our_doing).then_some(at)
+}
+
+fn misses_client(run: &Run) -> bool {
+    last_error(run).is_some_and(|line| mentions(&line, CLIENT_IS_GONE))
 }
 
 fn exit_of(run: &Run) -> Option<(Duration, Exit)> {

@@ -44,6 +44,17 @@ pub(crate) fn last_error(run: &Run) -> Option<String> {
     Some(output.last_error()?.text.clone())
 }
 
+/// The lines of the error with which stderr ends, the last first.
+pub(crate) fn latest_errors(run: &Run) -> Vec<String> {
+    let output = output::Output::read(&run.stderr.text(), []);
+    let Some(last) = output.last_error() else {
+        return Vec::new();
+    };
+    let latest = output.all().rev().filter(|line| line.may_worry()).take(5);
+    let lines = std::iter::once(last).chain(latest);
+    lines.map(|line| line.text.clone()).collect()
+}
+
 /// Whether the last lines of a server's stderr tell of an error.
 pub(crate) fn ends_in_complaint(run: &Run) -> bool {
     // Room for the stack trace after it.

@@ -1,6 +1,6 @@
 //! A server that runs, and says on stderr or in a log message that its entry is wrong.
 
-use std::collections::HashSet;
+use std::{cell::LazyCell, collections::HashSet};
 
 use super::{
     command::DEBUGGING,
@@ -46,7 +46,24 @@ const OMISSIONS: &[&str] = &[
     "ignoring", "ignored", "skipping", "skipped", "no effect", "no longer", "is empty",
 ];
 /// The server has mended the lack itself, or says that it does no harm.
-const REMEDIES: &[&str] = &["creating", "created", "create it", "optional"];
+#[rustfmt::skip]
+const REMEDIES: &[&str] = &[
+    "creating", "created", "create it", "optional", "starting fresh", "starting empty",
+    "starting with an empty",
+];
+/// What a switch then forbids is what the user asked for.
+const SWITCHED_ON: &[&str] = &["is on", "is enabled", "is true"];
+#[rustfmt::skip]
+const SUCCESSES: &[&str] = &[
+    "connected", "reconnected", "established", "ready", "successful", "successfully", "succeeded",
+    "created",
+];
+/// A success that is denied, or is the protocol's own, mends nothing.
+#[rustfmt::skip]
+const OTHER_NEWS: &[&str] = &[
+    "not", "no", "false", "without", "when", "once", "until", "mcp", "stdio", "transport", "client",
+    "server",
+];
 #[rustfmt::skip]
 const UNSET: &[&str] = &[
     "not set", "isn t set", "unset", "missing", "is required", "not defined", "not provided",
@@ -75,10 +92,18 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     let mut messages = HashSet::new();
     for conversation in working {
         let output = logged(conversation.run);
-        let findings = output
-            .all()
-            .filter(|line| words_of_crash.as_ref() != Some(&line.text))
-            .filter_map(|line| judge(view, line));
+        let lines = || output.all().enumerate();
+        let successes =
+            LazyCell::new(|| Vec::from_iter(lines().filter(|(_, line)| is_success(line))));
+        let findings = lines()
+            .filter(|(_, line)| words_of_crash.as_ref() != Some(&line.text))
+            .filter_map(|(at, line)| {
+                let is_mended = |complaint: &Complaint| {
+                    let mut later = successes.iter().filter(|(position, _)| *position > at);
+                    later.any(|(_, success)| complaint.shares_subject_with(&success.text))
+                };
+                judge(view, line, is_mended)
+            });
         for finding in findings {
             if messages.len() < MOST_FINDINGS && messages.insert(finding.message.clone()) {
                 found.push(finding);
@@ -113,12 +138,26 @@ fn log_line(message: &Message) -> Option<String> {
     Some(format!("{}: {text}", params["level"].as_str()?))
 }
 
-fn judge(view: &View, line: &OutputLine) -> Option<Finding> {
-    if !line.may_worry() {
+fn is_success(line: &OutputLine) -> bool {
+    let prose = prose(&line.text);
+    mentions(&prose, SUCCESSES)
+        && !mentions(&prose, OTHER_NEWS)
+        && !mentions(&prose, FAILURES)
+        && Trouble::of(&prose).is_none()
+}
+
+fn judge(
+    view: &View,
+    line: &OutputLine,
+    is_mended: impl Fn(&Complaint) -> bool,
+) -> Option<Finding> {
+    // Node.js names the addresses that refused it only inside the trace of an `AggregateError`.
+    if !line.may_worry() && !line.text.starts_with("Error: connect ") {
         return None;
     }
     let prose = prose(&line.text);
-    let is_bad_news = mentions(&prose, FAILURES)
+    let is_asked_for = mentions(&prose, SWITCHED_ON) && !mentions(&prose, &["but"]);
+    let is_bad_news = mentions(&prose, FAILURES) && !is_asked_for
         || Trouble::of(&prose).is_some()
         || line.is_warning() && mentions(&prose, OMISSIONS);
     if mentions(&prose, REMEDIES) {
@@ -127,12 +166,18 @@ fn judge(view: &View, line: &OutputLine) -> Option<Finding> {
     let unset = mentions(&prose, UNSET)
         .then(|| lacking(view, line))
         .flatten();
-    let finding = unset.or_else(|| is_bad_news.then(|| about_setting(view, line))?)?;
+    let finding = match unset {
+        Some(finding) => finding,
+        None if is_bad_news => {
+            let complaint = Complaint::naming(view, before_fallback(&line.text));
+            about_setting(view, line, &complaint.filter(|it| !is_mended(it))?)?
+        }
+        None => return None,
+    };
     Some(finding.evidence(line.evidence()))
 }
 
-fn about_setting(view: &View, line: &OutputLine) -> Option<Finding> {
-    let complaint = Complaint::naming(view, before_fallback(&line.text))?;
+fn about_setting(view: &View, line: &OutputLine, complaint: &Complaint) -> Option<Finding> {
     let label = complaint.label()?;
     let message = match complaint.trouble {
         Some(trouble) => format!("the server runs, but {} ({label})", trouble.describe()),
@@ -140,6 +185,7 @@ fn about_setting(view: &View, line: &OutputLine) -> Option<Finding> {
     };
     // A call shows better than a log whether the tools work.
     let is_fatal = complaint.is_of_database(&line.text)
+        && line.may_worry()
         && !line.is_warning()
         && !mentions(&line.text, RECOVERIES)
         && view.options.calls().next().is_none();

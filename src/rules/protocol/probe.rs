@@ -153,6 +153,11 @@ fn capabilities(view: &View) -> Option<Finding> {
         .handshakes
         .iter()
         .find(|handshake| handshake.era == Era::Legacy && handshake.agreed().is_none())?;
+    // A process that dies on a timer may do so in one handshake, and live through the same again.
+    let mut handshakes = view.handshakes.iter();
+    if handshakes.any(|other| other.agreed().is_some() && other.asked() == refused.asked()) {
+        return None;
+    }
     let declared = refused.exchange.request.params()["capabilities"]
         .as_object()?
         .keys();

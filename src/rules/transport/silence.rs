@@ -7,7 +7,7 @@ use crate::{
     rules::{
         Finding, Findings, View,
         complaint::Complaint,
-        launch::{last_error, live_copy_beside, telling_lines},
+        launch::{latest_errors, live_copy_beside, telling_lines},
     },
     target::{Change, Launch},
 };
@@ -214,9 +214,7 @@ fn no_response(view: &View) -> Option<Finding> {
         .evidence_lines(state)
         .evidence_lines(printed)
         .evidence_lines(telling_lines(exchange.run));
-    // It may be trying again and again to reach a service of its entry.
-    let complaint = last_error(exchange.run).and_then(|words| Complaint::naming(view, &words));
-    let finding = match complaint.filter(|complaint| complaint.trouble.is_some()) {
+    let finding = match Complaint::of_hang(view, &latest_errors(exchange.run)) {
         Some(complaint) => complaint.advise(finding),
         None => finding.fix(fix),
     };

@@ -61,3 +61,20 @@ fn a_verdict_names_a_schema_that_could_not_be_applied() {
     let gaps = json!(["the call could not be judged by the `outputSchema` of `tide`"]);
     assert_eq!(outcome.server()["not_covered"], gaps, "{outcome}");
 }
+
+#[test]
+fn a_table_says_once_what_its_verdicts_leave_out() {
+    let sandbox = Sandbox::new();
+    let [program, script] = sandbox.puppet("puppet", json!({}));
+    let entry = json!({"command": program, "args": [script]});
+    let file = sandbox.write(
+        "mcp.json",
+        json!({"mcpServers": {"a": entry, "b": entry}}).to_string(),
+    );
+    let check = ["check", "--config", &file, "--client", "cursor"];
+    let text = sandbox.run(&check).stdout;
+    assert_eq!(text.matches("not covered: tool calls").count(), 1, "{text}");
+
+    let text = sandbox.run(&[&check[..], &["--echo"]].concat()).stdout;
+    assert!(!text.contains("not covered"), "{text}");
+}

@@ -41,6 +41,11 @@ fn a_crash_that_names_a_setting_points_at_it() {
             "PermissionError: [Errno 13] Permission denied: '/var/db'",
             "a.db",
         ),
+        ("OSError: [Errno 30] Read-only file system: '/var'", "a.db"),
+        (
+            "sqlite3.OperationalError: unable to open database file",
+            "a.db",
+        ),
     ] {
         let sandbox = Sandbox::new();
         let outcome = check_dying(&sandbox, words);
@@ -66,14 +71,18 @@ fn a_crash_that_names_none_gets_the_step_that_tells_the_causes_apart() {
 
 #[test]
 fn a_server_that_hangs_on_its_database_is_told_from_one_that_is_slow() {
-    let refused = "Error: connect ECONNREFUSED 127.0.0.1:6390\n";
-    let script = json!({"start": [{"stderr": refused}], "on": {"*": [{"ignore": true}]}});
-    check_puppet(
-        script,
-        &["--timeout", "1", "--env", "CACHE=redis://localhost:6390"],
-    )
-    .assert_cause("no-response")
-    .assert_says("the variable `CACHE`");
+    for words in [
+        "Error: connect ECONNREFUSED 127.0.0.1:6390\n",
+        "[Fatal] Connection: redis://localhost:6390\n[Fatal] Error: Max retries reached\n",
+    ] {
+        let script = json!({"start": [{"stderr": words}], "on": {"*": [{"ignore": true}]}});
+        check_puppet(
+            script,
+            &["--timeout", "1", "--env", "CACHE=redis://localhost:6390"],
+        )
+        .assert_cause("no-response")
+        .assert_says("the variable `CACHE`");
+    }
 }
 
 #[test]
@@ -82,6 +91,18 @@ fn a_death_without_a_word_names_the_database_as_the_first_suspect() {
     check_puppet(script, &["--env", "MYSQL_HOST=127.0.0.1"])
         .assert_cause("tools-list-failed")
         .assert_says("First check that the database in the variable `MYSQL_HOST`");
+}
+
+#[test]
+fn a_death_in_one_handshake_of_several_is_not_blamed_on_the_capabilities() {
+    let last_reply =
+        json!([{"error": {"code": -32601, "message": "Method not found"}}, {"exit": 1}]);
+    let script = json!({"on": {"server/discover": last_reply, "tools/list": [{"exit": 1}]}});
+    let outcome = check_puppet(script, &["--client", "claude-code"]);
+    assert!(
+        outcome.assert_cause("tools-list-failed").starts() > 2,
+        "{outcome}"
+    );
 }
 
 #[test]

@@ -57,6 +57,12 @@ fn a_timer_that_exits_without_a_word_is_found_too() {
 }
 
 #[test]
+fn a_drivers_lost_connection_is_not_taken_for_the_clients() {
+    let lost = json!([{"stderr": "Error: Connection terminated unexpectedly\n"}, {"exit": 1}]);
+    check_puppet(after_the_start(lost), &[]).assert_cause("crashed-after-reply");
+}
+
+#[test]
 fn a_crash_that_names_a_setting_is_one_finding() {
     let refused = json!([{"stderr": "Error: connect ECONNREFUSED 127.0.0.1:5999\n"}, {"exit": 1}]);
     let flags = ["--env", "NOTES_URL=postgres://localhost:5999/notes"];
@@ -81,6 +87,7 @@ fn an_ordinary_end_is_no_crash_and_costs_no_start() {
         json!([{"exit": 1}]),
         json!([{"stderr": "ERROR no theme\nstopping\n"}, {"exit": 1}]),
         json!([{"stderr": "fatal: server error: EOF\n"}, {"exit": 1}]),
+        json!([{"stderr": "Error: the client disconnected\n"}, {"exit": 1}]),
     ] {
         let outcome = check_puppet(json!({"end": end}), &["--echo"]);
         assert_silent(outcome.assert_verdict("accepted"));

@@ -52,11 +52,42 @@ fn a_database_that_the_server_has_given_up_on_is_an_error() {
         (format!("ERROR {refused}"), "failed"),
         (format!("ERROR {refused}, retrying"), "connected"),
         (format!("WARN {refused}"), "connected"),
+        (
+            format!("ERROR {refused}\nPostgres MCP server ready"),
+            "failed",
+        ),
+        (format!("pool ready\nERROR {refused}"), "failed"),
+        ("ERROR cannot connect to the database".to_owned(), "failed"),
+        (
+            "PSQLException: Connection to localhost:5432 refused.".to_owned(),
+            "failed",
+        ),
+        (
+            "AggregateError:\n    at a (a.js:1:1) {\n    Error: connect ECONNREFUSED ::1:5432"
+                .to_owned(),
+            "connected",
+        ),
     ] {
         let script = json!({"start": [{"stderr": line}]});
         let env = json!({"NOTES_URL": "postgres://localhost/notes"});
         let outcome = check_entry(&Sandbox::new(), script, &[], env);
         outcome.assert_verdict(verdict).assert_says("`NOTES_URL`");
+    }
+}
+
+#[test]
+fn a_fault_that_is_mended_or_is_another_services_is_no_complaint() {
+    for log in [
+        "ERROR could not connect to localhost:5432\nINFO pool ready",
+        "WARN connect ECONNREFUSED 127.0.0.1:5432, retrying\nConnected to the database",
+        "WARN file not found: /srv/notes.json\nINFO created /srv/notes.json",
+        "ERROR cannot connect to the vector database at localhost:6333",
+        "WARNING: READ_ONLY is on, so notes cannot be written",
+    ] {
+        let script = json!({"start": [{"stderr": log}]});
+        let env = json!({"NOTES_URL": "postgres://localhost/notes", "READ_ONLY": "1"});
+        let outcome = check_entry(&Sandbox::new(), script, &["/srv/notes.json"], env);
+        assert!(!outcome.codes().contains(&CODE), "{outcome}");
     }
 }
 
