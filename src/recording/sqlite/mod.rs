@@ -4,6 +4,8 @@
 //! reads, so a page that is being written may be torn. The rows end at anything that does not fit.
 
 mod pages;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 

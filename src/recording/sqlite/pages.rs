@@ -78,8 +78,11 @@ fn committed_frames(wal: &mut File, page_size: usize) -> Option<HashMap<u32, u64
     let mut committed = HashMap::new();
     let mut pending = Vec::new();
     let header = read_at(wal, 0, WAL_HEADER).unwrap_or_default();
-    for index in 0..MOST_FRAMES {
-        let offset = WAL_HEADER as u64 + index * (FRAME_HEADER + page_size) as u64;
+    let frame_size = (FRAME_HEADER + page_size) as u64;
+    // The last frame may be half written.
+    let frames = wal.metadata().ok()?.len().saturating_sub(WAL_HEADER as u64) / frame_size;
+    for index in 0..frames.min(MOST_FRAMES) {
+        let offset = WAL_HEADER as u64 + index * frame_size;
         // A frame with other salts is left over from before the log was last emptied.
         let frame = read_at(wal, offset, FRAME_HEADER);
         let Some(frame) = frame.filter(|frame| frame.get(8..16) == header.get(16..24)) else {
@@ -91,7 +94,7 @@ fn committed_frames(wal: &mut File, page_size: usize) -> Option<HashMap<u32, u64
             committed.extend(pending.drain(..));
         }
     }
-    None
+    (frames <= MOST_FRAMES).then_some(committed)
 }
 
 fn open_regular(path: &Path) -> Option<File> {
