@@ -208,6 +208,11 @@ impl LogFormat {
 }
 
 impl LogPlace {
+    /// Whether an entry of this scope is logged there.
+    pub(crate) fn holds(&self, scope: Scope) -> bool {
+        self.only_for.is_none_or(|only| only == scope)
+    }
+
     pub(super) const fn new(place: Place) -> Self {
         Self {
             place,

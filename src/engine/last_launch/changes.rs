@@ -5,7 +5,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use super::lacking;
+use super::{files::written, lacking};
 use crate::{
     base::{Host, files, limits},
     clients::{Base, Place},
@@ -54,7 +54,7 @@ pub(super) fn since(
 ) -> Option<PathBuf> {
     let facts = today.config.as_ref()?;
     let host = &today.target.host;
-    if has_entry_changed(time, facts, host) {
+    if has_entry_changed(time, facts, host) && !is_logged_whole(today, logged) {
         return Some(facts.file.origin.path.clone());
     }
     let mut paths = facts.entry.as_ref()?.files(&facts.file, host);
@@ -74,6 +74,17 @@ pub(super) fn since(
         paths.extend(code(today, logged));
     }
     paths.into_iter().find(|path| is_newer(path, time))
+}
+
+/// Whether the log has all that the entry now says, so that an edit was to another entry. No log has
+/// the variables.
+fn is_logged_whole(today: &Evidence, logged: &Evidence) -> bool {
+    let Some((now, then)) = today.target.launch().zip(logged.target.launch()) else {
+        return false;
+    };
+    // A client may log the path at which it found the program.
+    let is_same_program = Path::new(&then.program).ends_with(&now.program);
+    is_same_program && now.args.join(" ") == then.args.join(" ") && now.declared.is_empty()
 }
 
 /// A client may rewrite its config all the time, and then only its copies can tell.
@@ -180,8 +191,4 @@ fn is_run(path: &Path) -> bool {
 
 fn is_newer(path: &Path, time: SystemTime) -> bool {
     written(path).is_some_and(|written| written > time)
-}
-
-fn written(path: &Path) -> Option<SystemTime> {
-    path.metadata().ok()?.modified().ok()
 }

@@ -46,7 +46,7 @@ impl LogFiles {
             projects.push(&host.cwd);
         }
         let places = client.format.places.iter();
-        let places = places.filter(|log| log.only_for.is_none_or(|scope| scope == origin.scope));
+        let places = places.filter(|log| log.holds(origin.scope));
         places
             .flat_map(|place| projects.iter().map(move |project| (place, project)))
             .filter_map(|(place, project)| Self::at(place, server, project, host))
@@ -55,6 +55,40 @@ impl LogFiles {
 
     pub(super) fn is_of_one_server(&self) -> bool {
         self.place.place.path.contains("{server")
+    }
+
+    /// For the files of one server. Where sessions ran side by side, an older one may have started
+    /// it again after the newest failed, and then becomes the last.
+    pub(super) fn latest_start(
+        &mut self,
+        client: LoggingClient,
+        server: &str,
+        project: &Path,
+    ) -> Option<LoggedStart> {
+        // The client may have a name of its own for the server, beside the file's.
+        let latest = |files: &Self| {
+            let starts = files.read(client, server, project).into_iter();
+            starts.max_by(|one, other| one.facts.time.cmp(&other.facts.time))
+        };
+        let start = latest(self)?;
+        if !start.may_have_failed() {
+            return Some(start);
+        }
+        let alone = self.paths.iter().enumerate().filter_map(|(index, path)| {
+            let file = Self {
+                place: self.place,
+                paths: vec![path.clone()],
+                written: written(path).filter(|written| *written > self.written)?,
+            };
+            Some((latest(&file)?.facts.time, index, file.written))
+        });
+        let Some((_, index, written)) = alone.filter(|(time, ..)| *time > start.facts.time).max()
+        else {
+            return Some(start);
+        };
+        self.paths.get_mut(index..)?.rotate_left(1);
+        self.written = written;
+        latest(self)
     }
 
     /// Each server's latest start. A file that cannot be read shows none.
@@ -112,7 +146,7 @@ impl LogFiles {
             .take(MOST_FILES)
             .collect();
         paths.reverse();
-        let written = paths.last()?.metadata().ok()?.modified().ok()?;
+        let written = written(paths.last()?)?;
         Some(Self {
             place,
             paths,
@@ -140,6 +174,10 @@ fn read_from(path: &Path, skipped: u64, reader: &mut LogReader) -> io::Result<()
 fn length_of(path: &Path) -> u64 {
     let metadata = path.metadata().ok().filter(|metadata| metadata.is_file());
     metadata.map_or(0, |metadata| metadata.len())
+}
+
+pub(super) fn written(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok()?.modified().ok()
 }
 
 fn slug(text: &str) -> String {

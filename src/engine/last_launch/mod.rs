@@ -5,10 +5,12 @@
 mod changes;
 mod files;
 mod lacking;
+mod namesakes;
 
 use std::{collections::HashMap, path::PathBuf};
 
 use files::LogFiles;
+use namesakes::Namesakes;
 
 use crate::{
     base::Host,
@@ -19,14 +21,19 @@ use crate::{
     recording::logs::{LoggedStart, LoggingClient},
     rules::{
         Investigation, View,
-        client::logged::{ClientLog, Failure},
+        client::logged::{ClientLog, EndContext, Failure},
     },
 };
 
-/// The logs that have been read. One that holds all of a client's servers is read once.
+/// One answer may have been written before the stderr that the log puts in front of it.
+const ANSWERS_TO_OUTLIVE: usize = 2;
+
+/// The logs that have been read. One that holds all of a client's servers is read once for each
+/// project.
 #[derive(Default)]
 pub(super) struct Logs {
-    starts: HashMap<Vec<PathBuf>, Vec<LoggedStart>>,
+    starts: HashMap<(Vec<PathBuf>, PathBuf), Vec<LoggedStart>>,
+    namesakes: Namesakes,
 }
 
 impl Logs {
@@ -39,8 +46,8 @@ impl Logs {
         let server = facts.live_entry()?.name();
         let origin = &facts.file.origin;
         let client = LoggingClient::of(origin.client)?;
-        let files = LogFiles::find(client, origin, server, host)?;
-        let start = self.take(&files, client, facts, server)?;
+        let mut files = LogFiles::find(client, origin, server, host)?;
+        let start = self.take(&mut files, client, facts, server)?;
 
         // A time with no zone is counted back from when the file was last written.
         let began = start
@@ -52,8 +59,13 @@ impl Logs {
             path: start.facts.path_variable(host.platform),
             lacks: None,
         };
+        let session = start.project.clone();
         let (latest, mut failure) = judge(start, host);
+        let mut namesake = None;
         if let Some(failure) = &mut failure {
+            namesake = self
+                .namesakes
+                .find(facts, files.place, session.as_deref(), host);
             let today = Evidence::new(facts.target(host), Some(facts.clone()));
             if last.path.is_none() {
                 (last.lacks, last.path) = lacking::path(&today.target, failure, began).unzip();
@@ -65,27 +77,25 @@ impl Logs {
             latest,
             time,
             failure,
-            mixes_projects: files.place.mixes_projects,
+            namesake,
         };
         Some((last, log))
     }
 
     fn take(
         &mut self,
-        files: &LogFiles,
+        files: &mut LogFiles,
         client: LoggingClient,
         facts: &ConfigFacts,
         server: &str,
     ) -> Option<LoggedStart> {
         let project = &facts.file.origin.project;
         if files.is_of_one_server() {
-            // The client may have a name of its own for the server, beside the file's.
-            let starts = files.read(client, server, project).into_iter();
-            return starts.max_by(|one, other| one.facts.time.cmp(&other.facts.time));
+            return files.latest_start(client, server, project);
         }
         let starts = self
             .starts
-            .entry(files.paths.clone())
+            .entry((files.paths.clone(), project.clone()))
             .or_insert_with(|| files.read(client, "", project));
         let index = starts
             .iter()
@@ -102,13 +112,17 @@ fn judge(start: LoggedStart, host: &Host) -> (Evidence, Option<Failure>) {
         mode: Mode::Analyze,
         ..Options::default()
     };
+    let end = EndContext {
+        lacks_beginning: start.facts.lacks_beginning,
+        outlived_stderr: start.facts.answers_since_stderr >= ANSWERS_TO_OUTLIVE,
+    };
     let logged = Investigation::new(start.into_evidence(host), options);
     let failure = {
         let view = View::new(&logged);
         let diagnosis = Diagnosis::of(&view);
         diagnosis
             .root_cause()
-            .and_then(|cause| Failure::of(&view, cause))
+            .and_then(|cause| Failure::of(&view, cause, end))
     };
     (logged.evidence, failure)
 }

@@ -36,7 +36,7 @@ const MOST_URLS: usize = 128;
 pub(crate) struct LoggedStart {
     pub facts: StartFacts,
     /// The project that the client had open, if the log says.
-    pub(super) project: Option<PathBuf>,
+    pub project: Option<PathBuf>,
     urls: Vec<String>,
     history: History,
     began: Option<DateTime>,
@@ -215,6 +215,7 @@ impl LoggedStart {
         if !text.trim().is_empty() {
             self.is_blank = false;
             self.has_spoken = true;
+            self.facts.answers_since_stderr = 0;
             self.digest.stderr(text.trim_end());
             self.digest.run.stderr.push(b"\n");
         }
@@ -314,6 +315,7 @@ impl LoggedStart {
         if from == Side::Server {
             self.ended = None;
             self.waiting = None;
+            self.facts.answers_since_stderr += 1;
             self.has_spoken = true;
         }
     }

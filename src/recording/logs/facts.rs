@@ -21,6 +21,10 @@ pub(crate) struct StartFacts {
     pub path: Vec<String>,
     /// When the attempt began, as the log writes it.
     pub time: Option<String>,
+    /// The client announces its starts, and the log has lost this one's, as a rotated log does.
+    pub lacks_beginning: bool,
+    /// How often the log shows the server answering after its last stderr.
+    pub answers_since_stderr: usize,
 }
 
 impl StartFacts {

@@ -187,8 +187,9 @@ impl LogReader {
         let announces_starts = !client.format.starts.is_empty();
         let attempt = self.attempts.entry(self.server.clone()).or_insert_with(|| {
             let mut first = LoggedStart::new(&self.server, Some(client.profile));
+            first.facts.lacks_beginning = announces_starts && !is_start;
             // An attempt that has logged more than is read of a log got under way long ago.
-            if self.is_cut && announces_starts && !is_start {
+            if self.is_cut && first.facts.lacks_beginning {
                 first.connect();
             }
             first

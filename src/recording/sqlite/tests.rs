@@ -25,7 +25,10 @@ fn page_size() -> usize {
 
 /// A few bytes are replaced, often in the header of a page, and the end may be cut off.
 fn damaged(sound: &'static [u8]) -> impl Strategy<Value = Vec<u8>> {
-    let byte = prop_oneof![any::<u8>(), select(vec![0, 1, 2, INTERIOR, LEAF, 0x80, 0xff])];
+    let byte = prop_oneof![
+        any::<u8>(),
+        select(vec![0, 1, 2, INTERIOR, LEAF, 0x80, 0xff])
+    ];
     let slips = prop::collection::vec((any::<Index>(), any::<bool>(), byte), 0..8);
     let end = prop::option::weighted(0.2, any::<Index>());
     (slips, end).prop_map(move |(slips, end)| {

@@ -38,8 +38,24 @@ pub(crate) struct ClientLog {
     /// When that start began, as the log writes it.
     pub time: Option<String>,
     pub failure: Option<Failure>,
-    /// It may be about an entry of the same name in another project.
-    pub mixes_projects: bool,
+    /// Another entry of the same name that it may be about.
+    pub namesake: Option<Namesake>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Namesake {
+    InAnotherProject,
+    /// The client uses this config, and not the one that is checked.
+    InFile(PathBuf),
+}
+
+/// What a log shows of a start's end, beside its events.
+#[derive(Clone, Copy)]
+pub(crate) struct EndContext {
+    /// The start itself is no longer in the log.
+    pub lacks_beginning: bool,
+    /// The server went on working after its last stderr, which is then not why it ended.
+    pub outlived_stderr: bool,
 }
 
 /// Why the client's latest start left it without the server.
@@ -53,7 +69,26 @@ pub(crate) struct Failure {
     /// It had connected, and the log gives no reason for its end. It reads the same when a terminal
     /// is closed or the machine shuts down.
     is_bare_exit: bool,
+    /// The client names a passing fault of the network.
+    is_outage: bool,
 }
+
+/// What a client logs while a machine is offline, is waking up or is over a rate limit.
+const OUTAGES: [&str; 11] = [
+    "ENETUNREACH",
+    "ENETDOWN",
+    "EHOSTUNREACH",
+    "ETIMEDOUT",
+    "ECONNRESET",
+    "EAI_AGAIN",
+    "ENOTFOUND",
+    "socket hang up",
+    "socket connection was closed",
+    "HTTP 429",
+    "Too Many Requests",
+];
+/// How a shell or a runtime reports SIGHUP, SIGINT and SIGTERM.
+const TOLD_TO_END: [i32; 3] = [129, 130, 143];
 
 /// Causes that would stop the check's start as they stopped the client's, if they were still there.
 static SHARED: &[&dyn RuleSet] = &[
@@ -77,7 +112,7 @@ static AS_VERDICT: Precedence = Precedence {
 impl Failure {
     /// `logged` is the client's start, and `cause` its root cause. A call that failed, or a fault
     /// that the client got past, is no failure of the start.
-    pub(crate) fn of(logged: &View, cause: &Finding) -> Option<Self> {
+    pub(crate) fn of(logged: &View, cause: &Finding, end: EndContext) -> Option<Self> {
         let died = logged.runs.iter().find(|run| run.death().is_some());
         let has_no_tools = notes(logged).any(|note| matches!(note, Note::NoTools(_)))
             || logged
@@ -93,6 +128,11 @@ impl Failure {
             return None;
         }
         let recognised = launch::recognised_failure(logged);
+        let may_have_worked = (is_connected(logged) || end.lacks_beginning) && !has_no_tools;
+        // An end is no death where the log has no word of the server's.
+        let is_quiet = died.map_or(cause.rule == &crash::CRASHED_AT_START, |run| {
+            ends_quietly(run, end)
+        });
         Some(Self {
             cause: cause.clone(),
             changed: None,
@@ -100,7 +140,8 @@ impl Failure {
             subject: recognised
                 .map(|recognised| recognised.subject)
                 .unwrap_or_default(),
-            is_bare_exit: is_connected(logged) && !has_no_tools && died.is_some_and(ends_quietly),
+            is_bare_exit: may_have_worked && is_quiet,
+            is_outage: notes(logged).any(names_outage),
         })
     }
 
@@ -120,8 +161,21 @@ impl Failure {
     }
 }
 
-fn ends_quietly(run: &Run) -> bool {
-    matches!(run.death(), Some(Exit::Unknown | Exit::Code(0))) && !launch::ends_in_complaint(run)
+fn ends_quietly(run: &Run, end: EndContext) -> bool {
+    match run.death() {
+        Some(Exit::Code(code)) if TOLD_TO_END.contains(&code) => true,
+        Some(Exit::Unknown | Exit::Code(0)) => {
+            end.outlived_stderr || !launch::ends_in_complaint(run)
+        }
+        _ => false,
+    }
+}
+
+fn names_outage(note: &Note) -> bool {
+    let (Note::Complaint(line) | Note::NoTools(line)) = note else {
+        return false;
+    };
+    OUTAGES.iter().any(|words| line.contains(words))
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
@@ -222,10 +276,18 @@ fn doubt(view: &View, log: &ClientLog, failure: &Failure) -> Option<String> {
         "what failed then works now"
     } else if failure.is_bare_exit {
         "it had connected, and may only have been ended with its terminal or its machine"
-    } else if log.mixes_projects {
-        "that may have been an entry of the same name in another project"
     } else {
-        return None;
+        match log.namesake.as_ref()? {
+            Namesake::InAnotherProject => {
+                "that may have been an entry of the same name in another project"
+            }
+            Namesake::InFile(file) => {
+                let file = file.display();
+                return Some(format!(
+                    "that may have been the entry of the same name in {file}"
+                ));
+            }
+        }
     };
     Some(reason.to_owned())
 }
@@ -236,7 +298,7 @@ fn is_refuted(view: &View, failure: &Failure) -> bool {
         return true;
     }
     let Some(launch) = view.target.launch() else {
-        return rule == &NO_RESPONSE;
+        return rule == &NO_RESPONSE || failure.is_outage;
     };
     // On Windows, what can be started depends on who starts it.
     if view.target.host.platform == Platform::Windows {

@@ -8,14 +8,14 @@ use super::earlier::{CONNECTED, NOT_FOUND, OUT_OF_MEMORY, desktop_log};
 use crate::support::{Outcome, Sandbox};
 
 const BEFORE: &str = "2025-01-01T00:00:00Z";
-const LOGGED: &str = "2025-06-01T00:00:00.000Z";
-const AFTER: &str = "2025-12-01T00:00:00Z";
-const DESKTOP: &str = "home/.config/Claude/claude_desktop_config.json";
-const DESKTOP_LOG: &str = "home/.config/Claude/logs/mcp-server-notes.log";
-const NO_MODULE: &str =
+pub(super) const LOGGED: &str = "2025-06-01T00:00:00.000Z";
+pub(super) const AFTER: &str = "2025-12-01T00:00:00Z";
+pub(super) const DESKTOP: &str = "home/.config/Claude/claude_desktop_config.json";
+pub(super) const DESKTOP_LOG: &str = "home/.config/Claude/logs/mcp-server-notes.log";
+pub(super) const NO_MODULE: &str =
     "ModuleNotFoundError: No module named 'httpx'\n[info] Server transport closed";
 
-fn date(sandbox: &Sandbox, name: &str, time: &str) {
+pub(super) fn date(sandbox: &Sandbox, name: &str, time: &str) {
     let time = SystemTime::try_from(time.parse::<jiff::Timestamp>().unwrap()).unwrap();
     File::open(sandbox.path(name))
         .unwrap()
@@ -24,7 +24,7 @@ fn date(sandbox: &Sandbox, name: &str, time: &str) {
 }
 
 /// A sound server `notes` on the PATH, and a config for it. Both are older than any log.
-fn stage(config: &str, content: Value) -> Sandbox {
+pub(super) fn stage(config: &str, content: Value) -> Sandbox {
     let sandbox = Sandbox::new();
     let [program, script] = sandbox.puppet("puppet", json!({}));
     sandbox.program(
@@ -37,28 +37,28 @@ fn stage(config: &str, content: Value) -> Sandbox {
     sandbox
 }
 
-fn servers() -> Value {
+pub(super) fn servers() -> Value {
     json!({"mcpServers": {"notes": {"command": "notes"}}})
 }
 
-fn desktop(attempts: &[&str]) -> Sandbox {
+pub(super) fn desktop(attempts: &[&str]) -> Sandbox {
     let sandbox = stage(DESKTOP, servers());
     sandbox.write(DESKTOP_LOG, desktop_log(LOGGED, attempts));
     sandbox
 }
 
-fn check(sandbox: &Sandbox) -> Outcome {
+pub(super) fn check(sandbox: &Sandbox) -> Outcome {
     sandbox.check(&["--quick", "--yes", "--trust-project"])
 }
 
 #[track_caller]
-fn assert_only_warns(sandbox: &Sandbox, reason: &str) {
+pub(super) fn assert_only_warns(sandbox: &Sandbox, reason: &str) {
     let outcome = check(sandbox);
     outcome.assert_verdict("connected").assert_says(reason);
     assert_eq!(outcome.finding("client-log")["severity"], "warning");
 }
 
-fn claude_code_session(sandbox: &Sandbox, name: &str, lines: &[&str]) {
+pub(super) fn claude_code_session(sandbox: &Sandbox, name: &str, lines: &[&str]) {
     let project = sandbox
         .path("x")
         .trim_end_matches("/x")

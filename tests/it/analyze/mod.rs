@@ -5,5 +5,7 @@ mod beside_check;
 mod client_rules;
 mod earlier;
 mod format;
+#[cfg(target_os = "linux")]
+mod log_doubts;
 mod logs;
 mod real_logs;
