@@ -9,8 +9,8 @@ pub(crate) struct Strictness {
     pub unknown_fields: Tolerance,
     /// What is lost when an entry breaks the client's schema.
     pub wrong_entry: Cost,
-    /// Whether `null`, a string or the like in place of an entry costs the whole file all the same.
-    pub scalar_spoils_file: bool,
+    /// The values which, in place of an entry, cost the whole file all the same.
+    pub spoils_file: Option<ValueType>,
     /// Whether its schema allows an entry with no command and no URL, which holds the settings of a
     /// server that an extension provides.
     pub endpoint_is_optional: bool,
@@ -91,7 +91,7 @@ impl Strictness {
         fields: &[],
         unknown_fields: Tolerance::Unconfirmed,
         wrong_entry: Cost::Entry,
-        scalar_spoils_file: false,
+        spoils_file: None,
         endpoint_is_optional: false,
         broken_file: Cost::File,
         falls_back: false,

@@ -12,6 +12,7 @@ use super::{
     is_server,
     own_variables::OwnVariables,
     repository::repository_of,
+    spoil,
     syntax::{self, FaultKind, Member, Node, Span, SyntaxError},
 };
 use crate::{
@@ -111,7 +112,7 @@ impl ConfigFile {
             .and_then(|_| repository_of(&self.origin.project));
         let own = projects
             .filter(|(_, project)| match &repository {
-                Some(repository) => repository.is_at(project.key.as_ref()),
+                Some(repository) => repository.main_root() == Path::new(&project.key),
                 None => self.origin.project == Path::new(&project.key),
             })
             .max_by_key(|(_, project)| project.key.len());
@@ -194,8 +195,7 @@ impl FileOrigin {
     fn is_remark(&self, member: &Member) -> bool {
         member.node.text().is_some()
             && member.key.starts_with(['/', '_', '$'])
-            && self.dialect.strictness.wrong_entry == Cost::Entry
-            && !self.dialect.strictness.scalar_spoils_file
+            && spoil::cost_of(&member.node, self.dialect) == Cost::Entry
     }
 
     fn holds_more_servers(&self, member: &Member) -> bool {

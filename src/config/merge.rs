@@ -1,5 +1,7 @@
 //! One entry out of the entries of one name in several files.
 
+use std::collections::HashMap;
+
 use super::{
     ConfigFile, Entry,
     syntax::{Member, Node, Span, Value},
@@ -44,8 +46,16 @@ fn merge(mut higher: Node, lower: Node) -> Node {
     let (Value::Map(members, _), Value::Map(others, _)) = (&mut higher.value, lower.value) else {
         return higher;
     };
+    let positions: HashMap<_, usize> = members
+        .iter()
+        .map(|member| member.key.clone())
+        .zip(0..)
+        .collect();
     for other in others {
-        match members.iter_mut().rfind(|member| member.key == other.key) {
+        match positions
+            .get(&other.key)
+            .and_then(|at| members.get_mut(*at))
+        {
             Some(member) => member.node = merge(member.node.clone(), other.node),
             None => members.push(other),
         }

@@ -1,7 +1,8 @@
 //! The Git repository that a folder is in.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
+use super::discover::is_same;
 use crate::base::files;
 
 /// More than the one line in a worktree's `.git`.
@@ -26,9 +27,13 @@ pub(super) fn is_root(folder: &Path) -> bool {
 }
 
 impl Repository {
-    /// Whether a client that keeps settings for each repository would keep these under `folder`.
+    pub(super) fn main_root(&self) -> &Path {
+        self.main.as_deref().unwrap_or(&self.root)
+    }
+
+    /// Whether `folder` is the root of this worktree or of the main one.
     pub(super) fn is_at(&self, folder: &Path) -> bool {
-        self.root == folder || self.main.as_deref() == Some(folder)
+        self.root == folder || is_same(self.main_root(), folder)
     }
 }
 
@@ -38,5 +43,11 @@ fn main_worktree(root: &Path) -> Option<PathBuf> {
     let text = String::from_utf8(bytes).ok()?;
     let own = root.join(text.strip_prefix("gitdir:")?.trim());
     let worktrees = own.parent().filter(|each| each.ends_with("worktrees"))?;
-    worktrees.ancestors().nth(2)?.canonicalize().ok()
+    let main = worktrees.ancestors().nth(2)?;
+    // Git writes an absolute path unless it is told otherwise.
+    if main.components().any(|part| part == Component::ParentDir) {
+        main.canonicalize().ok()
+    } else {
+        Some(main.to_owned())
+    }
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::{
     ConfigFile, Entry, Fate,
     facts::EntryStatus,
-    syntax::{BYTE_ORDER_MARK, FaultKind, Value},
+    syntax::{BYTE_ORDER_MARK, FaultKind, Node, Value},
+    typing::is_of_type,
 };
 use crate::clients::{Cost, Dialect, Field, PlaceRole, PlaceholderForm, Tolerance};
 
@@ -65,7 +66,7 @@ fn spoiler(file: &Arc<ConfigFile>, entries: &[(Entry, EntryStatus)]) -> Option<S
     } else {
         let mut judged = entries.iter().filter(|each| is_judged(&each.1, dialect));
         let (entry, _) = judged.find(|(entry, _)| entry.spoils(dialect))?;
-        (Some(entry.clone()), entry.cost(dialect))
+        (Some(entry.clone()), cost_of(&entry.member.node, dialect))
     };
     Some(Spoiler {
         file: file.clone(),
@@ -102,6 +103,14 @@ fn is_judged(status: &EntryStatus, dialect: &Dialect) -> bool {
     !is_merged || dialect.strictness.judges_each_file
 }
 
+/// What the client loses if `entry` is wrong.
+pub(super) fn cost_of(entry: &Node, dialect: &Dialect) -> Cost {
+    match dialect.strictness.spoils_file {
+        Some(values) if is_of_type(entry, values) => Cost::File,
+        _ => dialect.strictness.wrong_entry,
+    }
+}
+
 impl Spoiler {
     pub(crate) fn is(&self, entry: &Entry) -> bool {
         self.entry.as_ref().is_some_and(|own| {
@@ -121,16 +130,8 @@ impl Entry {
     /// Whether it has a fault that costs other entries too.
     pub(crate) fn spoils(&self, dialect: &Dialect) -> bool {
         let is_breach = || self.breach(dialect).is_some() && !self.is_taken_for_a_switch(dialect);
-        self.cost(dialect) != Cost::Entry && (is_breach() || self.lacks_file(dialect))
-    }
-
-    /// What the client loses if this entry is wrong.
-    fn cost(&self, dialect: &Dialect) -> Cost {
-        let node = &self.member.node;
-        if dialect.strictness.scalar_spoils_file && !node.is_map() && !node.is_list() {
-            return Cost::File;
-        }
-        dialect.strictness.wrong_entry
+        cost_of(&self.member.node, dialect) != Cost::Entry
+            && (is_breach() || self.lacks_file(dialect))
     }
 
     pub(super) fn is_taken_for_a_switch(&self, dialect: &Dialect) -> bool {

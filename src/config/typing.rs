@@ -47,7 +47,7 @@ impl Entry {
     /// client's schema allows.
     pub(crate) fn unquoted_values(&self, dialect: &Dialect) -> Vec<&Setting> {
         let mut unquoted = Vec::new();
-        for given in &self.fields {
+        for given in self.fields.iter().filter(|given| given.meaning.is_some()) {
             let mut rows = dialect.strictness.rows_for(&given.member.key);
             if rows.next().is_some() && self.mismatch(given, dialect).is_none() {
                 continue;
@@ -100,6 +100,10 @@ impl GivenField {
         };
         mismatch(expected, &self.member.node)
     }
+}
+
+pub(super) fn is_of_type(node: &Node, expected: ValueType) -> bool {
+    mismatch(expected, node).is_none()
 }
 
 fn mismatch(expected: ValueType, node: &Node) -> Option<Mismatch<'_>> {

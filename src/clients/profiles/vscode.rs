@@ -261,7 +261,7 @@ const OWN: Dialect = Dialect {
     strictness: Strictness {
         fields: FIELD_TYPES,
         unknown_fields: Tolerance::Accepts,
-        scalar_spoils_file: true,
+        spoils_file: Some(ValueType::Either(&[ValueType::Scalar, ValueType::Null])),
         ..Strictness::UNKNOWN
     },
     key: "servers",

@@ -17,7 +17,7 @@ rules! {
     /// Trust the folder in the client. `--trust-project` speaks only to mcptriage. This is a warning
     /// for your own servers in a folder that the client has never asked about.
     NOT_TRUSTED = "folder-not-trusted", Config, "The client does not trust this folder",
-        "https://geminicli.com/docs/cli/trusted-folders/",
+        super::CLIENTS,
         owner: User;
 
     /// Claude Code asks before it first uses a server of a project's `.mcp.json`, and until then

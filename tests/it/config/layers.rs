@@ -277,3 +277,20 @@ fn each_client_takes_its_proxy_from_its_own_variables() {
     check(CLAUDE, r#"{"env": {"NO_PROXY": "127.0.0.1"}}"#).assert_verdict("connected");
     check(VSCODE, "{}").assert_verdict("connected");
 }
+
+#[test]
+fn claude_code_keeps_a_worktrees_servers_under_the_main_one() {
+    for (key, verdict) in [("main", "connected"), ("", "skipped")] {
+        let sandbox = stage();
+        sandbox.write(
+            ".git",
+            format!("gitdir: {}\n", sandbox.path("main/.git/worktrees/one")),
+        );
+        let project = json!({"mcpServers": {"notes": {"command": "notes"}}});
+        sandbox.write(
+            "home/.claude.json",
+            json!({"projects": {sandbox.path(key): project}}).to_string(),
+        );
+        sandbox.check(APPROVED).assert_verdict(verdict);
+    }
+}
