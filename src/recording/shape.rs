@@ -32,6 +32,9 @@ const DATA: [&str; 6] = [
     "_meta",
 ];
 
+/// Members that a result cannot do without. They are kept however many others come first.
+const BODIES: [&str; 4] = ["content", "structuredContent", "contents", "messages"];
+
 const ITEMS: usize = 8;
 const MEMBERS: usize = 32;
 
@@ -83,7 +86,10 @@ fn walk(value: &Value, depth: usize, kept: &[&str]) -> Value {
         }
         Value::Object(members) => {
             let mut shapes = Map::new();
-            for (name, value) in members.iter().take(MEMBERS) {
+            let needed = members.iter().skip(MEMBERS).filter(|(name, _)| {
+                kept.contains(&name.as_str()) || BODIES.contains(&name.as_str())
+            });
+            for (name, value) in members.iter().take(MEMBERS).chain(needed) {
                 // An object under `content` is what the user typed into a form, unless it is a
                 // content block.
                 let is_form = name == "content" && members.contains_key("action");

@@ -349,6 +349,13 @@ fn what_a_recording_empties_is_not_missed() {
 }
 
 #[test]
+fn a_recorded_result_may_have_many_members() {
+    let mut result: Value = (0..40).map(|n| (format!("extra{n}"), n)).collect();
+    result["contents"] = json!([{"uri": "a:b", "text": "Hello"}]);
+    recorded("resources/read", json!({"result": result})).assert_hides("result-shape");
+}
+
+#[test]
 fn a_recorded_read_that_failed_is_reported() {
     let error = json!({"error": {"code": -32603, "message": "no such file"}});
     assert_warns(&recorded("resources/read", error), "request-failed").assert_says("no such file");
