@@ -24,6 +24,9 @@ pub(crate) struct ProtocolBehavior {
     /// reads only on demand.
     pub lists: &'static [&'static str],
     pub list_params: ListParams,
+    /// Whether it sends `subscriptions/listen` before its lists, to a modern server that announces
+    /// changes.
+    pub subscribes: bool,
     /// Whether it answers `roots/list` with the project's folder.
     pub shares_project: bool,
     pub puts_up_with: &'static [Lapse],
@@ -81,6 +84,7 @@ impl ProtocolBehavior {
         declares: Capabilities::Plain,
         lists: Self::EVERY_LIST,
         list_params: ListParams::Empty,
+        subscribes: false,
         shares_project: false,
         puts_up_with: &[],
         fails_on: &[],

@@ -128,24 +128,24 @@ impl<'a> Exchange<'a> {
     pub(crate) fn has_stray_before_reply(&self) -> bool {
         let is_reply =
             |event: &Event| matches!(event, Event::Received(reply) if reply.answers(self.request));
-        let since_sent = self.run.iter().skip(self.index);
-        since_sent
+        self.during()
             .take_while(|event| !is_reply(event))
             .any(|event| matches!(event, Event::Malformed(_)))
     }
 
     /// The responses that came during this exchange, whatever they answer.
     pub(crate) fn responses(&self) -> impl Iterator<Item = &'a Message> {
-        let index = self.index;
-        let during = self
-            .run
-            .events
-            .iter()
-            .filter(move |timed| timed.during == Some(index));
-        during.filter_map(|timed| match &timed.event {
+        self.during().filter_map(|event| match event {
             Event::Received(message) if message.is_response() => Some(message),
             _ => None,
         })
+    }
+
+    /// Its events in their order, the responses included.
+    fn during(&self) -> impl Iterator<Item = &'a Event> + use<'a> {
+        let index = self.index;
+        let later = self.run.events.iter().skip(index);
+        later.filter(move |timed| timed.during == Some(index)).map(|timed| &timed.event)
     }
 
     /// Whether the reply carries another id than the request, or none. Losing the id 0 is a fault

@@ -9,6 +9,7 @@ mod handshake;
 mod lists;
 mod perform;
 mod request;
+mod subscribe;
 pub(crate) mod wait_policy;
 mod waiting;
 

@@ -82,7 +82,7 @@ impl Requests {
         self.build(id, mcp::TOOLS_LIST, json!({}), &Map::new())
     }
 
-    fn build(
+    pub(super) fn build(
         &self,
         id: i64,
         method: &str,

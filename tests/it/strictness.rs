@@ -219,6 +219,59 @@ fn each_client_connects_with_its_own_requests() {
 }
 
 #[test]
+fn a_subscription_that_kills_the_server_fails_the_client_that_opens_one() {
+    let announcing = json!({"capabilities": {"tools": {"listChanged": true}}});
+    let healthy = as_client("claude-code", &announcing);
+    let filter = &sent(healthy.assert_clean(), "subscriptions/listen")["params"]["notifications"];
+    assert_eq!(filter, &json!({"toolsListChanged": true}));
+
+    let mut fatal = announcing;
+    fatal["on"] = json!({"subscriptions/listen": [{"exit": 1}]});
+    as_client("claude-code", &fatal).assert_cause("tools-list-failed").assert_says("subscriptions/listen");
+    as_client("codex", &fatal).assert_clean();
+}
+
+#[test]
+fn tools_are_asked_for_even_beside_other_capabilities() {
+    let with_prompts = |tools_list: Value| {
+        legacy(json!({
+            "capabilities": {"prompts": {}},
+            "on": {"prompts/list": [{"result": {"prompts": [{"name": "greet"}]}}], "tools/list": tools_list},
+        }))
+    };
+    as_client("opencode", &with_prompts(json!([]))).assert_cause("tools-capability-missing");
+    let toolless = with_prompts(json!([{"error": {"code": -32601, "message": "no"}}]));
+    as_client("opencode", &toolless).assert_clean();
+    as_client("codex", &toolless).assert_cause("tools-list-failed");
+    as_client("opencode", &with_prompts(json!([{"ignore": true}]))).assert_clean();
+}
+
+/// Checks a puppet as an entry of Codex's config.
+fn with_start_limit(seconds: u64, script: Value) -> Outcome {
+    let sandbox = Sandbox::new();
+    let [program, script] = sandbox.puppet("puppet", script);
+    let entry = format!(
+        "[mcp_servers.slow]\ncommand = '{program}'\nargs = ['{script}']\nstartup_timeout_sec = {seconds}\n"
+    );
+    let config = sandbox.write("config.toml", entry);
+    sandbox.check(&["--quick", "--client", "codex", "--config", &config])
+}
+
+#[test]
+fn the_start_limit_holds_for_the_tool_list_too() {
+    let script = json!({"on": {"tools/list#1": [{"sleep": 2200}]}});
+    with_start_limit(2, script.clone()).assert_cause("slow-start").assert_says("tools/list");
+    with_start_limit(20, script).assert_clean();
+}
+
+#[test]
+fn codex_gives_its_probe_half_of_the_start_limit() {
+    let script = |eras| json!({"eras": eras, "start#1": [{"sleep": 2600}]});
+    with_start_limit(5, script(json!(["modern"]))).assert_cause("slow-start").assert_says("server/discover");
+    with_start_limit(5, script(json!(["modern", "legacy"]))).assert_clean();
+}
+
+#[test]
 fn a_server_that_asks_for_roots_gets_the_project() {
     let request = "{\"jsonrpc\":\"2.0\",\"id\":\"r\",\"method\":\"roots/list\"}\n";
     let script = legacy(json!({"on": {"notifications/initialized": [{"stdout": request}]}}));

@@ -30,8 +30,8 @@ pub(crate) enum Event {
     Observed(ProcessState),
     /// A port of the silent process answered MCP at this URL.
     ServesHttp(String),
-    /// Sent while a handshake was unanswered, only to see whether the server reads and answers at
-    /// all.
+    /// Sent with no wait for its answer: a subscription, or a message that shows whether a server
+    /// that is silent on its handshake reads and answers at all.
     SentAhead(Message),
     /// The server answered such a request. What it said is not judged.
     AnsweredAhead,

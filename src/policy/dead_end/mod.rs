@@ -127,7 +127,9 @@ pub(super) fn is_refused(seen: &Observations) -> bool {
         .handshakes
         .iter()
         .all(|handshake| handshake.era == Era::Modern && handshake.agreed().is_none());
-    refusal.status != Some(403) || !is_modern_only
+    // A server that lists its tools to anyone may also want a login for every other method.
+    let may_fall_back = refusal.status == Some(403) || refusal.status == Some(401) && seen.target.is_probed();
+    !(may_fall_back && is_modern_only)
 }
 
 fn has_unreadable_replies(seen: &Observations) -> bool {

@@ -42,6 +42,16 @@ fn gemini_cli_drops_a_server_that_refuses_the_get() {
 }
 
 #[test]
+fn a_client_that_probes_goes_on_when_only_the_probe_needs_a_login() {
+    check(&["--client", "claude-code"], |asked| match asked.method() {
+        "server/discover" => Reply::text(401, "no"),
+        _ => legacy(asked),
+    })
+    .assert_verdict("connected");
+    check(&["--client", "claude-code"], |_| Reply::text(401, "no")).assert_cause("credential-missing");
+}
+
+#[test]
 fn a_flawed_body_fails_the_clients_that_cannot_read_it() {
     const JSON: &str = "application/json";
     const STREAM: &str = "text/event-stream";
