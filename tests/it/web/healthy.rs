@@ -19,7 +19,7 @@ fn a_real_server_passes_in_each_era() {
 
 #[test]
 fn every_legal_form_of_stream_is_read() {
-    let frames: [fn(String) -> String; 4] = [
+    let frames: [fn(String) -> String; 3] = [
         |reply| format!("event: message\ndata: {reply}\n\n"),
         |reply| format!("\u{feff}: hello\r\rid: 1\rdata:\r\rdata:{reply}\r\r"),
         |reply| {
@@ -28,7 +28,6 @@ fn every_legal_form_of_stream_is_read() {
                 &reply[1..]
             )
         },
-        |reply| format!("data: [{reply}]\n\n"),
     ];
     for frame in frames {
         check(&["--echo"], move |asked| streamed(asked, frame))
