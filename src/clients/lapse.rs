@@ -60,6 +60,12 @@ pub(crate) enum Lapse {
     /// An optional member of any result is `null`. For a client with no `sdk`, which would say so.
     NullMember,
 
+    // In time.
+    /// A page of the tools, or a handshake over HTTP, takes longer than the start-up limit.
+    SlowAnswer,
+    /// A server with no legacy era takes more than half of that limit to answer its probe.
+    SlowProbe,
+
     // In the handshake.
     /// `initialize` is answered with a version that is no revision, and sorts before 2026-07-28.
     UnknownVersion,
@@ -75,6 +81,8 @@ pub(crate) enum Lapse {
     MisshapenIdentity,
     /// The server has tools, and does not declare the capability.
     UndeclaredTools,
+    /// A server that declares no tools does not answer `tools/list` with a list.
+    NoToolList,
 
     // In the lists.
     /// A page of tools names a cursor that has been followed, as an empty one leads to.

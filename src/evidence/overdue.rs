@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::{Event, Exchange, Observations, Wait};
+use crate::clients::Lapse;
 use crate::base::limits::Limit;
 
 impl<'a> Observations<'a> {
@@ -42,6 +43,13 @@ impl<'a> Observations<'a> {
         self.target.client?;
         let limit = self.target.start_limit?;
         self.start_times().max().filter(|slowest| *slowest > limit)
+    }
+
+    /// The slowest start, if the client would have given up on its probe by then.
+    pub(crate) fn missed_probe(&self) -> Option<Duration> {
+        let limit = self.target.start_limit?;
+        let applies = self.target.is_probed() && self.target.fails_on(Lapse::SlowProbe);
+        self.start_times().max().filter(|slowest| applies && *slowest > limit / 2)
     }
 
     /// The first limit that was passed, with the exchange in which reading stopped.

@@ -33,6 +33,9 @@ pub(crate) const ECHO_MARKER: &str = "MCP_OK_2026";
 pub(crate) const INITIALIZE: &str = "initialize";
 pub(crate) const INITIALIZED: &str = "notifications/initialized";
 pub(crate) const DISCOVER: &str = "server/discover";
+/// A request that is rightly never answered.
+pub(crate) const LISTEN: &str = "subscriptions/listen";
+pub(crate) const CANCELLED: &str = "notifications/cancelled";
 pub(crate) const TOOLS_LIST: &str = "tools/list";
 pub(crate) const TOOLS_CALL: &str = "tools/call";
 pub(crate) const TOOLS_CHANGED: &str = "notifications/tools/list_changed";

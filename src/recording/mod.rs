@@ -28,11 +28,9 @@ pub(crate) use format::Side;
 pub(crate) use kind::kind_of;
 pub(crate) use sample::Sample;
 
-use crate::{base::Host, evidence::Evidence};
+pub(crate) use crate::mcp::CANCELLED;
+use crate::{mcp::LISTEN, base::Host, evidence::Evidence};
 
-pub(crate) const CANCELLED: &str = "notifications/cancelled";
-/// A request that is rightly never answered.
-const LISTEN: &str = "subscriptions/listen";
 /// How many of one run's requests may wait for their replies at once. Further ones are not
 /// followed.
 const IN_FLIGHT: usize = 1024;

@@ -20,8 +20,8 @@ const MOST_RELISTS: usize = 3;
 const MOST_RELISTS_WHILE_WAITING: usize = 50;
 /// How long a server that registers its tools late gets to announce them.
 const LATE_TOOLS: Duration = Duration::from_secs(1);
-/// The least time that a request with id 0 gets.
-const ID_ZERO_WAIT: Duration = Duration::from_millis(400);
+/// The least time that a request gets which a server may well ignore.
+const SHORT_WAIT: Duration = Duration::from_millis(400);
 
 /// What is listed after the handshake.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +49,7 @@ impl Session<'_> {
         if lists == Lists::Nothing {
             return Some(());
         }
+        self.subscribe(capabilities, run);
         let wants_tools = !capabilities["tools"].is_null()
             || !expected_tools.is_empty()
             || self.behavior.puts_up_with.contains(&Lapse::UndeclaredTools);
@@ -73,6 +74,10 @@ impl Session<'_> {
         if !wants_tools && !offers_more {
             self.list_tools(lists, capabilities, expected_tools, run)
                 .await?;
+        } else if !wants_tools && lists == Lists::Everything && self.is_stdio() {
+            // Any other may have too. It owes no answer, so it gets little time.
+            let request = self.requests.next(mcp::TOOLS_LIST, json!({}), &Map::new());
+            self.exchange(request, &[], SHORT_WAIT.min(self.timeout), run).await;
         }
         Some(())
     }
@@ -130,7 +135,7 @@ impl Session<'_> {
         usual_time: Duration,
         run: &mut Recorder<'_>,
     ) -> Option<Message> {
-        let limit = (usual_time * 4).max(ID_ZERO_WAIT).min(self.timeout);
+        let limit = (usual_time * 4).max(SHORT_WAIT).min(self.timeout);
         let request = self.requests.tools_list(0);
         match self.exchange(request, &[], limit, run).await {
             Some(page) if page.result().is_some() => {

@@ -195,6 +195,7 @@ const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
     ),
     lists: &["tools/list", "prompts/list", "resources/list"],
     list_params: ListParams::Omitted,
+    subscribes: true,
     shares_project: true,
     puts_up_with: &[
         Lapse::Noise,
@@ -215,7 +216,7 @@ const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
         Lapse::OtherListFails,
         Lapse::MisshapenOutputSchema,
     ],
-    fails_on: &[
+    fails_on: &[Lapse::SlowAnswer, 
         Lapse::Batch,
         Lapse::UnknownVersion,
         Lapse::CircularRefusal,

@@ -180,7 +180,7 @@ const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
         Lapse::InvalidOutputSchema,
         Lapse::EarlyError,
     ],
-    fails_on: &[
+    fails_on: &[Lapse::SlowAnswer, 
         Lapse::NoiseWhileConnecting,
         Lapse::FirstReplySpoilt,
         Lapse::Batch,

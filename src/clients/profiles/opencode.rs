@@ -196,7 +196,7 @@ const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
         Lapse::MisshapenOutputSchema,
         Lapse::DanglingOutputRef,
     ],
-    fails_on: &[
+    fails_on: &[Lapse::SlowAnswer, 
         Lapse::FirstReplySpoilt,
         Lapse::Batch,
         Lapse::UnknownVersion,

@@ -135,6 +135,9 @@ fn failed(view: &View, listing: &Listing) -> Option<Finding> {
 
     let is_declared = handshake_of(view, page)
         .is_some_and(|handshake| !handshake.capabilities()["tools"].is_null());
+    if !is_declared && view.target.fails_on(Lapse::NoToolList) {
+        return needed_all_the_same(view, page);
+    }
     // A server need not answer for what it never declared.
     if !is_declared && (is_unknown_method(page) || handshake_of(view, page).is_some()) {
         return None;
@@ -145,6 +148,9 @@ fn failed(view: &View, listing: &Listing) -> Option<Finding> {
         .evidence(page.describe());
     if let Some(other) = view.listings.iter().find(|other| other.is_complete()) {
         finding = finding.evidence(contrast(other.era, listing.era));
+    }
+    if page.reply.is_none() && page.run.sent_ahead().any(|sent| sent.method() == Some(mcp::LISTEN)) {
+        finding = finding.evidence("subscriptions/listen was sent just before, as the client does, and may be the cause");
     }
     let finding = finding.evidence_lines(last_words(page)).fix(fix);
     if page.death().is_some() {
@@ -159,6 +165,14 @@ fn failed(view: &View, listing: &Listing) -> Option<Finding> {
         finding,
         page.reply.and_then(Message::error_text),
     ))
+}
+
+/// The client asks every server for its tools, and drops one that has no list to give.
+fn needed_all_the_same(view: &View, page: &Exchange) -> Option<Finding> {
+    let finding = TOOLS_LIST_FAILED
+        .error(format!("the server has no tool list, and {} drops a server without one", view.target.client?.name))
+        .evidence(page.describe());
+    Some(finding.fix("Answer `tools/list` with an empty list"))
 }
 
 /// A line of evidence for a list that `worked` in one era and `failed` in that or the other.
