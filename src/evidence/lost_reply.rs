@@ -145,7 +145,9 @@ impl<'a> Exchange<'a> {
     fn during(&self) -> impl Iterator<Item = &'a Event> + use<'a> {
         let index = self.index;
         let later = self.run.events.iter().skip(index);
-        later.filter(move |timed| timed.during == Some(index)).map(|timed| &timed.event)
+        later
+            .filter(move |timed| timed.during == Some(index))
+            .map(|timed| &timed.event)
     }
 
     /// Whether the reply carries another id than the request, or none. Losing the id 0 is a fault

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::{Event, Exchange, Observations, Wait};
-use crate::clients::Lapse;
 use crate::base::limits::Limit;
+use crate::clients::Lapse;
 
 impl<'a> Observations<'a> {
     /// The handshake that went unanswered for the whole timeout, or until the server closed its
@@ -49,7 +49,9 @@ impl<'a> Observations<'a> {
     pub(crate) fn missed_probe(&self) -> Option<Duration> {
         let limit = self.target.start_limit?;
         let applies = self.target.is_probed() && self.target.fails_on(Lapse::SlowProbe);
-        self.start_times().max().filter(|slowest| applies && *slowest > limit / 2)
+        self.start_times()
+            .max()
+            .filter(|slowest| applies && *slowest > limit / 2)
     }
 
     /// The first limit that was passed, with the exchange in which reading stopped.

@@ -29,7 +29,7 @@ pub(crate) use kind::kind_of;
 pub(crate) use sample::Sample;
 
 pub(crate) use crate::mcp::CANCELLED;
-use crate::{mcp::LISTEN, base::Host, evidence::Evidence};
+use crate::{base::Host, evidence::Evidence, mcp::LISTEN};
 
 /// How many of one run's requests may wait for their replies at once. Further ones are not
 /// followed.

@@ -77,7 +77,8 @@ impl Session<'_> {
         } else if !wants_tools && lists == Lists::Everything && self.is_stdio() {
             // Any other may have too. It owes no answer, so it gets little time.
             let request = self.requests.next(mcp::TOOLS_LIST, json!({}), &Map::new());
-            self.exchange(request, &[], SHORT_WAIT.min(self.timeout), run).await;
+            self.exchange(request, &[], SHORT_WAIT.min(self.timeout), run)
+                .await;
         }
         Some(())
     }

@@ -33,7 +33,8 @@ impl Session<'_> {
         };
         let params = json!({"notifications": filter});
         let listen = self.requests.build(ID, mcp::LISTEN, params, &Map::new());
-        let cancel = json!({"jsonrpc": "2.0", "method": mcp::CANCELLED, "params": {"requestId": ID}});
+        let cancel =
+            json!({"jsonrpc": "2.0", "method": mcp::CANCELLED, "params": {"requestId": ID}});
         for message in [listen, Message::from_json(cancel)] {
             wire.send(&message);
             run.push(Event::SentAhead(message));

@@ -227,7 +227,9 @@ fn a_subscription_that_kills_the_server_fails_the_client_that_opens_one() {
 
     let mut fatal = announcing;
     fatal["on"] = json!({"subscriptions/listen": [{"exit": 1}]});
-    as_client("claude-code", &fatal).assert_cause("tools-list-failed").assert_says("subscriptions/listen");
+    as_client("claude-code", &fatal)
+        .assert_cause("tools-list-failed")
+        .assert_says("subscriptions/listen");
     as_client("codex", &fatal).assert_clean();
 }
 
@@ -260,14 +262,18 @@ fn with_start_limit(seconds: u64, script: Value) -> Outcome {
 #[test]
 fn the_start_limit_holds_for_the_tool_list_too() {
     let script = json!({"on": {"tools/list#1": [{"sleep": 2200}]}});
-    with_start_limit(2, script.clone()).assert_cause("slow-start").assert_says("tools/list");
+    with_start_limit(2, script.clone())
+        .assert_cause("slow-start")
+        .assert_says("tools/list");
     with_start_limit(20, script).assert_clean();
 }
 
 #[test]
 fn codex_gives_its_probe_half_of_the_start_limit() {
     let script = |eras| json!({"eras": eras, "start#1": [{"sleep": 2600}]});
-    with_start_limit(5, script(json!(["modern"]))).assert_cause("slow-start").assert_says("server/discover");
+    with_start_limit(5, script(json!(["modern"])))
+        .assert_cause("slow-start")
+        .assert_says("server/discover");
     with_start_limit(5, script(json!(["modern", "legacy"]))).assert_clean();
 }
 

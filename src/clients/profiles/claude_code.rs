@@ -216,7 +216,8 @@ const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
         Lapse::OtherListFails,
         Lapse::MisshapenOutputSchema,
     ],
-    fails_on: &[Lapse::SlowAnswer, 
+    fails_on: &[
+        Lapse::SlowAnswer,
         Lapse::Batch,
         Lapse::UnknownVersion,
         Lapse::CircularRefusal,

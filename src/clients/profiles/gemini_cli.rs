@@ -180,7 +180,8 @@ const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
         Lapse::InvalidOutputSchema,
         Lapse::EarlyError,
     ],
-    fails_on: &[Lapse::SlowAnswer, 
+    fails_on: &[
+        Lapse::SlowAnswer,
         Lapse::NoiseWhileConnecting,
         Lapse::FirstReplySpoilt,
         Lapse::Batch,

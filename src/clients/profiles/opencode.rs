@@ -196,7 +196,8 @@ const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
         Lapse::MisshapenOutputSchema,
         Lapse::DanglingOutputRef,
     ],
-    fails_on: &[Lapse::SlowAnswer, 
+    fails_on: &[
+        Lapse::SlowAnswer,
         Lapse::FirstReplySpoilt,
         Lapse::Batch,
         Lapse::UnknownVersion,

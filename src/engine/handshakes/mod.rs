@@ -198,7 +198,9 @@ impl<'v, 'a> HandshakeState<'v, 'a> {
         let mut wanted = match self.view.target.behavior() {
             _ if let Some(fixed) = options.handshake => vec![fixed.revision],
             _ if !options.protocols.is_empty() => options.protocols.clone(),
-            Some(behavior) if self.view.missed_probe().is_some() => vec![Revision::MODERN, behavior.asks],
+            Some(behavior) if self.view.missed_probe().is_some() => {
+                vec![Revision::MODERN, behavior.asks]
+            }
             Some(_) if self.view.target.is_probed() => vec![Revision::MODERN],
             Some(behavior) => vec![behavior.asks],
             None if options.quick => vec![Revision::MODERN],

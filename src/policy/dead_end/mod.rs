@@ -128,7 +128,8 @@ pub(super) fn is_refused(seen: &Observations) -> bool {
         .iter()
         .all(|handshake| handshake.era == Era::Modern && handshake.agreed().is_none());
     // A server that lists its tools to anyone may also want a login for every other method.
-    let may_fall_back = refusal.status == Some(403) || refusal.status == Some(401) && seen.target.is_probed();
+    let may_fall_back =
+        refusal.status == Some(403) || refusal.status == Some(401) && seen.target.is_probed();
     !(may_fall_back && is_modern_only)
 }
 

@@ -149,8 +149,15 @@ fn failed(view: &View, listing: &Listing) -> Option<Finding> {
     if let Some(other) = view.listings.iter().find(|other| other.is_complete()) {
         finding = finding.evidence(contrast(other.era, listing.era));
     }
-    if page.reply.is_none() && page.run.sent_ahead().any(|sent| sent.method() == Some(mcp::LISTEN)) {
-        finding = finding.evidence("subscriptions/listen was sent just before, as the client does, and may be the cause");
+    if page.reply.is_none()
+        && page
+            .run
+            .sent_ahead()
+            .any(|sent| sent.method() == Some(mcp::LISTEN))
+    {
+        finding = finding.evidence(
+            "subscriptions/listen was sent just before, as the client does, and may be the cause",
+        );
     }
     let finding = finding.evidence_lines(last_words(page)).fix(fix);
     if page.death().is_some() {
@@ -170,7 +177,10 @@ fn failed(view: &View, listing: &Listing) -> Option<Finding> {
 /// The client asks every server for its tools, and drops one that has no list to give.
 fn needed_all_the_same(view: &View, page: &Exchange) -> Option<Finding> {
     let finding = TOOLS_LIST_FAILED
-        .error(format!("the server has no tool list, and {} drops a server without one", view.target.client?.name))
+        .error(format!(
+            "the server has no tool list, and {} drops a server without one",
+            view.target.client?.name
+        ))
         .evidence(page.describe());
     Some(finding.fix("Answer `tools/list` with an empty list"))
 }

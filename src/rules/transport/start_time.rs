@@ -61,7 +61,10 @@ fn first_answer(view: &View, client: &Profile, limit: Duration) -> Option<Findin
 /// The client has given up on `server/discover` by then, and the server has no other way in.
 fn probe(view: &View, client: &Profile, limit: Duration) -> Option<Finding> {
     let took = view.missed_probe()?;
-    let refused = view.handshakes.iter().rfind(|handshake| handshake.era == Era::Legacy)?;
+    let refused = view
+        .handshakes
+        .iter()
+        .rfind(|handshake| handshake.era == Era::Legacy)?;
     if view.revision_in(Era::Legacy).is_some() {
         return None;
     }

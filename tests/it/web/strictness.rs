@@ -48,7 +48,8 @@ fn a_client_that_probes_goes_on_when_only_the_probe_needs_a_login() {
         _ => legacy(asked),
     })
     .assert_verdict("connected");
-    check(&["--client", "claude-code"], |_| Reply::text(401, "no")).assert_cause("credential-missing");
+    check(&["--client", "claude-code"], |_| Reply::text(401, "no"))
+        .assert_cause("credential-missing");
 }
 
 #[test]
