@@ -47,6 +47,20 @@ fn vscode_checks_neither_the_envelope_nor_the_handshake() {
 }
 
 #[test]
+fn vscode_takes_a_null_cursor_for_a_cursor() {
+    let script =
+        json!({"eras": ["legacy"], "on": {"tools/list": [{"patch_result": {"nextCursor": null}}]}});
+    check_puppet(script.clone(), &["--client", VSCODE]).assert_cause("null-cursor");
+    check_puppet(script, &["--client", COPILOT]).assert_verdict("connected");
+}
+
+#[test]
+fn copilot_cli_loses_only_its_probe_to_a_server_that_drops_id_zero() {
+    let script = json!({"drops_id_zero": true});
+    assert_legacy_differs([COPILOT, "opencode"], "id-zero-ignored", script);
+}
+
+#[test]
 fn both_offer_a_misshapen_tool() {
     let untitled = json!({"name": "echo", "description": 1, "inputSchema": {"type": "object"}});
     for (code, tool) in [

@@ -46,6 +46,8 @@ pub(crate) static PROFILE: Profile = Profile {
         ..Launcher::PLAIN
     },
     behavior: ProtocolBehavior {
+        // Assumed from that SDK's wordings in users' logs.
+        sdk: Some(Sdk::TypeScript1),
         first_id: Some(0),
         ..ProtocolBehavior::ASSUMED
     },
@@ -64,6 +66,14 @@ const TOOLS: Consumer = Consumer {
         schema::IssueKind::OutputDialect,
         Reaction::OLD_OUTPUT_DIALECT,
     )],
+    pages: Some((
+        1,
+        Reaction::new(
+            LimitEffect::Dropped,
+            Basis::Observed,
+            "is reported never to see the rest",
+        ),
+    )),
     result_chars: Some((
         150_000,
         Reaction::new(

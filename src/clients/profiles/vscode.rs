@@ -316,7 +316,9 @@ const FIELD_TYPES: &[Typed] = &[
     Typed::new("env", ValueType::Any),
     Typed::new("cwd", ValueType::TEXT_OR_NOTHING).for_command(),
     Typed::new("envFile", ValueType::TEXT_OR_NOTHING).for_command(),
-    Typed::new("url", ValueType::Text).for_url(),
+    Typed::new("url", ValueType::Text)
+        .for_url()
+        .usable(ValueType::Trimmed),
     Typed::new("headers", ValueType::Any),
 ];
 

@@ -88,11 +88,12 @@ fn invalid(view: &View, exchange: &Exchange) -> Option<Finding> {
     let refusers = breaches.refused_by();
     let method = exchange.method();
     let is_excused = (breaches.iter()).all(|breach| refusal::is_excused(view, method, breach));
-    let severity = if is_excused || is_dispensable_probe(view, exchange) {
-        Severity::Warning
-    } else {
-        refusal::severity(view, refusers, Sdks::panel(era))
-    };
+    let severity =
+        if is_excused || (exchange.method() == mcp::DISCOVER && can_do_without_probe(view)) {
+            Severity::Warning
+        } else {
+            refusal::severity(view, refusers, Sdks::panel(era))
+        };
     let message = match severity {
         Severity::Error => "the server's responses are not valid JSON-RPC 2.0",
         _ => "the server's responses are not strict JSON-RPC 2.0, so some clients drop them",
@@ -118,11 +119,10 @@ fn invalid(view: &View, exchange: &Exchange) -> Option<Finding> {
     Some(finding.fix(format!("In every response, {fixes}")))
 }
 
-/// Whether `exchange` is a probe without which the client goes on to an `initialize` that works.
-fn is_dispensable_probe(view: &View, exchange: &Exchange) -> bool {
-    exchange.method() == mcp::DISCOVER
-        && view.lets_pass(Lapse::ProbeMishandled)
-        && view.agreed_in(Era::Legacy).is_some()
+/// Whether the client goes on from a probe that fails, its first request, to an `initialize` that
+/// works.
+fn can_do_without_probe(view: &View) -> bool {
+    view.lets_pass(Lapse::ProbeMishandled) && view.agreed_in(Era::Legacy).is_some()
 }
 
 fn weighed_id(view: &View, exchange: &Exchange) -> Option<Finding> {
@@ -203,7 +203,7 @@ fn id_zero(view: &View) -> Option<Finding> {
         .target
         .client
         .is_some_and(|client| client.behavior.first_id == Some(0));
-    let severity = if is_fatal && !is_dispensable_probe(view, exchange) {
+    let severity = if is_fatal && !can_do_without_probe(view) {
         Severity::Error
     } else {
         Severity::Warning

@@ -7,6 +7,7 @@ mod excuses;
 mod hazard;
 pub(crate) mod listing;
 pub(crate) mod names;
+pub(crate) mod null_cursor;
 mod other_lists;
 pub(crate) mod pages;
 pub(crate) mod portable;
@@ -28,6 +29,7 @@ use crate::{
 
 pub(crate) static GROUPS: &[RuleGroup] = groups![
     listing,
+    null_cursor,
     stability,
     definitions,
     catalogue,
