@@ -67,6 +67,8 @@ pub(crate) enum ToolFilterKind {
     /// The same, but an empty list offers all.
     IncludeUnlessEmpty,
     Exclude,
+    /// A list of tools to which the filters after this one do not apply.
+    Exempt,
     /// Patterns, each with `false` or `deny`, or with anything else. Of all such filters, in their
     /// order, the last pattern that fits decides.
     Switches,

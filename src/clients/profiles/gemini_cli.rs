@@ -150,6 +150,12 @@ const FILTERS: Filters = Filters {
             spellings: &["mcp_{server}_{tool}", "mcp_{server}_*", "mcp_*", "{tool}"],
             matching: Matching::Exact,
         },
+        ToolFilter {
+            place: FilterPlace::Settings(&["tools", "allowed"]),
+            kind: ToolFilterKind::Exempt,
+            spellings: &["mcp_{server}_{tool}", "mcp_{server}_*", "mcp_*", "*"],
+            matching: Matching::UpToParenthesis,
+        },
         // It reads as a list of built-in tools, and denies all others.
         ToolFilter {
             place: FilterPlace::Settings(&["tools", "core"]),

@@ -71,6 +71,11 @@ impl<'a> ToolFilters<'a> {
                         return Some(list);
                     }
                 }
+                ToolFilterKind::Exempt => {
+                    if list.items().any(is_for_tool) {
+                        break;
+                    }
+                }
                 ToolFilterKind::Switches | ToolFilterKind::AgentSwitches => {
                     match switch(node, is_for_tool).map(is_off) {
                         Some(false) => switched_off = None,

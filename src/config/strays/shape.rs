@@ -145,9 +145,5 @@ pub(super) fn is_a_field(key: &str) -> bool {
         || PROFILES
             .iter()
             .map(|client| &client.dialect)
-            .any(|dialect| {
-                dialect.meaning(key).is_some()
-                    || dialect.other_fields.contains(&key)
-                    || dialect.nest == Some(key)
-            })
+            .any(|dialect| dialect.knows(key) || dialect.nest == Some(key))
 }

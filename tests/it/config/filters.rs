@@ -75,6 +75,11 @@ fn a_list_that_lets_everything_through_is_not_mentioned() {
         (
             GEMINI,
             SOUND,
+            json!({ "tools": { "core": ["read_file"], "allowed": ["mcp_notes_*"] } }),
+        ),
+        (
+            GEMINI,
+            SOUND,
             json!({ "mcp": { "allowed": ["notes"] }, "tools": { "core": ["mcp_notes_*"] } }),
         ),
         (
