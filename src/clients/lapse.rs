@@ -102,6 +102,8 @@ pub(crate) enum Lapse {
     OtherListFails,
     /// The server dies when it is asked for them. Only a client that asks on demand gets past that.
     OtherListKills,
+    /// The server declares logging, and `logging/setLevel` gets an HTTP error.
+    LogLevelRefused,
     /// The top of an `outputSchema` has a shape that the client's SDK refuses.
     MisshapenOutputSchema,
     /// An `outputSchema` has a `$ref` that leads nowhere.

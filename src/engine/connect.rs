@@ -1,6 +1,6 @@
 //! Opens a session with what the user asked for, and takes it as far as a run's plan says.
 
-use super::{Console, RunPlan, launch};
+use super::{Console, RunPlan, launch, log_level};
 use crate::{
     evidence::Run,
     rules::Investigation,
@@ -31,9 +31,12 @@ pub(super) async fn open<'c>(
         && let Some(result) = reply.result()
     {
         let expected = expected_tools(investigation);
-        session
+        let listed = session
             .list(plan.lists, &result["capabilities"], &expected, &mut run)
             .await;
+        if listed.is_some() && log_level::is_due(plan, &investigation.target, result) {
+            log_level::set(&mut session, &mut run).await;
+        }
     }
     (Some(session), run)
 }

@@ -12,6 +12,7 @@ mod inputs;
 mod last_launch;
 pub(crate) mod launch;
 mod load;
+mod log_level;
 pub(crate) mod oauth;
 mod offer;
 pub(crate) mod one_write;

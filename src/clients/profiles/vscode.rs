@@ -89,6 +89,7 @@ const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
         Lapse::FirstReplySpoilt,
         Lapse::ByteOrderMark,
         Lapse::StreamNeedsLogin,
+        Lapse::LogLevelRefused,
         Lapse::IdAsString,
         Lapse::UndeclaredTools,
         Lapse::RepeatedCursor,

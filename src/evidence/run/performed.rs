@@ -22,7 +22,7 @@ pub(crate) enum Occasion {
     Listed { earlier: u64 },
     /// It reads the page of an MCP App that a tool links to.
     AppPage,
-    /// It is part of a probe of `conform`.
+    /// It is part of a probe of our own, such as those of `conform`.
     Probe,
 }
 

@@ -69,8 +69,11 @@ pub(super) fn failed(view: &View) -> Option<Finding> {
 }
 
 fn weigh(view: &View, finding: Finding, exchange: &Exchange, failure: &Failure) -> Finding {
-    if List::of(exchange.method()).is_none() {
-        return finding;
+    if exchange.method() == mcp::SET_LOG_LEVEL {
+        return match exchange.status() {
+            Some(400..) => view.weigh(finding, Lapse::LogLevelRefused),
+            _ => finding,
+        };
     }
     match failure {
         Failure::Death => view.weigh(finding, Lapse::OtherListKills),

@@ -50,3 +50,34 @@ fn vscode_sends_nothing_for_this_machine_to_a_proxy() {
     check_as(VSCODE).assert_verdict("connected");
     check_as(COPILOT).assert_cause("loopback-proxied");
 }
+
+#[test]
+fn vscode_loses_a_server_that_refuses_its_log_level() {
+    let declaring_logging = |flags: &[&str], status: u16| {
+        check(flags, move |asked| {
+            match (asked.method(), answer(&asked.json)) {
+                ("initialize", Some(mut reply)) if asked.header("origin").is_none() => {
+                    reply["result"]["capabilities"]["logging"] = json!({});
+                    Reply::json(200, &reply)
+                }
+                ("logging/setLevel", _) if status == 200 => Reply::json(
+                    200,
+                    &json!({"jsonrpc": "2.0", "id": asked.json["id"], "result": {}}),
+                ),
+                ("logging/setLevel", _) => Reply::text(status, "no handler"),
+                _ => mcp(asked),
+            }
+        })
+    };
+    const CODE: &str = "declared-list-failed";
+    declaring_logging(&["--client", VSCODE], 400).assert_cause(CODE);
+    let for_any = declaring_logging(&[], 400);
+    assert_eq!(for_any.finding(CODE)["severity"], "warning", "{for_any}");
+    for (client, status) in [(VSCODE, 200), (COPILOT, 400)] {
+        let outcome = declaring_logging(&["--client", client], status);
+        assert!(
+            !outcome.assert_verdict("connected").codes().contains(&CODE),
+            "{outcome}"
+        );
+    }
+}
