@@ -12,8 +12,8 @@ pub(crate) struct Web {
 /// Each limit was met by running a client against a server that passes it.
 #[derive(Debug)]
 pub(crate) struct HttpLibrary {
-    /// What it adds to every request. `zstd` is left out of `Accept-Encoding`, since a check cannot
-    /// read it.
+    /// What it adds to every request. `zstd` is left out of `Accept-Encoding`, since a long stream
+    /// in it cannot be read here as it comes.
     pub sends: &'static [(&'static str, &'static str)],
     /// Headers of an entry for which it sends its own.
     pub overrides: &'static [&'static str],
@@ -26,8 +26,12 @@ pub(crate) struct HttpLibrary {
     /// Whether it makes no request to a URL that has a user name or a password.
     pub refuses_url_credentials: bool,
     pub blocked_ports: &'static [u16],
-    /// The content encodings that it cannot undo.
+    /// The content encodings that it does not know. It takes such a body as it is.
     pub unread_encodings: &'static [&'static str],
+    /// Whether it knows an encoding only by its name in lower case.
+    pub needs_lower_case_encoding: bool,
+    /// Whether it fails on a gzip body that stops before its checksum.
+    pub needs_gzip_trailer: bool,
     /// Whether it fails on a body that has been compressed twice.
     pub inflates_once: bool,
     /// The names and values of a response's headers must come to fewer bytes.
@@ -49,6 +53,14 @@ pub(crate) struct OAuthFields {
     pub callback_port: Option<&'static str>,
     /// Where the client has the browser come back. Port 0 stands for any free one.
     pub usual_redirect: Option<&'static str>,
+    /// Whether it ends that address with a segment made from the server's URL.
+    pub has_redirect_per_server: bool,
+    /// The address of the provider's metadata, which the client reads in place of looking for it.
+    pub metadata_url: Option<&'static str>,
+    /// Members of the provider's metadata, each with the field that replaces it.
+    pub endpoints: &'static [(&'static str, &'static str)],
+    /// The only provider at which the client logs in.
+    pub issuer: Option<&'static str>,
     /// Whether it logs in without its SDK, by code that reads only the members that it needs.
     pub has_own_login: bool,
     /// Whether it refuses an issuer that is listed with a trailing slash, whatever its SDK does.
@@ -65,8 +77,14 @@ impl Web {
 }
 
 impl HttpLibrary {
+    /// Whether it undoes the encoding `name`, which the response's header gives in `label`.
+    pub(crate) fn undoes(&self, name: &str, label: &str) -> bool {
+        let is_misspelt = self.needs_lower_case_encoding && !label.contains(name);
+        !self.unread_encodings.contains(&name) && !is_misspelt
+    }
+
     /// It asks for compression, as most do, and refuses nothing.
-    const UNKNOWN: Self = Self {
+    pub(crate) const UNKNOWN: Self = Self {
         sends: &[("accept-encoding", "gzip, deflate")],
         overrides: &[],
         refused_headers: &[],
@@ -75,6 +93,8 @@ impl HttpLibrary {
         refuses_url_credentials: false,
         blocked_ports: &[],
         unread_encodings: &[],
+        needs_lower_case_encoding: false,
+        needs_gzip_trailer: false,
         inflates_once: false,
         header_bytes: None,
         header_count: None,
@@ -100,6 +120,8 @@ impl HttpLibrary {
         refuses_url_credentials: true,
         blocked_ports: FETCH_BLOCKED_PORTS,
         unread_encodings: &["zstd"],
+        needs_lower_case_encoding: false,
+        needs_gzip_trailer: false,
         inflates_once: false,
         header_bytes: Some(16 << 10),
         header_count: None,
@@ -110,7 +132,9 @@ impl HttpLibrary {
         sends: &[("accept-encoding", "gzip, deflate, br")],
         overrides: &["accept"],
         needs_latin1: true,
+        needs_gzip_trailer: true,
         inflates_once: true,
+        header_count: Some(256),
         ..Self::UNKNOWN
     };
 
@@ -121,6 +145,8 @@ impl HttpLibrary {
         refused_headers: &["content-length"],
         skips_invalid_headers: true,
         unread_encodings: &["br", "deflate", "x-gzip"],
+        needs_lower_case_encoding: true,
+        needs_gzip_trailer: true,
         inflates_once: true,
         header_count: Some(100),
         ..Self::UNKNOWN
@@ -136,6 +162,10 @@ impl OAuthFields {
         redirect_uri: None,
         callback_port: None,
         usual_redirect: None,
+        has_redirect_per_server: false,
+        metadata_url: None,
+        endpoints: &[],
+        issuer: None,
         has_own_login: false,
         needs_exact_issuer: false,
     };

@@ -142,7 +142,7 @@ impl Entry {
         let Some(mut remote) = self.remote(transport) else {
             return Endpoint::Absent;
         };
-        remote.entry_login = login::read(self, file, host);
+        login::apply(self, file, host, &mut remote);
         Endpoint::Url(Box::new(remote))
     }
 

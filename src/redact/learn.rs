@@ -90,6 +90,9 @@ impl Redactor {
                 self.learn_pair(name, value);
             }
             self.learn_pair("the URL", remote.url.as_str());
+            for address in remote.entry_provider.addresses() {
+                self.learn_pair("the provider's URL", address);
+            }
             for (name, value) in remote.logins().flat_map(|login| login.secrets()) {
                 self.learn_secret(name, value);
             }

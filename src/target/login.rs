@@ -31,6 +31,30 @@ pub(crate) struct OAuthClient {
     pub secret: Option<String>,
 }
 
+/// What an entry says of the authorization server, in place of what the MCP server would.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Provider {
+    pub metadata_url: Option<String>,
+    /// Each with its member's name in the metadata.
+    pub endpoints: Vec<(&'static str, String)>,
+    /// The only one that may be used.
+    pub issuer: Option<String>,
+}
+
+impl Provider {
+    /// Whether a login needs no metadata at all.
+    pub(crate) fn is_complete(&self) -> bool {
+        ["authorization_endpoint", "token_endpoint"]
+            .iter()
+            .all(|needed| self.endpoints.iter().any(|(member, _)| member == needed))
+    }
+
+    pub(crate) fn addresses(&self) -> impl Iterator<Item = &String> {
+        let endpoints = self.endpoints.iter().map(|(_, address)| address);
+        endpoints.chain(&self.metadata_url).chain(&self.issuer)
+    }
+}
+
 impl Login {
     /// This, with what it leaves open taken from `entry`. The entry's secret and redirect belong to
     /// the entry's client, and go to no other.

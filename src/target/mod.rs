@@ -20,7 +20,7 @@ pub(crate) use change::Change;
 pub(crate) use command::{Command, WordEdit, is_assignment, program_name};
 pub(crate) use container::{Container, StreamFault};
 pub(crate) use launch::Launch;
-pub(crate) use login::{Flow, Login, OAuthClient};
+pub(crate) use login::{Flow, Login, OAuthClient, Provider};
 pub(crate) use remote::*;
 
 use crate::{

@@ -17,6 +17,7 @@ pub(crate) struct Remote {
     pub login: Option<super::Login>,
     /// How the config's entry has its client log in. It asks for no login by itself.
     pub entry_login: super::Login,
+    pub entry_provider: super::Provider,
     pub route: Route,
     /// The names of the headers whose values were typed on the command line, and so are in the
     /// shell's history.
@@ -66,6 +67,7 @@ impl Remote {
             transport: None,
             login: None,
             entry_login: super::Login::default(),
+            entry_provider: super::Provider::default(),
             route: Route::default(),
             typed_headers: Vec::new(),
         }

@@ -124,6 +124,8 @@ pub(crate) static PROFILE: Profile = Profile {
     web: Web {
         library: HttpLibrary {
             sends: &[("accept-encoding", "identity")],
+            needs_gzip_trailer: false,
+            header_count: None,
             ..HttpLibrary::BUN
         },
         user_agent: Some("claude-code/2.1.358 (sdk-cli)"),
@@ -132,6 +134,7 @@ pub(crate) static PROFILE: Profile = Profile {
             scopes: Some("oauth.scopes"),
             callback_port: Some("oauth.callbackPort"),
             usual_redirect: Some("http://localhost:0/callback"),
+            metadata_url: Some("oauth.authServerMetadataUrl"),
             ..OAuthFields::NONE
         },
     },

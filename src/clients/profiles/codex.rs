@@ -97,6 +97,7 @@ pub(crate) static PROFILE: Profile = Profile {
             redirect_uri: Some("oauth.callback_url"),
             callback_port: Some("oauth.callback_port"),
             usual_redirect: Some("http://127.0.0.1:0/callback"),
+            has_redirect_per_server: true,
             ..OAuthFields::NONE
         },
     },

@@ -46,6 +46,7 @@ pub(crate) static PROFILE: Profile = Profile {
             client_id: Some("oauthClientId"),
             scopes: Some("oauthScopes"),
             callback_port: Some("auth.redirectPort"),
+            usual_redirect: Some("http://127.0.0.1:0/"),
             needs_exact_issuer: true,
             ..OAuthFields::NONE
         },

@@ -45,7 +45,6 @@ pub(crate) static PROFILE: Profile = Profile {
     },
     trust: TrustStore::BundledNode,
     web: Web {
-        library: HttpLibrary::NODE,
         oauth: OAuthFields {
             client_id: Some("auth.CLIENT_ID"),
             client_secret: Some("auth.CLIENT_SECRET"),

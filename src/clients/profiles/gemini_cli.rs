@@ -124,6 +124,12 @@ pub(crate) static PROFILE: Profile = Profile {
             scopes: Some("oauth.scopes"),
             redirect_uri: Some("oauth.redirectUri"),
             usual_redirect: Some("http://localhost:0/oauth/callback"),
+            endpoints: &[
+                ("authorization_endpoint", "oauth.authorizationUrl"),
+                ("token_endpoint", "oauth.tokenUrl"),
+                ("registration_endpoint", "oauth.registrationUrl"),
+            ],
+            issuer: Some("oauth.issuer"),
             has_own_login: true,
             ..OAuthFields::NONE
         },

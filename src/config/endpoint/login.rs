@@ -1,6 +1,8 @@
 //! The OAuth client that an entry names as its own.
 
-use url::Url;
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use ring::digest::{SHA256, digest};
+use url::{Position, Url};
 
 use crate::{
     base::Host,
@@ -10,21 +12,22 @@ use crate::{
         expand::{expand, look_up},
         syntax::Node,
     },
-    target::{Flow, Login, OAuthClient},
+    target::{Flow, Login, OAuthClient, Provider, Remote},
 };
 
-/// The login that the client would make for `entry`, as far as the entry decides it.
-pub(super) fn read(entry: &Entry, file: &ConfigFile, host: &Host) -> Login {
+/// Gives `remote` the login that the client would make for `entry`, as far as the entry decides it.
+pub(super) fn apply(entry: &Entry, file: &ConfigFile, host: &Host, remote: &mut Remote) {
     let reader = Reader { entry, file, host };
     let client = reader.client();
-    Login {
+    remote.entry_provider = reader.provider();
+    remote.entry_login = Login {
         flow: Flow::Browser {
-            redirect: reader.redirect(client.is_some()),
+            redirect: reader.redirect(client.is_some(), &remote.url),
             opens_page: true,
         },
         client,
         scopes: reader.scopes(),
-    }
+    };
 }
 
 struct Reader<'a> {
@@ -47,6 +50,18 @@ impl Reader<'_> {
         })
     }
 
+    fn provider(&self) -> Provider {
+        let fields = &self.file.origin.client.web.oauth;
+        let endpoints = fields.endpoints.iter();
+        Provider {
+            metadata_url: self.text(fields.metadata_url),
+            endpoints: endpoints
+                .filter_map(|(member, field)| Some((*member, self.text(Some(field))?)))
+                .collect(),
+            issuer: self.text(fields.issuer),
+        }
+    }
+
     fn scopes(&self) -> Vec<String> {
         let Some(node) = self.node(self.file.origin.client.web.oauth.scopes) else {
             return Vec::new();
@@ -58,20 +73,22 @@ impl Reader<'_> {
     }
 
     /// A provider knows a registered client by its redirect. Any will do for one that registers.
-    fn redirect(&self, is_registered: bool) -> Option<String> {
+    fn redirect(&self, is_registered: bool, server: &Url) -> Option<String> {
         let fields = &self.file.origin.client.web.oauth;
         if let Some(uri) = self.text(fields.redirect_uri) {
             return Some(uri);
         }
-        let Some(port) = self.text(fields.callback_port) else {
-            return fields
-                .usual_redirect
-                .filter(|_| is_registered)
-                .map(str::to_owned);
-        };
-        let usual = fields.usual_redirect.unwrap_or("http://127.0.0.1/");
-        let mut url = Url::parse(usual).ok()?;
-        url.set_port(Some(port.parse().ok()?)).ok()?;
+        let port = self.text(fields.callback_port);
+        if port.is_none() && !is_registered {
+            return None;
+        }
+        let mut url = Url::parse(fields.usual_redirect?).ok()?;
+        if let Some(port) = port {
+            url.set_port(Some(port.parse().ok()?)).ok()?;
+        }
+        if fields.has_redirect_per_server {
+            url.path_segments_mut().ok()?.push(&server_id(server));
+        }
         Some(url.into())
     }
 
@@ -96,4 +113,10 @@ impl Reader<'_> {
         );
         Some(value).filter(|value| !value.is_empty())
     }
+}
+
+/// The first 72 bits of the URL's SHA-256.
+fn server_id(server: &Url) -> String {
+    let hash = digest(&SHA256, server[..Position::AfterQuery].as_bytes());
+    URL_SAFE_NO_PAD.encode(hash.as_ref().get(..9).unwrap_or_default())
 }

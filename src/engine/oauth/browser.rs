@@ -115,7 +115,8 @@ impl LoginAttempt<'_> {
         }
         let issuer = answer.get("iss");
         let is_wrong_issuer = match issuer {
-            Some(named) => Some(named.as_str()) != self.metadata.text("issuer"),
+            // Only an entry's own endpoints come with no issuer, and no server can swap those.
+            Some(named) => self.metadata.text("issuer").is_some_and(|own| own != named),
             None => self.metadata.json["authorization_response_iss_parameter_supported"] == true,
         };
         if is_wrong_issuer {

@@ -47,6 +47,8 @@ pub(crate) async fn log_in(
         // Providers compare the identifier letter by letter, so it is passed on as it was
         // published.
         (Some(published), _) => published.to_owned(),
+        // A client that is given the issuer's metadata names only a resource that is published.
+        (None, _) if chain.is_from_entry && !chain.is_unpublished() => String::new(),
         (None, Some(remote)) => address::canonical(&remote.url),
         (None, None) => String::new(),
     };

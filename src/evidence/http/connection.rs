@@ -110,7 +110,10 @@ pub(crate) enum EncodingFault {
     NotAsLabelled(&'static str),
     /// It is gzip after all that its header names has been undone.
     Unlabelled,
-    Unsupported(&'static str),
+    /// It is compressed, under a label that the client's library does not know.
+    Unread(&'static str),
+    /// It is gzip that stops before its checksum, or has a wrong one.
+    Unfinished,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -190,7 +193,8 @@ impl fmt::Display for EncodingFault {
         match self {
             Self::NotAsLabelled(name) => write!(f, "the body is labelled {name}, and is not that"),
             Self::Unlabelled => f.write_str("the body is gzip, and is not labelled so"),
-            Self::Unsupported(name) => write!(f, "the body is {name}, which cannot be read here"),
+            Self::Unread(name) => write!(f, "the body is {name}, which the client leaves as it is"),
+            Self::Unfinished => f.write_str("the body is gzip, and does not end with its checksum"),
         }
     }
 }

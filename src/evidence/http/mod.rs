@@ -12,7 +12,7 @@ pub(crate) use failed::FailedExchange;
 use http::HeaderMap;
 pub(crate) use refusal::{RefusalTopic, refusal};
 pub(crate) use signs::{EventStream, LostSessionHeader, MediaHeader};
-pub(crate) use trace::{Trace, encodings, header, is_event_stream, media_type};
+pub(crate) use trace::{Trace, encoding_label, encodings, header, is_event_stream, media_type};
 use url::Url;
 
 pub(crate) const SESSION_HEADER: &str = "mcp-session-id";

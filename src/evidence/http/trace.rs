@@ -136,6 +136,11 @@ pub(crate) fn encodings(headers: &HeaderMap) -> Vec<&'static str> {
         .collect()
 }
 
+/// `Content-Encoding` as the server wrote it.
+pub(crate) fn encoding_label(headers: &HeaderMap) -> &str {
+    header(headers, "content-encoding").unwrap_or_default()
+}
+
 pub(crate) fn is_event_stream(headers: &HeaderMap) -> bool {
     media_type(headers).is_some_and(|declared| declared.eq_ignore_ascii_case(EVENT_STREAM))
 }

@@ -20,6 +20,10 @@ pub(crate) struct Chain {
     pub issuer: Option<String>,
     /// The places of that issuer's metadata (RFC 8414).
     pub issuer_places: Vec<Fetch>,
+    /// Whether the entry says where the authorization server is, so that the MCP server need not.
+    pub is_from_entry: bool,
+    /// The issuer's metadata with the entry's own endpoints in it, if the entry has any.
+    pub amended: Option<Value>,
 }
 
 #[derive(Clone, Debug)]
@@ -81,9 +85,13 @@ impl Chain {
     }
 
     pub(crate) fn issuer_metadata(&self) -> Option<Document<'_>> {
-        self.issuer_places
-            .iter()
-            .find_map(|fetch| fetch.document_with(Self::ISSUER_FIELDS))
+        let mut places = self.issuer_places.iter();
+        let published = places.find_map(|fetch| fetch.document_with(Self::ISSUER_FIELDS));
+        let Some(json) = &self.amended else {
+            return published;
+        };
+        let address = published.map_or("the entry", |published| published.address);
+        Some(Document { address, json })
     }
 
     /// The challenge's pointer, if it was followed and led to no document.
@@ -104,6 +112,11 @@ impl Chain {
         self.issuer_metadata().is_some() && issuer.trim_end_matches('/') == address::origin(server)
     }
 
+    /// Whether all that is known of the issuer is in the entry.
+    pub(crate) fn is_unpublished(&self) -> bool {
+        self.is_from_entry && self.issuer_places.is_empty()
+    }
+
     /// The identifier that tokens for this server are issued for.
     pub(crate) fn resource(&self) -> Option<&str> {
         self.resource_metadata()?.text("resource")
@@ -111,7 +124,8 @@ impl Chain {
 
     /// Whether nothing at all says that the server uses OAuth.
     pub(crate) fn is_absent(&self) -> bool {
-        self.pointer.is_none()
+        !self.is_from_entry
+            && self.pointer.is_none()
             && self.resource_metadata().is_none()
             && self.issuer_metadata().is_none()
     }

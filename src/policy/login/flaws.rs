@@ -51,6 +51,9 @@ pub(super) fn flaws<'a>(chain: &'a Chain, situation: &Situation) -> Vec<Flaw<'a>
     let Some(remote) = situation.target.remote() else {
         return Vec::new();
     };
+    if chain.is_unpublished() {
+        return Vec::new();
+    }
     let mut flaws = of_resource(chain, &remote.url);
     let Some(metadata) = chain.issuer_metadata() else {
         return flaws;
@@ -83,7 +86,7 @@ fn of_resource<'a>(chain: &'a Chain, server: &Url) -> Vec<Flaw<'a>> {
     };
     if let Some(mut flaw) = misshapen(metadata, DocumentKind::Resource) {
         // The SDKs discard the document, and look for the authorization server at the origin.
-        if chain.has_issuer_at_origin_of(server) {
+        if chain.is_from_entry || chain.has_issuer_at_origin_of(server) {
             flaw.stops = Sdks::NONE;
         }
         flaws.push(flaw);

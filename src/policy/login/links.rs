@@ -33,6 +33,10 @@ pub(crate) enum BrokenLink<'a> {
         listed: &'a str,
         named: &'a str,
     },
+    /// The entry gives this address for the issuer's metadata, which is not there.
+    NoEntryMetadata(&'a Fetch),
+    /// The entry is for another issuer than the one that this metadata names.
+    NotEntrysIssuer(Document<'a>),
     /// Its `response_types_supported` lacks `code`.
     NoCodeFlow(Document<'a>),
     /// It lists methods of PKCE, but not `S256`.
@@ -59,7 +63,10 @@ pub(crate) fn broken_links<'a>(chain: &'a Chain, situation: &Situation) -> Vec<B
     };
     let mut broken = Vec::new();
     // An inner address shows in every link, and is one fault: that of the resource.
-    if !is_foreign(chain, remote) {
+    if chain.is_from_entry {
+        broken.extend(missing_entry_metadata(chain));
+        broken.extend(bad_of(refused_endpoints(chain, situation)));
+    } else if !is_foreign(chain, remote) {
         broken.extend(bad_addresses(chain, situation));
         if let Some(pointer) = chain.missed_pointer()
             && !chain.has_issuer_at_origin_of(&remote.url)
@@ -69,6 +76,7 @@ pub(crate) fn broken_links<'a>(chain: &'a Chain, situation: &Situation) -> Vec<B
         broken.extend(missing_issuer_metadata(chain));
     }
     broken.extend(of_resource(chain, remote));
+    broken.extend(not_entrys_issuer(chain, remote));
     broken.extend(of_issuer(chain, remote, situation));
     broken
 }
@@ -132,6 +140,10 @@ fn bad_addresses<'a>(chain: &'a Chain, situation: &Situation) -> Option<BrokenLi
         outcomes.push((Published::AsIssuer(metadata), fetch.outcome.clone()));
     }
     outcomes.extend(refused_endpoints(chain, situation));
+    bad_of(outcomes)
+}
+
+fn bad_of(outcomes: Vec<(Published<'_>, FetchOutcome)>) -> Option<BrokenLink<'_>> {
     let mut bad = Vec::new();
     for (place, outcome) in outcomes {
         if let FetchOutcome::Unusable(why) = outcome {
@@ -182,6 +194,21 @@ fn missing_issuer_metadata(chain: &Chain) -> Option<BrokenLink<'_>> {
     ))
 }
 
+fn missing_entry_metadata(chain: &Chain) -> Option<BrokenLink<'_>> {
+    let fetch = chain.issuer_places.first()?;
+    let is_unchecked = matches!(fetch.outcome, FetchOutcome::NotAllowed(_));
+    (chain.issuer_metadata().is_none() && !is_unchecked)
+        .then_some(BrokenLink::NoEntryMetadata(fetch))
+}
+
+/// The entry's secret must not go to a provider that the server has chosen in place of the entry's.
+fn not_entrys_issuer<'a>(chain: &'a Chain, remote: &Remote) -> Option<BrokenLink<'a>> {
+    let wanted = remote.entry_provider.issuer.as_deref()?;
+    let metadata = chain.issuer_metadata()?;
+    let is_same = metadata.text("issuer")?.trim_end_matches('/') == wanted.trim_end_matches('/');
+    (!is_same).then_some(BrokenLink::NotEntrysIssuer(metadata))
+}
+
 fn of_resource<'a>(chain: &'a Chain, remote: &Remote) -> Vec<BrokenLink<'a>> {
     let Some(metadata) = chain.resource_metadata() else {
         return Vec::new();
@@ -192,31 +219,47 @@ fn of_resource<'a>(chain: &'a Chain, remote: &Remote) -> Vec<BrokenLink<'a>> {
         Some(resource) => broken.push(BrokenLink::OtherResource(metadata, resource)),
         None => broken.push(BrokenLink::MissingField(metadata, "resource")),
     }
-    if chain.issuer.is_none() {
+    if chain.issuer.is_none() && !chain.is_from_entry {
         broken.push(BrokenLink::MissingField(metadata, "authorization_servers"));
     }
     broken
 }
 
 fn of_issuer<'a>(chain: &'a Chain, remote: &Remote, situation: &Situation) -> Vec<BrokenLink<'a>> {
-    let Some((listed, metadata)) = chain.issuer.as_deref().zip(chain.issuer_metadata()) else {
+    let Some(metadata) = chain.issuer_metadata() else {
         return Vec::new();
     };
+    match wrong_issuer(chain, metadata, situation) {
+        Some(link) => vec![link],
+        None => of_grant(metadata, remote),
+    }
+}
+
+fn wrong_issuer<'a>(
+    chain: &'a Chain,
+    metadata: Document<'a>,
+    situation: &Situation,
+) -> Option<BrokenLink<'a>> {
+    if chain.is_unpublished() {
+        return None;
+    }
     let Some(named) = metadata.text("issuer") else {
-        return vec![BrokenLink::MissingField(metadata, "issuer")];
+        return Some(BrokenLink::MissingField(metadata, "issuer"));
     };
+    let listed = chain.issuer.as_deref()?;
     // Before 2025-06-18 nothing named the issuer. Since then, clients discard the rest of such a
     // document, but for a slash that a URL library has added to the listed name.
     let client = situation.target.client;
     let allows_slash = client.is_none_or(|client| !client.web.oauth.needs_exact_issuer);
     let is_same = named == listed || (allows_slash && listed.strip_suffix('/') == Some(named));
-    if !is_same && chain.listed_issuer().is_some() {
-        return vec![BrokenLink::OtherIssuer {
-            metadata,
-            listed,
-            named,
-        }];
-    }
+    (!is_same && chain.listed_issuer().is_some()).then_some(BrokenLink::OtherIssuer {
+        metadata,
+        listed,
+        named,
+    })
+}
+
+fn of_grant<'a>(metadata: Document<'a>, remote: &Remote) -> Vec<BrokenLink<'a>> {
     let mut broken = Vec::new();
     if metadata.text("token_endpoint").is_none() {
         broken.push(BrokenLink::MissingField(metadata, "token_endpoint"));

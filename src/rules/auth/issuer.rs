@@ -4,7 +4,7 @@ use super::resource::{METADATA_INVALID, lacks};
 use crate::{
     evidence::oauth::Document,
     policy::login::{BrokenLink, broken_links, chain_in_use},
-    rules::{Finding, Findings, Severity, View},
+    rules::{Finding, Findings, Owner, Severity, View},
 };
 
 rules! {
@@ -49,14 +49,26 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(chain) = chain_in_use(view) else {
         return;
     };
-    let Some((issuer, metadata)) = chain.issuer.as_ref().zip(chain.issuer_metadata()) else {
+    let Some(metadata) = chain.issuer_metadata() else {
         return;
     };
     for link in broken_links(chain, view) {
         match link {
             // Clients discard such a document, so the rest of it is not judged.
             BrokenLink::MissingField(metadata, field @ "issuer") => {
-                return found.push(lacks(metadata, field, &format!("\"{issuer}\"")));
+                let value = match &chain.issuer {
+                    Some(issuer) => format!("\"{issuer}\""),
+                    None => "the authorization server's own URL".to_owned(),
+                };
+                return found.push(lacks(metadata, field, &value));
+            }
+            BrokenLink::NotEntrysIssuer(metadata) => {
+                let finding = ISSUER_MISMATCH
+                    .error("the server leads to another authorization server than the entry names")
+                    .owned_by(Owner::User)
+                    .evidence(metadata.quote("issuer"))
+                    .fix("If you trust that authorization server, make it the entry's issuer");
+                return found.push(finding);
             }
             BrokenLink::OtherIssuer {
                 metadata,

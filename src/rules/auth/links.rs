@@ -4,7 +4,7 @@ use super::record::with_refusal;
 use crate::{
     evidence::oauth::{Chain, Document, Fetch, FetchOutcome, Refusal, Unusable, address},
     policy::login::{BrokenLink, Published, broken_links, chain_in_use, is_foreign},
-    rules::{Finding, Findings, View},
+    rules::{Finding, Findings, Owner, View},
 };
 
 rules! {
@@ -41,21 +41,29 @@ rules! {
         owner: IdentityProvider, supersedes: [auth::REFUSALS];
 }
 
+const ENTRYS_METADATA_FIX: &str =
+    "Give the entry the `https` URL of the metadata itself, or remove that setting";
+
 pub(crate) fn check(view: &View, found: &mut Findings) {
+    if let Some(finding) = insecure_metadata_url(view) {
+        return found.push(finding);
+    }
     let Some(chain) = chain_in_use(view) else {
         return;
     };
     for link in broken_links(chain, view) {
         match link {
-            BrokenLink::BadAddresses(addresses) => found.extend(bad_addresses(&addresses)),
+            BrokenLink::BadAddresses(addresses) => found.extend(bad_addresses(&addresses, view)),
             BrokenLink::NoResourceMetadata(pointer) => found.push(wrong_pointer(chain, pointer)),
             BrokenLink::NoIssuerMetadata(issuer, first) => {
                 found.push(issuer_link(chain, issuer, first))
             }
+            BrokenLink::NoEntryMetadata(fetch) => found.push(entrys_metadata(fetch)),
             _ => {}
         }
     }
     if chain.pointer.is_none()
+        && !chain.is_from_entry
         && let Some(remote) = view.target.remote()
         && !is_foreign(chain, remote)
     {
@@ -63,7 +71,7 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     }
 }
 
-fn bad_addresses(addresses: &[(Published, Unusable)]) -> Option<Finding> {
+fn bad_addresses(addresses: &[(Published, Unusable)], view: &View) -> Option<Finding> {
     let (first, why) = addresses.first()?;
     let what = match first {
         Published::InChallenge(_) => "the resource metadata",
@@ -77,6 +85,17 @@ fn bad_addresses(addresses: &[(Published, Unusable)]) -> Option<Finding> {
         Published::AsIssuer(metadata) => metadata.quote("authorization_servers"),
         Published::AsEndpoint(metadata, field) => metadata.quote(field),
     });
+    let own = &view.target.remote()?.entry_provider.endpoints;
+    if let Published::AsEndpoint(_, field) = first
+        && let Some((_, address)) = own.iter().find(|(member, _)| member == field)
+    {
+        let finding = BAD_ADDRESS
+            .error(format!("the entry's address for {what} {why}"))
+            .owned_by(Owner::User)
+            .evidence(format!("the entry gives {address} as the `{field}`"))
+            .fix("Write the provider's complete `https` URL in the entry");
+        return Some(finding);
+    }
     let finding = BAD_ADDRESS
         .error(format!("the address given for {what} {why}"))
         .fix(
@@ -84,6 +103,33 @@ fn bad_addresses(addresses: &[(Published, Unusable)]) -> Option<Finding> {
              `X-Forwarded-Proto`",
         );
     Some(finding.evidence_lines(lines))
+}
+
+/// The client asks for `https` here even on this machine, and even if no login is needed.
+fn insecure_metadata_url(view: &View) -> Option<Finding> {
+    let client = view.target.client?;
+    let field = client.web.oauth.metadata_url?;
+    let address = view.target.remote()?.entry_provider.metadata_url.as_ref()?;
+    if address.starts_with("https://") {
+        return None;
+    }
+    let finding = BAD_ADDRESS
+        .error(format!(
+            "{} drops an entry whose `{field}` is not an `https` URL",
+            client.name
+        ))
+        .owned_by(Owner::User)
+        .evidence(format!("the entry gives {address}"))
+        .fix(ENTRYS_METADATA_FIX);
+    Some(finding)
+}
+
+fn entrys_metadata(fetch: &Fetch) -> Finding {
+    METADATA_MISSING
+        .error("the authorization server's metadata is not at the address that the entry gives")
+        .owned_by(Owner::User)
+        .evidence_lines(attempts([fetch]))
+        .fix(ENTRYS_METADATA_FIX)
 }
 
 pub(super) fn wrong_pointer(chain: &Chain, pointer: &Fetch) -> Finding {

@@ -76,9 +76,14 @@ fn login_required(chain: &Chain, refusal: Option<&Refusal>, view: &View) -> Find
     } else {
         "`--login`"
     };
+    let source = if chain.is_from_entry {
+        "the entry"
+    } else {
+        "the OAuth metadata"
+    };
     let (state, fix) = match (chain.issuer_metadata(), &chain.issuer) {
         (Some(_), Some(issuer)) if unchecked.is_empty() => (
-            format!("the OAuth metadata leads to `{issuer}`, and no link is broken"),
+            format!("{source} leads to `{issuer}`, and no link is broken"),
             format!("Log in with {login}, or give a token with `--bearer-env VAR`"),
         ),
         _ => {

@@ -231,12 +231,7 @@ fn remedy(subject: Subject, given: &GivenField) -> Option<String> {
             format!("To allow a slower start, set `{setting}`")
         }
         _ if holds_secret(given) && subject.entry.url().is_some() => {
-            let Some(headers) = subject.dialect.name_of(Field::Headers) else {
-                return Some(format!(
-                    "This file takes no headers. Reach the URL through the `mcp-remote` bridge, \
-                     and give that the token of `{name}` with `--header`"
-                ));
-            };
+            let headers = subject.dialect.name_of(Field::Headers)?;
             let shared = advice::if_shared(config, Field::Headers, "TOKEN");
             format!(
                 "Send the token of `{name}` in `{headers}`, as \

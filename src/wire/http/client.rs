@@ -24,7 +24,7 @@ use super::{
 };
 use crate::{
     base::Host,
-    clients::Proxies,
+    clients::{HttpLibrary, Proxies},
     evidence::http::{ConnectionFault, HttpEvent, Proxy, RequestFailure, is_event_stream},
     target::{Route, Target, is_credential_header, is_loopback, names_host, url_has_credential},
 };
@@ -39,6 +39,7 @@ pub(crate) struct Client(Arc<Shared>);
 struct Shared {
     allowed: Vec<String>,
     proxies: ProxySettings,
+    library: &'static HttpLibrary,
     connector: Connector,
     open: Mutex<Vec<(Origin, RequestSender)>>,
 }
@@ -91,14 +92,29 @@ impl Client {
         let proxies = target
             .client
             .map_or(Proxies::USUAL, |client| client.launcher.proxies);
-        Self::through(proxies, route, &target.host, allowed_hosts)
+        let library = target
+            .client
+            .map_or(&HttpLibrary::UNKNOWN, |client| &client.web.library);
+        Self::through(proxies, library, route, &target.host, allowed_hosts)
     }
 
     pub(crate) fn with(route: Route, host: &Host, allowed_hosts: &[String]) -> Self {
-        Self::through(Proxies::USUAL, route, host, allowed_hosts)
+        Self::through(
+            Proxies::USUAL,
+            &HttpLibrary::UNKNOWN,
+            route,
+            host,
+            allowed_hosts,
+        )
     }
 
-    fn through(proxies: Proxies, route: Route, host: &Host, allowed_hosts: &[String]) -> Self {
+    fn through(
+        proxies: Proxies,
+        library: &'static HttpLibrary,
+        route: Route,
+        host: &Host,
+        allowed_hosts: &[String],
+    ) -> Self {
         let connector = Connector {
             stores: Arc::new(Stores::new(&route, host)),
             route,
@@ -107,6 +123,7 @@ impl Client {
         Self(Arc::new(Shared {
             allowed: allowed_hosts.to_vec(),
             proxies,
+            library,
             connector,
             open: Mutex::default(),
         }))
@@ -142,7 +159,7 @@ impl Client {
                     let (head, incoming) = response.into_parts();
                     let body = Body {
                         incoming,
-                        inflater: Inflater::new(&head.headers),
+                        inflater: Inflater::for_library(&head.headers, self.0.library),
                         url: request.url.clone(),
                         proxy: hop.map(|hop| hop.proxy),
                     };
@@ -351,7 +368,12 @@ impl Body {
                 Ok(Some(Err(error))) => {
                     return BodyPart::Broken(Box::new(self.failure(http_fault(error))));
                 }
-                Ok(None) => return BodyPart::End,
+                Ok(None) => {
+                    return match self.inflater.finish() {
+                        Ok(()) => BodyPart::End,
+                        Err(fault) => BodyPart::Broken(Box::new(self.failure(fault))),
+                    };
+                }
                 Err(_) => break,
             };
             let Ok(bytes) = frame.into_data() else {

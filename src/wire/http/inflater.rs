@@ -11,9 +11,11 @@ use bytes::Bytes;
 use flate2::write::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
 use http::HeaderMap;
 
+use super::zstd::ZstdDecoder;
 use crate::{
     base::limits::MESSAGE_BYTES,
-    evidence::http::{ConnectionFault, EncodingFault, encodings},
+    clients::HttpLibrary,
+    evidence::http::{ConnectionFault, EncodingFault, encoding_label, encodings, is_event_stream},
 };
 
 /// As many as Node undoes.
@@ -23,14 +25,33 @@ const GZIP_START: [u8; 2] = [0x1f, 0x8b];
 pub(crate) struct Inflater {
     /// In the order in which they are undone, each with its decoder once its first byte has come.
     layers: Vec<(&'static str, Option<Box<dyn Decoder>>)>,
+    /// An encoding that the library does not know, so that the body is only of use if it is plain.
+    unread: Option<&'static str>,
+    needs_trailer: bool,
     has_output: bool,
 }
 
 impl Inflater {
     pub(crate) fn new(headers: &HeaderMap) -> Self {
-        let names = encodings(headers).into_iter().rev().take(MOST_ENCODINGS);
+        Self::for_library(headers, &HttpLibrary::UNKNOWN)
+    }
+
+    /// Undoes no more than `library` does.
+    pub(super) fn for_library(headers: &HeaderMap, library: &HttpLibrary) -> Self {
+        let mut names = encodings(headers);
+        let unread = names
+            .iter()
+            .copied()
+            .find(|name| !library.undoes(name, encoding_label(headers)));
+        if unread.is_some() {
+            names.clear();
+        }
+        let names = names.into_iter().rev().take(MOST_ENCODINGS);
         Self {
             layers: names.map(|name| (name, None)).collect(),
+            unread,
+            // A client has acted on a stream's events before it comes to the end.
+            needs_trailer: library.needs_gzip_trailer && !is_event_stream(headers),
             has_output: false,
         }
     }
@@ -41,14 +62,17 @@ impl Inflater {
             let Some(first_byte) = data.first() else {
                 break;
             };
-            let decoder = match decoder {
-                Some(decoder) => decoder,
-                None => decoder.insert(decoder_for(name, *first_byte)?),
-            };
+            let decoder = decoder.get_or_insert_with(|| decoder_for(name, *first_byte));
             data = feed(decoder.as_mut(), &data).map_err(|error| match error.kind() {
                 ErrorKind::FileTooLarge => ConnectionFault::TooLarge(MESSAGE_BYTES),
                 _ => ConnectionFault::Encoding(EncodingFault::NotAsLabelled(name)),
             })?;
+        }
+        if let Some(name) = self.unread
+            && !self.has_output
+            && !is_text(&data)
+        {
+            return Err(ConnectionFault::Encoding(EncodingFault::Unread(name)));
         }
         if !self.has_output && data.starts_with(&GZIP_START) {
             return Err(ConnectionFault::Encoding(EncodingFault::Unlabelled));
@@ -56,6 +80,22 @@ impl Inflater {
         self.has_output |= !data.is_empty();
         Ok(data)
     }
+
+    /// For the end of the body.
+    pub(super) fn finish(&mut self) -> Result<(), ConnectionFault> {
+        let mut decoders = self.layers.iter_mut().flat_map(|(_, decoder)| decoder);
+        if self.needs_trailer && decoders.any(|decoder| decoder.lacks_trailer()) {
+            return Err(ConnectionFault::Encoding(EncodingFault::Unfinished));
+        }
+        Ok(())
+    }
+}
+
+/// The piece may end within a character.
+fn is_text(piece: &[u8]) -> bool {
+    let is_utf8 = str::from_utf8(piece).map_or_else(|error| error.error_len().is_none(), |_| true);
+    let is_binary = |byte: &u8| *byte < b' ' && !byte.is_ascii_whitespace();
+    is_utf8 && !piece.iter().any(is_binary)
 }
 
 impl fmt::Debug for Inflater {
@@ -65,20 +105,20 @@ impl fmt::Debug for Inflater {
     }
 }
 
-fn decoder_for(name: &'static str, first_byte: u8) -> Result<Box<dyn Decoder>, ConnectionFault> {
+fn decoder_for(name: &str, first_byte: u8) -> Box<dyn Decoder> {
     let output = Output::default();
     match name {
-        "gzip" | "x-gzip" => Ok(Box::new(MultiGzDecoder::new(output))),
         // Clients take it with or without zlib's header, which names the method in these bits.
-        "deflate" if first_byte & 0x0f == 8 => Ok(Box::new(ZlibDecoder::new(output))),
-        "deflate" => Ok(Box::new(DeflateDecoder::new(output))),
+        "deflate" if first_byte & 0x0f == 8 => Box::new(ZlibDecoder::new(output)),
+        "deflate" => Box::new(DeflateDecoder::new(output)),
         "br" => {
             let mut decoder = DecompressorWriter::new(output, 32 << 10);
             // HTTP has no such extension, with which a few bytes could ask for a window of 1 GiB.
             decoder.set_parameter(BrotliDecoderParameter::BROTLI_DECODER_PARAM_LARGE_WINDOW, 0);
-            Ok(Box::new(decoder))
+            Box::new(decoder)
         }
-        _ => Err(ConnectionFault::Encoding(EncodingFault::Unsupported(name))),
+        "zstd" => Box::new(ZstdDecoder::default()),
+        _ => Box::new(MultiGzDecoder::new(output)),
     }
 }
 
@@ -93,9 +133,25 @@ fn feed(decoder: &mut dyn Decoder, mut data: &[u8]) -> io::Result<Bytes> {
     decoder.drain()
 }
 
-trait Decoder: Write + Send + Sync {
+pub(super) trait Decoder: Write + Send + Sync {
     /// All that can be made of the input so far.
     fn drain(&mut self) -> io::Result<Bytes>;
+
+    fn lacks_trailer(&mut self) -> bool {
+        false
+    }
+}
+
+impl Decoder for MultiGzDecoder<Output> {
+    fn drain(&mut self) -> io::Result<Bytes> {
+        self.flush()?;
+        Ok(self.get_mut().take())
+    }
+
+    fn lacks_trailer(&mut self) -> bool {
+        // Stray bytes after the trailer leave it waiting for another header.
+        self.header().is_some() && self.try_finish().is_err()
+    }
 }
 
 macro_rules! flushed_decoders {
@@ -108,7 +164,7 @@ macro_rules! flushed_decoders {
         }
     )*};
 }
-flushed_decoders!(MultiGzDecoder, ZlibDecoder, DeflateDecoder);
+flushed_decoders!(ZlibDecoder, DeflateDecoder);
 
 impl Decoder for DecompressorWriter<Output> {
     fn drain(&mut self) -> io::Result<Bytes> {
@@ -125,10 +181,10 @@ impl Decoder for DecompressorWriter<Output> {
 
 /// It fails past the limit, since a few bytes can unfold into gigabytes.
 #[derive(Default)]
-struct Output(Vec<u8>);
+pub(super) struct Output(Vec<u8>);
 
 impl Output {
-    fn take(&mut self) -> Bytes {
+    pub(super) fn take(&mut self) -> Bytes {
         mem::take(&mut self.0).into()
     }
 }

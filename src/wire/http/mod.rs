@@ -14,6 +14,7 @@ mod sse;
 mod state;
 mod transfer;
 mod trust;
+mod zstd;
 
 pub(crate) use body::BodyDecoder;
 pub(crate) use client::{Body, Client, Request, Response};

@@ -2,7 +2,11 @@
 
 use std::{collections::HashMap, net::TcpListener};
 
-use base64::{Engine, engine::general_purpose::STANDARD};
+use base64::{
+    Engine,
+    engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD},
+};
+use ring::digest::{SHA256, digest};
 use serde_json::{Value, json};
 
 use super::{
@@ -11,7 +15,7 @@ use super::{
 };
 use crate::{
     support::{Outcome, Sandbox},
-    web::mock::{Mock, Reply},
+    web::mock::{Identity, Mock, Reply},
 };
 
 fn site_without_registration() -> Mock {
@@ -113,4 +117,134 @@ fn a_redirect_to_another_machine_is_not_listened_for() {
         .assert_cause("login-failed")
         .assert_says("--redirect-uri");
     assert!(requests(&site, "/id/authorize").is_empty());
+}
+
+/// Its 401 points nowhere, and the usual places have nothing. A token needs no `resource`.
+fn site_without_metadata() -> Mock {
+    site::start(|asked| {
+        if asked.path.starts_with("/.well-known") {
+            return Some(Reply::text(404, "Not Found"));
+        }
+        if asked.path == "/id/token" && !asked.body.contains("resource=") {
+            return Some(Reply::json(200, &site::grant()));
+        }
+        let refusal = Reply::text(401, "OAuth is required").header("WWW-Authenticate", "Bearer");
+        (asked.path == "/mcp" && !site::has_token(asked)).then_some(refusal)
+    })
+}
+
+fn check(site: &Mock, client: &str, oauth: Value) -> Outcome {
+    let sandbox = Sandbox::new();
+    sandbox.check(&configure(&sandbox, site, client, oauth))
+}
+
+fn with_token_url(site: &Mock, token_url: &str) -> Value {
+    json!({
+        "clientId": "team",
+        "clientSecret": "${SECRET}",
+        "authorizationUrl": site.url("/id/authorize"),
+        "tokenUrl": token_url,
+    })
+}
+
+#[test]
+fn the_entrys_endpoints_need_no_metadata() {
+    let site = site_without_metadata();
+    check(&site, "gemini-cli", json!({"clientId": "team"})).assert_cause("oauth-metadata-missing");
+    let oauth = || with_token_url(&site, &site.url("/id/token"));
+    assert_eq!(
+        check(&site, "gemini-cli", oauth()).codes(),
+        ["login-required"]
+    );
+    log_in(&site, "gemini-cli", oauth(), &[]).assert_verdict("connected");
+    let redeemed = site::form(&requests(&site, "/id/token")[0].body);
+    assert_eq!(redeemed["client_secret"], secret("client"));
+}
+
+#[test]
+fn one_endpoint_replaces_that_of_the_metadata() {
+    let site = site_without_registration();
+    let oauth = json!({"clientId": "team", "tokenUrl": site.url("/token")});
+    log_in(&site, "gemini-cli", oauth, &[]).assert_verdict("connected");
+    assert!(requests(&site, "/id/token").is_empty());
+}
+
+#[test]
+fn the_entrys_endpoints_pass_the_gates() {
+    let site = site_without_metadata();
+    let to = |url| log_in(&site, "gemini-cli", with_token_url(&site, url), &[]);
+    to("https://id.invalid/token")
+        .assert_verdict("stopped")
+        .assert_says("Allow id.invalid");
+    to("http://me:plainword@id.invalid/token")
+        .assert_cause("oauth-bad-address")
+        .assert_hides("plainword");
+    assert!(requests(&site, "/id/authorize").is_empty());
+}
+
+#[test]
+fn the_entrys_issuer_is_the_only_one() {
+    let site = site_without_registration();
+    let oauth = |path| json!({"clientId": "team", "issuer": site.url(path)});
+    log_in(&site, "gemini-cli", oauth("/other"), &[]).assert_cause("oauth-issuer-mismatch");
+    assert!(requests(&site, "/id/authorize").is_empty());
+    log_in(&site, "gemini-cli", oauth("/id"), &[]).assert_verdict("connected");
+}
+
+#[test]
+fn the_issuers_metadata_is_read_where_the_entry_says() {
+    let site = site_without_metadata();
+    let origin = site.url("");
+    let identity = Identity::local();
+    let provider = Mock::start_tls(&identity, move |asked| {
+        let mut at_site = asked.clone();
+        at_site.origin.clone_from(&origin);
+        match asked.path.as_str() {
+            "/metadata" => issuer_metadata(&at_site, json!({})),
+            _ => Reply::text(404, "Not Found"),
+        }
+    });
+    let files = Sandbox::new();
+    let authority = files.write("ca.pem", &identity.authority_pem);
+    let with = |url: String| {
+        let oauth = json!({"authServerMetadataUrl": url});
+        log_in(&site, "claude-code", oauth, &["--ca-cert", &authority])
+    };
+    with(provider.url("/metadata")).assert_verdict("connected");
+    assert!(!authorization(&site).contains_key("resource"));
+    with(provider.url("/missing"))
+        .assert_cause("oauth-metadata-missing")
+        .assert_says("that the entry gives");
+    with(site.url("/metadata")).assert_cause("oauth-bad-address");
+}
+
+#[test]
+fn codex_has_a_redirect_for_each_server() {
+    let site = site_without_registration();
+    let sandbox = Sandbox::new();
+    let url = site.url("/mcp");
+    let config = format!("[mcp_servers.notes]\nurl = '{url}'\noauth.client_id = 'team'\n");
+    let file = sandbox.write("config.toml", config);
+    let (outcome, _) = log_in_with(sandbox, &["--client", "codex", "--config", &file]);
+    outcome.assert_verdict("connected");
+    let id = URL_SAFE_NO_PAD.encode(&digest(&SHA256, url.as_bytes()).as_ref()[..9]);
+    assert!(authorization(&site)["redirect_uri"].ends_with(&format!("/callback/{id}")));
+}
+
+#[test]
+fn a_stray_token_is_moved_to_headers_only_where_the_file_takes_them() {
+    let site = site_without_registration();
+    let check_as = |client| {
+        let sandbox = Sandbox::new();
+        let entry = json!({"url": site.url("/mcp"), "apiKey": secret("token")});
+        let config = json!({"mcpServers": {"notes": entry}});
+        let file = sandbox.write("servers.json", config.to_string());
+        sandbox.check(&["--client", client, "--config", &file])
+    };
+    check_as("claude-desktop")
+        .assert_cause("config-entry-shape")
+        .assert_says("mcp-remote")
+        .assert_hides("in `headers`")
+        .assert_hides(&secret("token"));
+    check_as("cursor").assert_says("in `headers`");
 }

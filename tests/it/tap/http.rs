@@ -219,6 +219,20 @@ fn a_compressed_body_passes_as_it_is_and_is_still_read() {
 }
 
 #[test]
+fn a_stream_is_recorded_whatever_the_case_of_its_type() {
+    let sandbox = Sandbox::new();
+    let server = Mock::start(|asked| {
+        let event = format!("data: {}\n\n", mock::answer(&asked.json).unwrap());
+        Reply::bytes(200, "Text/Event-Stream", event)
+    });
+    let client = HttpClient::start(&sandbox, &server.url("/mcp"));
+    for message in [discover(), modern(list()), modern(echo())] {
+        client.post(&message, &[]);
+    }
+    client.analyze(&sandbox, 3).assert_verdict("accepted");
+}
+
+#[test]
 fn the_servers_own_faults_get_the_codes_of_a_check() {
     type Answer = fn() -> Reply;
     let cases: [(Answer, &str); 4] = [

@@ -99,6 +99,19 @@ fn response_headers_past_a_clients_limit() {
 }
 
 #[test]
+fn opencode_reads_fewer_headers_than_claude_code() {
+    let many = Mock::start(|asked| {
+        (0..300).fold(mcp(asked), |reply, n| reply.header(&format!("X-{n}"), "a"))
+    });
+    assert_refused(
+        "response-headers-too-large",
+        ("opencode", "OpenCode"),
+        "claude-code",
+        &[&many.url("/mcp")],
+    );
+}
+
+#[test]
 fn a_header_that_the_client_leaves_out() {
     let mock = Mock::start(mcp);
     let sandbox = Sandbox::new();

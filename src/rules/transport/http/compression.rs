@@ -1,5 +1,7 @@
 //! A body that is compressed unasked, or otherwise than its label says.
 
+use http::HeaderMap;
+
 use super::{
     failed::{HttpFailure, blame},
     library::if_refused,
@@ -8,7 +10,7 @@ use crate::{
     base::Layer,
     evidence::{
         Exchange, Sender,
-        http::{ConnectionFault, EncodingFault, Trace, encodings},
+        http::{ConnectionFault, EncodingFault, Trace, encoding_label, encodings},
     },
     rules::{Attempt, Finding, Findings, View},
     target::{Change, RemoteChange},
@@ -18,8 +20,7 @@ rules! {
     /// The response is compressed in a way that the request did not ask for, or more than once.
     ///
     /// Every client that was tried reads `gzip` all the same, and some do not read `br`, `deflate`
-    /// or `zstd`. A check cannot read `zstd`. Make the server or the proxy respect
-    /// `Accept-Encoding`.
+    /// or `zstd`, or a name in capitals. Make the server or the proxy respect `Accept-Encoding`.
     COMPRESSION_FORCED = "compression-forced", Transport, "The response is compressed unasked",
         "https://www.rfc-editor.org/rfc/rfc9110#name-accept-encoding",
         owner: Server;
@@ -36,6 +37,8 @@ rules! {
         owner: Server, rank: Symptom;
 }
 
+const REMOVE_THE_LABEL: &str =
+    "Remove `Content-Encoding` where the server or a proxy sends the body plain";
 const RESPECT_THE_REQUEST: &str =
     "Make the server or its proxy compress only as `Accept-Encoding` allows";
 
@@ -84,8 +87,7 @@ fn unreadable(failed: &HttpFailure) -> Option<Finding> {
                 "the response says `Content-Encoding: {name}`, but its body is not that, so \
                  clients cannot read it"
             ));
-            let fix = "Remove `Content-Encoding` where the server or a proxy sends the body plain";
-            with_way_round(finding, fix, attempt)
+            with_way_round(finding, REMOVE_THE_LABEL, attempt)
         }
         EncodingFault::Unlabelled => {
             let finding = ENCODING_MISMATCH.error(
@@ -95,12 +97,15 @@ fn unreadable(failed: &HttpFailure) -> Option<Finding> {
             let fix = "Compress it once, and make any proxy pass `Content-Encoding` on";
             with_way_round(finding, fix, attempt)
         }
-        EncodingFault::Unsupported(name) => COMPRESSION_FORCED
-            .error(format!(
-                "the response is compressed with `{name}`, which was not asked for, and which \
-                 neither this check nor Node 22 can read"
-            ))
-            .fix(RESPECT_THE_REQUEST),
+        EncodingFault::Unfinished => {
+            let finding = ENCODING_MISMATCH.error(format!(
+                "the gzip body does not end with its checksum, so {} cannot read it",
+                failed.view.target.client?.name
+            ));
+            let fix = "Make the server close its compressor before it ends the response";
+            with_way_round(finding, fix, attempt)
+        }
+        EncodingFault::Unread(name) => unknown_label(failed.view, name, failed.trace.headers?)?,
     };
     Some(finding)
 }
@@ -111,26 +116,61 @@ fn forced(view: &View, exchange: &Exchange) -> Option<Finding> {
     }
     let trace = Trace::new(exchange.http());
     let accepted = trace.sent_header("accept-encoding")?;
-    let applied = encodings(trace.headers?);
+    let headers = trace.headers?;
+    let applied = encodings(headers);
     if applied.len() > 1 {
         return stacked(view, &applied);
     }
-    let name = applied
-        .into_iter()
-        .find(|name| !accepted.contains(name) && !accepted.contains('*'))?;
-    let unasked = format!("the response is compressed with `{name}`, which was not asked for");
-    let finding = if_refused(
-        &COMPRESSION_FORCED,
-        view,
-        |library| library.unread_encodings.contains(&name),
-        |who| format!("{unasked}, and which {who} cannot read"),
-    )
-    .unwrap_or_else(|| COMPRESSION_FORCED.warning(&unasked));
+    let name = *applied.first()?;
+    let label = encoding_label(headers);
+    if let Some(client) = view.target.client
+        && !client.web.library.undoes(name, label)
+    {
+        return Some(passed_over(client.name, label));
+    }
+    let is_asked_for = accepted.contains(name) || accepted.contains('*');
+    if is_asked_for && label.contains(name) {
+        return None;
+    }
+    let finding = unknown_label(view, name, headers).unwrap_or_else(|| {
+        COMPRESSION_FORCED
+            .warning(format!(
+                "the response is compressed with `{name}`, which was not asked for"
+            ))
+            .fix(RESPECT_THE_REQUEST)
+    });
     let line = format!(
         "`{}` was sent with `Accept-Encoding: {accepted}`",
         exchange.method()
     );
-    Some(finding.evidence(line).fix(RESPECT_THE_REQUEST))
+    Some(finding.evidence(line))
+}
+
+/// For a body that is compressed with `name`, if any client would leave it so.
+fn unknown_label(view: &View, name: &str, headers: &HeaderMap) -> Option<Finding> {
+    let label = encoding_label(headers);
+    let finding = if_refused(
+        &COMPRESSION_FORCED,
+        view,
+        |library| !library.undoes(name, label),
+        |who| format!("the response is compressed with `{label}`, which {who} cannot read"),
+    )?;
+    Some(finding.fix(if label.contains(name) {
+        RESPECT_THE_REQUEST
+    } else {
+        "Write the value of `Content-Encoding` in lower case, and compress only as \
+         `Accept-Encoding` allows"
+    }))
+}
+
+/// A reply that was read although the client does not know its label was never compressed.
+fn passed_over(client: &str, label: &str) -> Finding {
+    ENCODING_MISMATCH
+        .warning(format!(
+            "the response says `Content-Encoding: {label}`, but its body is plain. {client} reads \
+             it, and other clients do not"
+        ))
+        .fix(REMOVE_THE_LABEL)
 }
 
 fn stacked(view: &View, applied: &[&str]) -> Option<Finding> {
