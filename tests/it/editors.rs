@@ -61,6 +61,12 @@ fn copilot_cli_loses_only_its_probe_to_a_server_that_drops_id_zero() {
 }
 
 #[test]
+fn vscode_passes_over_an_extra_member() {
+    let script = on("initialize", "patch", json!({"took": 1}));
+    assert_legacy_differs([VSCODE, "opencode"], "invalid-jsonrpc", script);
+}
+
+#[test]
 fn both_offer_a_misshapen_tool() {
     let untitled = json!({"name": "echo", "description": 1, "inputSchema": {"type": "object"}});
     for (code, tool) in [

@@ -54,7 +54,10 @@ fn excuses(method: &str, breach: &Breach) -> impl Iterator<Item = Lapse> {
             Lapse::NullInToolList,
             is_null && !is_hint && !is_in_envelope && method == mcp::TOOLS_LIST,
         ),
-        (Lapse::LooseEnvelope, is_loose),
+        (
+            Lapse::LooseEnvelope,
+            is_loose || breach.came == Came::Unknown,
+        ),
         (Lapse::NoCacheHints, lacks_hint),
         (Lapse::MisshapenOutputSchema, is_in_output),
         (Lapse::MisshapenIdentity, member == "serverInfo"),
