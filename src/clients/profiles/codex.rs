@@ -147,6 +147,9 @@ const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
         Lapse::OtherListKills,
     ],
     fails_on: &[
+        Lapse::SlowAnswer,
+        Lapse::SlowProbe,
+        Lapse::NoToolList,
         Lapse::FirstReplySpoilt,
         Lapse::NotUtf8,
         Lapse::Batch,
