@@ -81,11 +81,15 @@ const TOOLS: Consumer = Consumer {
 
 /// The MCP output panel. Older builds put all servers in one.
 const LOG: LogFormat = LogFormat {
+    // Newer builds write the first two, and leave the others as they were.
     places: &[
+        LogPlace::new(Place::new(Base::AppData, "Cursor/logs/*/mcp-server-user-{server}.log")).only_for(Scope::User),
+        LogPlace::new(Place::new(Base::AppData, "Cursor/logs/*/mcp-server-project-0-{folder}-{server}.log")).only_for(Scope::Project),
         LogPlace::new(Place::new(Base::AppData, "Cursor/logs/*/window*/exthost/anysphere.cursor-mcp/MCP user-{server}.log")).only_for(Scope::User),
         LogPlace::new(Place::new(Base::AppData, "Cursor/logs/*/window*/exthost/anysphere.cursor-mcp/MCP project-0-{folder}-{server}.log")).only_for(Scope::Project),
     ],
     own: &[
+        TextMatch::Starts("connecting stdio for \""),
         TextMatch::Starts("Starting new stdio process with command: "),
         TextMatch::Starts("Handling CreateClient"),
         TextMatch::Starts("Handling ListOfferings"),
@@ -102,6 +106,7 @@ const LOG: LogFormat = LogFormat {
         TextMatch::Starts("Error listing tools"),
     ],
     starts: &[
+        TextMatch::Starts("connecting stdio for \""),
         TextMatch::Starts("Starting new stdio process with command: "),
         TextMatch::Starts("Creating streamableHttp transport"),
         TextMatch::Starts("Creating SSE transport"),

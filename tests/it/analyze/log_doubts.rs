@@ -167,3 +167,37 @@ fn no_format_shows_a_secret_or_an_escape_from_the_log() {
         outcome.assert_hides(&key).assert_hides("\x1b[2J");
     }
 }
+
+#[test]
+fn cursors_newer_log_outranks_the_one_that_it_no_longer_writes() {
+    const OLD: &str =
+        "home/.config/Cursor/logs/1/window1/exthost/anysphere.cursor-mcp/MCP user-notes.log";
+    const NEW: &str = "home/.config/Cursor/logs/2/mcp-server-user-notes.log";
+    let sandbox = stage("home/.cursor/mcp.json", servers());
+    let write = |file: &str, lines: &[&str]| {
+        let lines = lines
+            .iter()
+            .map(|line| format!("2025-06-01 09:00:00.000 {line}\n"));
+        sandbox.write(file, lines.collect::<String>());
+    };
+    let crash = "[error] ModuleNotFoundError: No module named 'httpx'";
+    let closed = "[warning] Connection failed: MCP error -32000: Connection closed";
+    write(
+        OLD,
+        &[
+            "[info] Starting new stdio process with command: notes",
+            crash,
+            closed,
+        ],
+    );
+    date(&sandbox, OLD, LOGGED);
+    check(&sandbox).assert_cause("dependency-missing");
+    let start = "[info] connecting stdio for \"notes\" (user-notes)";
+    write(
+        NEW,
+        &[start, "[info] Successfully connected to stdio server"],
+    );
+    check(&sandbox).assert_verdict("connected");
+    write(NEW, &[start, crash, closed]);
+    check(&sandbox).assert_cause("dependency-missing");
+}
