@@ -342,11 +342,7 @@ const FIELD_TYPES: &[Typed] = &[
     Typed::new("http_headers", ValueType::NAMED_TEXTS).for_url(),
     Typed::new("env_http_headers", ValueType::NAMED_TEXTS).for_url(),
     Typed::new("bearer_token_env_var", ValueType::Text).for_url(),
-    Typed::new(
-        "oauth",
-        ValueType::Object(&[("client_id", ValueType::Text)]),
-    )
-    .for_url(),
+    Typed::new("oauth", OAUTH_TYPE).for_url(),
     Typed::new("oauth_resource", ValueType::Text).for_url(),
     Typed::new("scopes", ValueType::TEXTS),
     Typed::new("name", ValueType::Text),
@@ -367,6 +363,11 @@ const FIELD_TYPES: &[Typed] = &[
 ];
 
 const APPROVAL_MODE: ValueType = ValueType::OneOf(&["auto", "prompt", "writes", "approve"]);
+
+const OAUTH_TYPE: ValueType = ValueType::Either(&[
+    ValueType::Object(&[("client_id", ValueType::Text)]),
+    ValueType::TEXTS,
+]);
 
 const FORWARDED: ValueType = ValueType::Either(&[
     ValueType::Text,

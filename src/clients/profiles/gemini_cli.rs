@@ -31,6 +31,7 @@ pub(crate) static PROFILE: Profile = Profile {
             fields: FIELD_TYPES,
             unknown_fields: Tolerance::Accepts,
             broken_file: Cost::AllFiles,
+            spoils_file: Some(ValueType::Null),
             ..Strictness::UNKNOWN
         },
         folder_trust: Some(FOLDER_TRUST),

@@ -222,3 +222,13 @@ fn opencode_leaves_the_dollar_of_another_clients_placeholder() {
         .assert_says("the `$` before it");
     assert_eq!(outcome.journal[0]["env"]["DIR"], "$/srv/notes");
 }
+
+#[test]
+fn null_in_place_of_an_entry_costs_gemini_cli_its_neighbours() {
+    let check = |other: Value| {
+        let text = json!({"mcpServers": {"notes": {"command": "notes"}, "other": other}});
+        stage().check_file(GEMINI, text.to_string())
+    };
+    check(Value::Null).assert_cause("config-spoiled");
+    check(json!("text")).assert_verdict("connected");
+}
