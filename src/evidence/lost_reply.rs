@@ -2,7 +2,10 @@
 
 use serde_json::Value;
 
-use super::{Conversation, Event, Exchange, FramingError, Malformed, Observations, Transport};
+use super::{
+    Conversation, Event, Exchange, FramingError, Malformed, Observations, Transport,
+    http::HttpEvent,
+};
 use crate::mcp::{self, Message};
 
 impl<'a> Observations<'a> {
@@ -129,6 +132,8 @@ impl<'a> Exchange<'a> {
         let is_reply =
             |event: &Event| matches!(event, Event::Received(reply) if reply.answers(self.request));
         self.during()
+            // The end of the previous stream may be read only now.
+            .skip_while(|event| !matches!(event, Event::Http(HttpEvent::Response { .. })))
             .take_while(|event| !is_reply(event))
             .any(|event| matches!(event, Event::Malformed(_)))
     }

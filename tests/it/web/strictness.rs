@@ -65,6 +65,9 @@ fn a_flawed_body_fails_the_clients_that_cannot_read_it() {
     assert_fails_only(&CLIENTS, "invalid-body", |asked| {
         list(asked, 202, JSON, ["", ""])
     });
+    assert_fails_only(&["claude-code", "gemini-cli"], "invalid-body", |asked| {
+        list(asked, 200, STREAM, ["data: ", "\n\ndata: [DONE]\n\n"])
+    });
     assert_fails_only(&CLIENTS[..3], "invalid-body", |asked| {
         list(asked, 200, STREAM, ["data: hello\n\ndata: ", "\n\n"])
     });
