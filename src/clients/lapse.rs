@@ -48,7 +48,7 @@ pub(crate) enum Lapse {
     // In JSON-RPC.
     /// A numeric id comes back as a string.
     IdAsString,
-    /// A response has no `jsonrpc` or another one, or has a `method`.
+    /// A response has no `jsonrpc` or another one, or has a member that does not belong.
     LooseEnvelope,
     AnsweredNotification,
     /// After the handshake, a second response to a request, or one with an id that was never sent.

@@ -38,6 +38,7 @@ pub(crate) static PROFILE: Profile = Profile {
     web: Web {
         library: HttpLibrary {
             sends: &[("accept-encoding", "gzip, deflate, br")],
+            skips_invalid_headers: false,
             unread_encodings: &["x-gzip"],
             ..HttpLibrary::REQWEST
         },

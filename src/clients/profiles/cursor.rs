@@ -38,6 +38,8 @@ pub(crate) static PROFILE: Profile = Profile {
         ..Launcher::PLAIN
     },
     behavior: ProtocolBehavior {
+        // Assumed from that SDK's wordings in users' logs.
+        sdk: Some(Sdk::TypeScript1),
         asks: Revision::V2025_06_18,
         declares: Capabilities::Usual,
         quirks: &[Quirk::ShowsOnly(Half::Content)],
