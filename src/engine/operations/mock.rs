@@ -82,7 +82,7 @@ impl Mock {
         match method {
             "initialize" => Ok(json!({
                 "protocolVersion": params["protocolVersion"],
-                "capabilities": {"tools": {}, "logging": {}},
+                "capabilities": {"tools": {}},
                 "serverInfo": {"name": "mock", "version": "1"},
             })),
             "tools/list" => Ok(json!({"tools": [tool("echo"), tool("delete_note")]})),
