@@ -82,11 +82,13 @@ impl Mock {
         match method {
             "initialize" => Ok(json!({
                 "protocolVersion": params["protocolVersion"],
-                "capabilities": {"tools": {}},
+                "capabilities": {"tools": {}, "logging": {}},
                 "serverInfo": {"name": "mock", "version": "1"},
             })),
             "tools/list" => Ok(json!({"tools": [tool("echo"), tool("delete_note")]})),
             "ping" => Ok(json!({})),
+            // Any check sets a level as it connects. The tests set this other one.
+            "logging/setLevel" if params["level"] != "alert" => Ok(json!({})),
             "server/discover" => Err(json!({"code": -32601, "message": "Method not found"})),
             _ => self.work(method, params),
         }

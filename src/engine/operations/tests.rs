@@ -24,7 +24,7 @@ async fn each_kind_is_performed_in_order_on_one_session() {
         read("note://1", text("milk")),
         Operation::new(OperationKind::Wait(pause), Expectation::Success),
         prompt("weekly", text("weekly")),
-        raw("logging/setLevel", json!({"level": "debug"})),
+        raw("logging/setLevel", json!({"level": "alert"})),
         verbatim(
             json!({"jsonrpc": "2.0", "id": "own", "method": "invented"}),
             Expectation::Error(None),
