@@ -30,7 +30,11 @@ pub(super) fn entries(
             // People keep one file for two clients, or an old version beside the new one.
             (Some(winner), _) if winner.file == file.origin.path => {
                 let twin = loaded.get(entry.name());
-                if switch.is_some() || twin.is_some_and(|twin| is_same_server(twin, &entry)) {
+                // With its name written twice, the outer entry's row tells the whole fault.
+                let is_wrapped = matches!(stray.misplacement, Misplacement::Neighbour(_))
+                    && twin.is_some_and(|twin| twin.settings.is_empty());
+                let is_repeat = twin.is_some_and(|twin| is_same_server(twin, &entry));
+                if switch.is_some() || is_wrapped || is_repeat {
                     continue;
                 }
                 EntryStatus::Misplaced {

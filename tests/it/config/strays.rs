@@ -80,6 +80,14 @@ fn a_block_inside_the_block_is_moved_up_whole() {
 }
 
 #[test]
+fn a_name_that_is_written_twice_has_one_row() {
+    let text = with_entries(r#"{"mcpServers": {"a": {"a": §}}}"#);
+    let outcome = stage().check_file(CURSOR, text);
+    assert_eq!(rows(&outcome), ["a failed"]);
+    outcome.assert_cause("config-entry-shape");
+}
+
+#[test]
 fn a_server_that_cannot_be_moved_safely_still_has_a_row() {
     let cases = [
         (
