@@ -63,6 +63,8 @@ pub(crate) enum Quirk {
     ShowsOnly(Half),
     /// As it quits, it sends SIGTERM to every process below a server before it closes stdin.
     SignalsFirst,
+    /// The model does not get a tool whose `_meta.ui.visibility` is a list without `model`.
+    HidesAppTools,
 }
 
 /// How a client starts a stdio server.

@@ -6,6 +6,13 @@ use super::Tolerance;
 pub(crate) struct Strictness {
     /// A field that is listed here is judged by its rows alone. Any other is judged by its meaning.
     pub fields: &'static [Typed],
+    /// What fields also have to hold in an entry under the dialect's `inner_key`, unless that has a
+    /// boolean `enabled` and no `disabled`. A breach costs only the entry.
+    pub inner_fields: &'static [(&'static str, ValueType)],
+    /// Fields, each with the values that keep a command from being started.
+    pub needs_url: &'static [(&'static str, ValueType)],
+    /// The field which, if true, makes the client give up altogether when that server fails.
+    pub vital_switch: Option<&'static str>,
     pub unknown_fields: Tolerance,
     /// What is lost when an entry breaks the client's schema.
     pub wrong_entry: Cost,
@@ -89,6 +96,9 @@ impl Strictness {
     /// What a profile starts from: a fault costs no more than what it is in.
     pub(super) const UNKNOWN: Self = Self {
         fields: &[],
+        inner_fields: &[],
+        needs_url: &[],
+        vital_switch: None,
         unknown_fields: Tolerance::Unconfirmed,
         wrong_entry: Cost::Entry,
         spoils_file: None,

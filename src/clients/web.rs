@@ -32,6 +32,8 @@ pub(crate) struct HttpLibrary {
     pub needs_lower_case_encoding: bool,
     /// Whether it fails on a gzip body that stops before its checksum.
     pub needs_gzip_trailer: bool,
+    /// Whether it fails on a `deflate` body that lacks zlib's header.
+    pub needs_zlib_header: bool,
     /// Whether it fails on a body that has been compressed twice.
     pub inflates_once: bool,
     /// The names and values of a response's headers must come to fewer bytes.
@@ -95,6 +97,7 @@ impl HttpLibrary {
         unread_encodings: &[],
         needs_lower_case_encoding: false,
         needs_gzip_trailer: false,
+        needs_zlib_header: false,
         inflates_once: false,
         header_bytes: None,
         header_count: None,
@@ -122,6 +125,7 @@ impl HttpLibrary {
         unread_encodings: &["zstd"],
         needs_lower_case_encoding: false,
         needs_gzip_trailer: false,
+        needs_zlib_header: false,
         inflates_once: false,
         header_bytes: Some(16 << 10),
         header_count: None,

@@ -1,8 +1,13 @@
 //! Why a client does not load an entry: its name, its type, its values, or the command or URL that
 //! goes with those.
 
-use super::{Entry, Fate, GivenField, Mismatch, Setting, is_server, syntax::Member};
-use crate::clients::{Dialect, EntryKind, Field, Tolerance, Typed, Untyped};
+use super::{
+    Entry, Fate, GivenField, Mismatch, Setting, is_server, syntax::Member, typing::is_of_type,
+};
+use crate::{
+    clients::{Dialect, EntryKind, Field, Tolerance, Typed, Untyped, ValueType},
+    target::config_change::KeyPath,
+};
 
 #[derive(Debug)]
 pub(crate) enum Rejection<'a> {
@@ -12,6 +17,8 @@ pub(crate) enum Rejection<'a> {
     ReservedName,
     ForbiddenCharacterInName,
     WrongValue(&'a GivenField, Mismatch<'a>),
+    /// This field has to be of this type in an entry under this inner key.
+    WrongUnderInnerKey(&'a GivenField, ValueType, &'static str),
     UnknownType(&'a GivenField),
     CommandIsUrl(&'a Setting),
     NoEndpoint,
@@ -46,7 +53,14 @@ const SCHEMA: &[Check] = &[
 ];
 
 /// What it finds only as it starts the server.
-const START: &[Check] = &[name, usable_values, usable_endpoint, address];
+const START: &[Check] = &[
+    name,
+    inner_values,
+    usable_values,
+    needs_url,
+    usable_endpoint,
+    address,
+];
 
 impl Entry {
     /// The first reason for which the client skips the entry.
@@ -192,6 +206,34 @@ fn usable_values<'a>(entry: &'a Entry, dialect: &Dialect) -> Option<Rejection<'a
             given,
             entry.unusable(given, dialect)?,
         ))
+    })
+}
+
+fn inner_values<'a>(entry: &'a Entry, dialect: &Dialect) -> Option<Rejection<'a>> {
+    let inner_key = dialect.inner_key?;
+    let is_inner = entry.path == KeyPath::from_iter([dialect.key, inner_key, entry.name()]);
+    let is_exempt = entry.is_taken_for_a_switch(dialect) && entry.field_named("disabled").is_none();
+    if !is_inner || is_exempt {
+        return None;
+    }
+    let mut rows = dialect.strictness.inner_fields.iter();
+    rows.find_map(|&(name, expected)| {
+        let given = entry.field_named(name)?;
+        // What another file adds has the span of the entry's name, and was judged in that file.
+        let is_own = given.member.key_span != entry.member.key_span;
+        (is_own && !is_of_type(&given.member.node, expected))
+            .then_some(Rejection::WrongUnderInnerKey(given, expected, inner_key))
+    })
+}
+
+fn needs_url<'a>(entry: &'a Entry, dialect: &Dialect) -> Option<Rejection<'a>> {
+    if entry.is_remote(dialect) {
+        return None;
+    }
+    let mut rows = dialect.strictness.needs_url.iter();
+    rows.find_map(|&(name, values)| {
+        let given = entry.field_named(name)?;
+        is_of_type(&given.member.node, values).then_some(Rejection::MixedFields(given))
     })
 }
 

@@ -3,6 +3,7 @@
 mod crowd;
 mod recheck;
 mod twins;
+mod vital;
 
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -45,7 +46,9 @@ pub(crate) async fn check_all<C: Console>(
         round = Round::Later;
     }
     checked.extend(side_by_side(alone, &Crowd::new(1), &console_for).await);
-    checked.into_values().collect()
+    let mut checked: Vec<_> = checked.into_values().collect();
+    vital::mark_neighbours(&mut checked);
+    checked
 }
 
 /// The targets at `indices`, ready to be checked afresh.

@@ -2,7 +2,7 @@
 
 use std::{ops::Deref, sync::Arc, time::Duration};
 
-use super::{Trial, client::logged::ClientLog};
+use super::{Trial, client::logged::ClientLog, config::spoiled::VitalFailure};
 use crate::{
     evidence::Evidence,
     policy::{Options, Situation},
@@ -18,6 +18,8 @@ pub(crate) struct Investigation {
     pub options: Options,
     /// What the client itself logged of this entry. A trial has none, since it is another entry.
     pub client_log: Option<Arc<ClientLog>>,
+    /// The failure of another server, with which the client does not start.
+    pub lost_to: Option<Arc<VitalFailure>>,
     trials: Vec<Trial>,
 }
 
@@ -27,6 +29,7 @@ impl Investigation {
             evidence,
             options,
             client_log: None,
+            lost_to: None,
             trials: Vec::new(),
         }
     }
@@ -40,6 +43,7 @@ impl Investigation {
     pub(crate) fn unstarted(&self) -> Self {
         Self {
             client_log: self.client_log.clone(),
+            lost_to: self.lost_to.clone(),
             ..Self::new(self.evidence.unstarted(), self.options.clone())
         }
     }

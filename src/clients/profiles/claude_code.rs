@@ -230,7 +230,10 @@ const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
     ],
     start_limit_setting: Some("MCP_TIMEOUT"),
     one_era_setting: Some("MCP_PROTOCOL_NEGOTIATION=legacy"),
-    quirks: &[Quirk::ShowsOnly(Half::StructuredContent)],
+    quirks: &[
+        Quirk::ShowsOnly(Half::StructuredContent),
+        Quirk::HidesAppTools,
+    ],
     ..ProtocolBehavior::ASSUMED
 };
 

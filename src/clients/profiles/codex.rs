@@ -29,6 +29,7 @@ pub(crate) static PROFILE: Profile = Profile {
         byte_order_mark: Tolerance::Accepts,
         strictness: Strictness {
             fields: FIELD_TYPES,
+            vital_switch: Some("required"),
             unknown_fields: Tolerance::Accepts,
             wrong_entry: Cost::AllFiles,
             broken_file: Cost::AllFiles,
@@ -162,7 +163,10 @@ const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {
         Lapse::EarlyError,
     ],
     start_limit_setting: Some("startup_timeout_sec"),
-    quirks: &[Quirk::ShowsOnly(Half::StructuredContent)],
+    quirks: &[
+        Quirk::ShowsOnly(Half::StructuredContent),
+        Quirk::HidesAppTools,
+    ],
     ..ProtocolBehavior::ASSUMED
 };
 

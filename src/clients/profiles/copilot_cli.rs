@@ -40,6 +40,7 @@ pub(crate) static PROFILE: Profile = Profile {
             sends: &[("accept-encoding", "gzip, deflate, br")],
             skips_invalid_headers: false,
             unread_encodings: &["x-gzip"],
+            needs_zlib_header: true,
             ..HttpLibrary::REQWEST
         },
         user_agent: Some("copilot-cli/1.0.102"),

@@ -29,6 +29,10 @@ pub(crate) static PROFILE: Profile = Profile {
         byte_order_mark: Tolerance::Refuses,
         strictness: Strictness {
             fields: FIELD_TYPES,
+            needs_url: &[(
+                "authProviderType",
+                ValueType::OneOf(&["google_credentials", "service_account_impersonation"]),
+            )],
             unknown_fields: Tolerance::Accepts,
             broken_file: Cost::AllFiles,
             spoils_file: Some(ValueType::Null),

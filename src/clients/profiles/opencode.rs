@@ -36,6 +36,7 @@ pub(crate) static PROFILE: Profile = Profile {
         byte_order_mark: Tolerance::Accepts,
         strictness: Strictness {
             fields: FIELD_TYPES,
+            inner_fields: &[("timeout", ValueType::Object(&[]))],
             unknown_fields: Tolerance::Accepts,
             wrong_entry: Cost::AllFiles,
             broken_file: Cost::AllFiles,

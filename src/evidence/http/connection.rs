@@ -114,6 +114,8 @@ pub(crate) enum EncodingFault {
     Unread(&'static str),
     /// It is gzip that stops before its checksum, or has a wrong one.
     Unfinished,
+    /// It is `deflate` without zlib's header.
+    Headerless,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -195,6 +197,7 @@ impl fmt::Display for EncodingFault {
             Self::Unlabelled => f.write_str("the body is gzip, and is not labelled so"),
             Self::Unread(name) => write!(f, "the body is {name}, which the client leaves as it is"),
             Self::Unfinished => f.write_str("the body is gzip, and does not end with its checksum"),
+            Self::Headerless => f.write_str("the body is deflate, and has no zlib header"),
         }
     }
 }

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::{CLIENTS, Subject, fields::intended, quoted, values};
 use crate::{
     base::wording::closest,
-    clients::{Cost, EntryKind, Field, PROFILES, Typed},
+    clients::{Cost, EntryKind, Field, PROFILES, Typed, ValueType},
     config::{GivenField, Rejection, Setting, syntax::Span},
     rules::{Finding, Findings, View},
     target::config_change::{ConfigChange, Edit},
@@ -48,6 +48,9 @@ pub(super) fn describe(subject: Subject, rejection: Rejection) -> Option<Finding
         }
         Rejection::ForbiddenCharacterInName => forbidden_character(subject),
         Rejection::WrongValue(given, mismatch) => values::wrong(subject, given, mismatch),
+        Rejection::WrongUnderInnerKey(given, expected, key) => {
+            wrong_under_inner_key(subject, given, expected, key)
+        }
         Rejection::UnknownType(given) => unknown_type(subject, given),
         Rejection::CommandIsUrl(command) => subject
             .refused(&command.span, "the command is a URL, not a program".into())
@@ -81,6 +84,27 @@ pub(super) fn describe(subject: Subject, rejection: Rejection) -> Option<Finding
         Rejection::UnquotedValues => return values::refused_unquoted(subject),
     };
     Some(finding)
+}
+
+fn wrong_under_inner_key(
+    subject: Subject,
+    given: &GivenField,
+    expected: ValueType,
+    inner_key: &str,
+) -> Finding {
+    let name = &given.member.key;
+    let key = subject.dialect.key;
+    let message = format!(
+        "`{name}` is {}, but under `{key}.{inner_key}` {} needs {}",
+        given.member.node.describe(),
+        subject.client.name,
+        expected.describe()
+    );
+    subject
+        .refused(&given.member.node.span, message)
+        .fix(format!(
+            "Move the entry directly under `{key}`, or remove `{name}`"
+        ))
 }
 
 fn missing_field(subject: Subject, row: &Typed) -> Finding {

@@ -1,9 +1,11 @@
 //! Is a sound entry lost to a fault beside it?
 
+use std::sync::Arc;
+
 use super::{CLIENTS, Subject, reference, shape};
 use crate::{
     clients::Cost,
-    config::{Entry, Spoiler, facts::EntryStatus},
+    config::{ConfigFile, Entry, Spoiler, facts::EntryStatus},
     evidence::entry::LiveEntry,
     rules::{Finding, Findings, View},
 };
@@ -11,15 +13,27 @@ use crate::{
 rules! {
     /// Some clients check a config as a whole, so that one wrong entry, even a disabled one, costs
     /// all the others. Codex and OpenCode then do not start at all. Neither does Gemini CLI if one
-    /// of its files does not parse.
+    /// of its files does not parse, or Codex if a server with `required = true` fails.
     ///
-    /// Correct the entry or the file that the finding names. This entry was not started.
+    /// Correct the entry or the file that the finding names.
     SPOILED = "config-spoiled", Config, "A fault elsewhere keeps this entry from loading", CLIENTS,
         owner: User;
 }
 
+/// A server that failed, and without which its client does not start.
+#[derive(Debug)]
+pub(crate) struct VitalFailure {
+    pub name: String,
+    /// The field that makes it vital.
+    pub switch: &'static str,
+    pub client_files: Arc<[Arc<ConfigFile>]>,
+}
+
 pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(facts) = &view.config else { return };
+    if let Some(failure) = &view.investigation.lost_to {
+        return found.push(vital_failed(facts.file.origin.client.name, failure));
+    }
     let (Some(entry), EntryStatus::Spoiled(spoiler)) = (&facts.entry, &facts.status) else {
         return;
     };
@@ -28,6 +42,14 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         None => broken_file(spoiler),
     };
     found.push(finding.at(facts.file.location(&entry.member.key_span)));
+}
+
+fn vital_failed(client: &str, VitalFailure { name, switch, .. }: &VitalFailure) -> Finding {
+    SPOILED
+        .error(format!(
+            "{client} does not start, because `{name}` fails and has `{switch}` set"
+        ))
+        .fix(format!("Correct `{name}`, or remove its `{switch}`"))
 }
 
 fn wrong_entry(view: &View, spoiler: &Spoiler, culprit: &Entry, entry: &Entry) -> Finding {

@@ -14,6 +14,7 @@ pub(crate) mod portable;
 pub(crate) mod sizes;
 pub(crate) mod stability;
 mod table;
+pub(crate) mod visibility;
 
 pub(crate) use hazard::{client_of, describe_limit};
 
@@ -36,7 +37,8 @@ pub(crate) static GROUPS: &[RuleGroup] = groups![
     portable,
     names,
     sizes,
-    pages
+    pages,
+    visibility
 ];
 
 /// The tools to judge. A list that never came to its end has a finding already, and may repeat

@@ -28,6 +28,7 @@ pub(crate) struct Inflater {
     /// An encoding that the library does not know, so that the body is only of use if it is plain.
     unread: Option<&'static str>,
     needs_trailer: bool,
+    needs_zlib_header: bool,
     has_output: bool,
 }
 
@@ -52,6 +53,7 @@ impl Inflater {
             unread,
             // A client has acted on a stream's events before it comes to the end.
             needs_trailer: library.needs_gzip_trailer && !is_event_stream(headers),
+            needs_zlib_header: library.needs_zlib_header,
             has_output: false,
         }
     }
@@ -62,11 +64,15 @@ impl Inflater {
             let Some(first_byte) = data.first() else {
                 break;
             };
+            let is_headerless = decoder.is_none() && is_raw_deflate(name, *first_byte);
             let decoder = decoder.get_or_insert_with(|| decoder_for(name, *first_byte));
             data = feed(decoder.as_mut(), &data).map_err(|error| match error.kind() {
                 ErrorKind::FileTooLarge => ConnectionFault::TooLarge(MESSAGE_BYTES),
                 _ => ConnectionFault::Encoding(EncodingFault::NotAsLabelled(name)),
             })?;
+            if is_headerless && self.needs_zlib_header {
+                return Err(ConnectionFault::Encoding(EncodingFault::Headerless));
+            }
         }
         if let Some(name) = self.unread
             && !self.has_output
@@ -105,12 +111,16 @@ impl fmt::Debug for Inflater {
     }
 }
 
+/// Most clients take `deflate` with or without zlib's header, which names the method in these bits.
+fn is_raw_deflate(name: &str, first_byte: u8) -> bool {
+    name == "deflate" && first_byte & 0x0f != 8
+}
+
 fn decoder_for(name: &str, first_byte: u8) -> Box<dyn Decoder> {
     let output = Output::default();
     match name {
-        // Clients take it with or without zlib's header, which names the method in these bits.
-        "deflate" if first_byte & 0x0f == 8 => Box::new(ZlibDecoder::new(output)),
-        "deflate" => Box::new(DeflateDecoder::new(output)),
+        _ if is_raw_deflate(name, first_byte) => Box::new(DeflateDecoder::new(output)),
+        "deflate" => Box::new(ZlibDecoder::new(output)),
         "br" => {
             let mut decoder = DecompressorWriter::new(output, 32 << 10);
             // HTTP has no such extension, with which a few bytes could ask for a window of 1 GiB.

@@ -31,6 +31,30 @@ fn check(file: &str, entry: &str, settings: Value, flags: &[&str]) -> Outcome {
 }
 
 #[test]
+fn a_tool_for_the_app_alone_is_lost_to_a_client_that_hides_it() {
+    let check = |audiences: &[&str], client, flags: &[&str]| {
+        let tools = audiences.iter().map(|audience| {
+            let meta = json!({ "ui": { "visibility": [audience] } });
+            json!({ "name": audience, "inputSchema": { "type": "object" }, "_meta": meta })
+        });
+        let sandbox = stage();
+        sandbox.puppet("puppet", json!({ "tools": tools.collect::<Vec<_>>() }));
+        sandbox.check(&[&["--quick", "--client", client], flags, &["--", "notes"]].concat())
+    };
+    let both = ["app", "model"];
+    check(&["app"], "claude-code", &[]).assert_cause("tool-app-only");
+    check(&both, "codex", &["--expect-tool", "app"]).assert_cause("tool-app-only");
+    check(&both, "codex", &["--expect-tool", "model"]).assert_passes_with("note", "tool-app-only");
+    for quiet in [
+        check(&["model"], "codex", &[]),
+        check(&["app"], "gemini-cli", &[]),
+    ] {
+        quiet.assert_verdict("connected");
+        assert!(!quiet.codes().contains(&"tool-app-only"), "{quiet}");
+    }
+}
+
+#[test]
 fn a_server_that_a_list_blocks_fails_and_is_not_started() {
     let by_name = json!({ "serverName": "notes" });
     let cases = [

@@ -108,6 +108,63 @@ fn a_fault_that_shows_only_at_the_start_costs_no_neighbour() {
 }
 
 #[test]
+fn a_required_server_that_fails_costs_codex_its_neighbours() {
+    let neighbour = |fields| {
+        let outcome = with_codex_neighbour(fields).check(&["--quick", "--yes"]);
+        let rows = outcome.json["servers"].as_array().unwrap();
+        let row = rows.iter().find(|row| row["name"] == "notes").unwrap();
+        (row["verdict"].clone(), row["findings"][0]["code"].clone())
+    };
+    for fields in [
+        "command = 'gone'\nrequired = true",
+        "command = ''\nrequired = true",
+    ] {
+        assert_eq!(
+            neighbour(fields),
+            (json!("failed"), json!("config-spoiled")),
+            "{fields}"
+        );
+    }
+    for fields in [
+        "command = 'gone'\nrequired = false",
+        "command = 'gone'\nrequired = true\nenabled = false",
+        "command = 'notes'\nrequired = true",
+        "command = 'notes'\nrequired = true\nenabled_tools = []",
+    ] {
+        assert_eq!(neighbour(fields).0, "connected", "{fields}");
+    }
+}
+
+#[test]
+fn gemini_cli_starts_no_command_with_a_provider_that_needs_a_url() {
+    let check = |provider| {
+        stage().check_entry(
+            GEMINI,
+            &format!(r#"{PLAIN}, "authProviderType": "{provider}""#),
+        )
+    };
+    for provider in ["google_credentials", "service_account_impersonation"] {
+        check(provider)
+            .assert_cause("config-entry-shape")
+            .assert_says("Remove `authProviderType`");
+    }
+    check("dynamic_discovery").assert_verdict("connected");
+}
+
+#[test]
+fn opencode_skips_a_nested_entry_whose_timeout_is_a_number() {
+    let check = |fields| {
+        let text = format!(r#"{{"mcp": {{"servers": {{"notes": {{{LOCAL}, {fields}}}}}}}}}"#);
+        stage().check_file(OPENCODE, text)
+    };
+    check(r#""timeout": 9000"#)
+        .assert_cause("config-entry-shape")
+        .assert_says("under `mcp.servers`");
+    check(r#""timeout": {"startup": 9000}"#).assert_verdict("connected");
+    check(r#""timeout": 9000, "enabled": true"#).assert_verdict("connected");
+}
+
+#[test]
 fn fixing_the_wrong_entry_brings_its_neighbours_back() {
     let sandbox = with_codex_neighbour("command = 'notes'\nargs = [1]");
     let outcome = sandbox.check(&["--quick", "--yes", "--fix"]);

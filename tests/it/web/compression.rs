@@ -124,6 +124,19 @@ fn some_clients_need_the_end_of_gzip() {
 }
 
 #[test]
+fn copilot_cli_needs_the_zlib_header_of_deflate() {
+    let check = |encode: Encode, client| {
+        let mock = Mock::start(move |asked| encoded(asked, "deflate", encode));
+        check_at(&mock, "/mcp", &["--client", client])
+    };
+    check(raw_deflate, "copilot-cli")
+        .assert_cause(MISMATCH)
+        .assert_says("no zlib header");
+    check(zlib, "copilot-cli").assert_verdict(FINE);
+    check(raw_deflate, "gemini-cli").assert_verdict(FINE);
+}
+
+#[test]
 fn zstd_is_read_before_its_frame_ends() {
     let outcome = check(&["--echo"], |asked| match answer(&asked.json) {
         Some(reply) if asked.header("origin").is_none() => Reply::stream(move |out| {

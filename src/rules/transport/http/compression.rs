@@ -105,6 +105,14 @@ fn unreadable(failed: &HttpFailure) -> Option<Finding> {
             let fix = "Make the server close its compressor before it ends the response";
             with_way_round(finding, fix, attempt)
         }
+        EncodingFault::Headerless => {
+            let finding = ENCODING_MISMATCH.error(format!(
+                "the `deflate` body has no zlib header, so {} cannot read it",
+                failed.view.target.client?.name
+            ));
+            let fix = "Make the server compress with gzip, or in zlib's format";
+            with_way_round(finding, fix, attempt)
+        }
         EncodingFault::Unread(name) => unknown_label(failed.view, name, failed.trace.headers?)?,
     };
     Some(finding)
