@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use crate::{
-    base::Layer,
     config::{facts::EntryStatus, syntax::Value},
     diagnosis::Diagnosis,
     rules::{
         Investigation, Severity, View,
-        config::{shape::SHAPE, spoiled::VitalFailure},
+        config::{samples::PLACEHOLDER, spoiled::VitalFailure, variables::NOT_EXPANDED},
     },
 };
 
@@ -19,7 +18,7 @@ pub(super) fn mark_neighbours(checked: &mut [Investigation]) {
         let lost_to = failures
             .iter()
             .find(|failure| is_beside(investigation, failure));
-        // A fault of its own is the better news, and would give way to this one.
+        // A fault of its own says more, and would give way to this one.
         if lost_to.is_some() && Diagnosis::new(investigation).root_cause().is_none() {
             investigation.lost_to = lost_to.cloned();
         }
@@ -41,9 +40,9 @@ fn failure(investigation: &Investigation) -> Option<VitalFailure> {
     }
     let diagnosis = Diagnosis::of(&view);
     let cause = diagnosis.root_cause()?;
-    // The client would start an entry with another fault of the config, and it may then connect.
-    let is_certain = cause.layer != Layer::Config || *cause.rule == SHAPE;
-    (cause.severity == Severity::Error && is_certain).then(|| VitalFailure {
+    // The client starts a server with such a value, which may then connect.
+    let is_untried = view.runs.is_empty() && [&PLACEHOLDER, &NOT_EXPANDED].contains(&cause.rule);
+    (cause.severity == Severity::Error && !is_untried).then(|| VitalFailure {
         name: entry.name().to_owned(),
         switch,
         client_files: facts.client_files.clone(),

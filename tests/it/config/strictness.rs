@@ -118,6 +118,7 @@ fn a_required_server_that_fails_costs_codex_its_neighbours() {
     for fields in [
         "command = 'gone'\nrequired = true",
         "command = ''\nrequired = true",
+        "command = 'notes --all'\nrequired = true",
     ] {
         assert_eq!(
             neighbour(fields),
