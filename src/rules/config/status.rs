@@ -106,13 +106,18 @@ fn when_another_counts(view: &View, facts: &ConfigFacts) -> Severity {
     error_if(facts.is_named && view.options.needs_a_server())
 }
 
-fn shadowed(view: &View, facts: &ConfigFacts, entry: &Entry, winner: &Location) -> Finding {
-    let client = facts.file.origin.client.name;
-    let severity = if facts.live_entry().is_some() {
+/// An entry that is started all the same gets only a warning.
+fn when_outranked(view: &View, facts: &ConfigFacts) -> Severity {
+    if facts.live_entry().is_some() {
         Severity::Warning
     } else {
         when_another_counts(view, facts)
-    };
+    }
+}
+
+fn shadowed(view: &View, facts: &ConfigFacts, entry: &Entry, winner: &Location) -> Finding {
+    let client = facts.file.origin.client.name;
+    let severity = when_outranked(view, facts);
     let message = format!(
         "{client} uses another entry called `{}`, not this one",
         entry.name()
@@ -125,11 +130,7 @@ fn shadowed(view: &View, facts: &ConfigFacts, entry: &Entry, winner: &Location) 
 
 fn merged(view: &View, facts: &ConfigFacts, entry: &Entry, owner: &Location) -> Finding {
     let client = facts.file.origin.client.name;
-    let severity = if facts.live_entry().is_some() {
-        Severity::Warning
-    } else {
-        when_another_counts(view, facts)
-    };
+    let severity = when_outranked(view, facts);
     let message = format!(
         "{client} merges this entry with another called `{}`",
         entry.name()
