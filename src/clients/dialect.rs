@@ -74,6 +74,8 @@ pub(crate) enum Syntax {
     JsonWithComments,
     /// Comments and trailing commas.
     Jsonc,
+    /// Those, and keys without quotes, single quotes and the numbers of JavaScript.
+    Json5,
     Toml,
     Yaml,
 }
@@ -300,7 +302,7 @@ impl Dialect {
 impl Syntax {
     pub(crate) fn name(self) -> &'static str {
         match self {
-            Self::Json | Self::JsonWithComments | Self::Jsonc => "JSON",
+            Self::Json | Self::JsonWithComments | Self::Jsonc | Self::Json5 => "JSON",
             Self::Toml => "TOML",
             Self::Yaml => "YAML",
         }

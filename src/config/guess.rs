@@ -58,7 +58,7 @@ fn has_name(path: &Path, name: FileName) -> bool {
 
 /// The client that understands the most of `text`.
 fn by_content(text: &str) -> &'static Profile {
-    let trees = [Syntax::Jsonc, Syntax::Toml, Syntax::Yaml]
+    let trees = [Syntax::Json5, Syntax::Toml, Syntax::Yaml]
         .map(|syntax| (syntax, syntax::parse(text, syntax).ok()));
     PROFILES
         .iter()

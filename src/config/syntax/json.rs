@@ -1,4 +1,4 @@
-//! JSON, with or without comments and trailing commas.
+//! JSON, from the strict kind to JSON5.
 
 use jsonc_parser::{
     ParseOptions, ParseStringErrorKind as InString, ast,
@@ -12,17 +12,18 @@ use super::{
 use crate::base::limits::JSON_DEPTH;
 
 pub(crate) fn parse(text: &str, syntax: Syntax) -> Result<Node, SyntaxError> {
+    let is_json5 = syntax == Syntax::Json5;
     let options = ParseOptions {
         allow_comments: syntax != Syntax::Json,
-        allow_trailing_commas: syntax == Syntax::Jsonc,
-        allow_loose_object_property_names: false,
+        allow_trailing_commas: syntax == Syntax::Jsonc || is_json5,
+        allow_loose_object_property_names: is_json5,
         allow_missing_commas: false,
-        allow_single_quoted_strings: false,
-        allow_hexadecimal_numbers: false,
-        allow_unary_plus_numbers: false,
-        allow_bare_decimal_point_numbers: false,
-        allow_non_finite_numbers: false,
-        allow_extended_string_escapes: false,
+        allow_single_quoted_strings: is_json5,
+        allow_hexadecimal_numbers: is_json5,
+        allow_unary_plus_numbers: is_json5,
+        allow_bare_decimal_point_numbers: is_json5,
+        allow_non_finite_numbers: is_json5,
+        allow_extended_string_escapes: is_json5,
     };
     let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &options)
         .map_err(|error| explain(text, &error))?;
