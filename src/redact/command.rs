@@ -3,17 +3,14 @@
 
 use std::{borrow::Cow, collections::HashMap, ops::Range};
 
-use super::{
-    Clean, Redactor,
-    quoting::{self, WordPiece},
-    replace,
-};
+use super::{Clean, Redactor, replace};
 use crate::base::{
-    Env, Platform,
+    Env, Platform, ShellCommand, WordPiece,
     secrets::{
         Found, PrivateKind, given, merged,
         text::{is_alphanumeric_or, run_length},
     },
+    wording,
 };
 
 /// A command that can be pasted, although its secrets are not in it.
@@ -22,6 +19,17 @@ pub(crate) struct Runnable {
     pub line: Clean,
     /// The variables that it names and that this shell lacks.
     pub unset: Vec<Clean>,
+}
+
+impl Runnable {
+    /// What to do before pasting a command that names the variables `unset`.
+    pub(crate) fn first_set(unset: &[Clean]) -> String {
+        format!(
+            "First set {} in your shell to the value that belongs in that place, which is not \
+             shown here",
+            wording::list(unset)
+        )
+    }
 }
 
 impl Redactor {
@@ -48,23 +56,57 @@ impl Redactor {
     /// A command to paste. The shell puts back the home folder, and each masked value from a
     /// variable.
     pub(crate) fn runnable(&self, words: &[String], platform: Platform) -> Runnable {
+        self.pasteable(&ShellCommand {
+            platform,
+            steps: vec![words.to_vec()],
+        })
+    }
+
+    /// As [`Self::runnable`], for a command that may have several steps.
+    pub(crate) fn pasteable(&self, command: &ShellCommand) -> Runnable {
         let mut variables = VariableChooser {
             shell: &self.shell,
             made_up: HashMap::new(),
             numbers: HashMap::new(),
             unset: Vec::new(),
         };
-        let mut line = Vec::new();
-        let mut before = "";
-        for (word, masks) in self.find_in_words(words.iter().map(String::as_str)) {
-            let pieces = variables.pieces(before, word, &masks);
-            line.push(quoting::word(platform, &pieces));
-            before = word;
-        }
+        let platform = command.platform;
+        let lines = command.steps.iter().map(|words| {
+            let mut line = Vec::new();
+            let mut before = "";
+            for (word, masks) in self.find_in_words(words.iter().map(String::as_str)) {
+                line.push(platform.shell_word(&variables.pieces(before, word, &masks)));
+                before = word;
+            }
+            line.join(" ")
+        });
         Runnable {
-            line: Clean::new(line.join(" ").into()),
+            line: Clean::new(platform.sequence(lines).into()),
             unset: variables.unset,
         }
+    }
+
+    /// Advice that quotes `commands` between backticks, each in a form that can be pasted. Only the
+    /// prose around them is shortened, to about `chars` characters.
+    pub(crate) fn advice(&self, text: &str, commands: &[ShellCommand], chars: usize) -> Clean {
+        let mut advice = String::new();
+        let mut unset = Vec::new();
+        let mut rest = text;
+        for command in commands {
+            let Some((prose, after)) = rest.split_once(&format!("`{command}`")) else {
+                continue;
+            };
+            let pasteable = self.pasteable(command);
+            advice += &format!("{}`{}`", self.excerpt(prose, chars), pasteable.line);
+            unset.extend(pasteable.unset);
+            rest = after;
+        }
+        advice += &self.excerpt(rest, chars);
+        unset.dedup();
+        if !unset.is_empty() {
+            advice += &format!(". {}", Runnable::first_set(&unset));
+        }
+        Clean::new(advice.into())
     }
 
     /// Each word, with its masks in order.

@@ -12,7 +12,6 @@ mod json;
 mod known;
 mod learn;
 mod payloads;
-mod quoting;
 mod spelling;
 #[cfg(test)]
 mod tests;

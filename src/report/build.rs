@@ -134,6 +134,7 @@ fn server(view: &View, diagnosis: &Diagnosis, redactor: &Redactor) -> Server {
         portability: portability(view, redactor),
         conformance: conformance::of(view, redactor),
         seconds: seconds(view),
+        startup_seconds: summary::startup(view).map(|time| milliseconds(time).round() / 1000.0),
         started: record::started(view),
         software: record::software(view, redactor),
         runs: record::runs(view, redactor),
@@ -228,7 +229,7 @@ fn finding(found: &rules::Finding, redactor: &Redactor) -> Finding {
         evidence,
         location,
         fix: fix.map(|fix| Fix {
-            summary: redactor.excerpt(&fix.summary, MESSAGE_CHARS),
+            summary: redactor.advice(&fix.summary, &fix.commands, MESSAGE_CHARS),
             proven: fix.proven,
         }),
         source: found.rule.source,

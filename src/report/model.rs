@@ -53,6 +53,8 @@ pub(crate) struct Server {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub conformance: Option<super::conformance::Conformance>,
     pub seconds: f64,
+    /// How long the first answer took. Null if none came.
+    pub startup_seconds: Option<f64>,
     /// When the first run began, in RFC 3339 and UTC.
     pub started: Option<String>,
     /// The client, the server, its SDK and its runtime, as far as their versions could be learnt.

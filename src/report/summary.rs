@@ -1,5 +1,7 @@
 //! What was seen in each layer, in a few words.
 
+use std::time::Duration;
+
 use crate::{
     base::{Layer, wording},
     diagnosis::{Diagnosis, Status},
@@ -65,11 +67,14 @@ fn seen(layer: Layer, view: &View) -> Option<String> {
     }
 }
 
+/// How long the first answer took.
+pub(super) fn startup(view: &View) -> Option<Duration> {
+    view.ordinary()
+        .find_map(|conversation| conversation.exchanges.first()?.latency())
+}
+
 fn launch(view: &View) -> String {
-    let latency = view
-        .ordinary()
-        .find_map(|conversation| conversation.exchanges.first()?.latency());
-    match latency {
+    match startup(view) {
         Some(time) => format!("started, and answered in {}", wording::duration(time)),
         None => "started".to_owned(),
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{About, Owner, Precedence, Rank, Rule};
 use crate::{
-    base::{Layer, Location},
+    base::{Layer, Location, ShellCommand},
     target::Change,
 };
 
@@ -47,6 +47,8 @@ pub enum Severity {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Fix {
     pub summary: String,
+    /// The commands that `summary` quotes between backticks, in its order.
+    pub commands: Vec<ShellCommand>,
     /// The change to the target that `summary` describes. The probe tries it.
     pub change: Option<Change>,
     /// Options of `check` that lift a stop, for the next command.
@@ -113,6 +115,12 @@ impl Finding {
 
     pub(crate) fn fix(mut self, summary: impl Into<String>) -> Self {
         self.fix.get_or_insert_default().summary = summary.into();
+        self
+    }
+
+    /// For a fix whose summary quotes `command`, which a report then prints fit to paste.
+    pub(crate) fn running(mut self, command: ShellCommand) -> Self {
+        self.fix.get_or_insert_default().commands.push(command);
         self
     }
 

@@ -3,7 +3,11 @@
 use std::ops::Deref;
 
 use super::{Investigation, Trial};
-use crate::{base::Layer, policy::Situation, target::Change};
+use crate::{
+    base::{Layer, ShellCommand},
+    policy::Situation,
+    target::Change,
+};
 
 /// An investigation with its runs read as conversations.
 #[derive(Debug)]
@@ -18,6 +22,11 @@ impl<'a> View<'a> {
             investigation,
             situation: investigation.situation(),
         }
+    }
+
+    /// A command for the user's shell. See [`super::Finding::running`].
+    pub(crate) fn command<'w>(&self, words: impl IntoIterator<Item = &'w str>) -> ShellCommand {
+        ShellCommand::new(&self.target.host, words)
     }
 
     pub(crate) fn trials(&self) -> &'a [Trial] {

@@ -70,6 +70,7 @@ fn extended(view: &View, fix: &Fix) -> Option<Fix> {
     let (initial, rest) = next.summary.split_at_checked(1)?;
     Some(Fix {
         summary: format!("{}. Then {}{rest}", fix.summary, initial.to_lowercase()),
+        commands: [&fix.commands[..], &next.commands].concat(),
         change: Some(first.then(second)?),
         ..Fix::default()
     })

@@ -6,12 +6,12 @@ use super::{
     busy,
     crash::{CRASHED_AT_START, ENTRYPOINT_MISSING, RUNTIME_TOO_OLD},
     failure::LaunchFailure,
-    remedy::{Remedy, shell_word, text, with_remedies},
+    remedy::{Remedy, text, with_remedies},
     signatures::{Recognised, Topic},
     variables,
 };
 use crate::{
-    base::{Layer, programs::Language},
+    base::{Layer, ShellCommand, programs::Language},
     evidence::launch::{Installed, Runtime, Setup, version_numbers},
     rules::{Attempt, Finding, View},
     target::{Command, Launch},
@@ -190,8 +190,9 @@ fn node_package(view: &View, module: &str, finding: Finding) -> Finding {
     let Some(project) = view.launch.project() else {
         return finding;
     };
-    let folder = project.folder.display();
-    let install = project.install_command.as_deref().unwrap_or("npm install");
+    let in_project = |words: Vec<&str>| view.command(words).in_folder(&project.folder);
+    let installer = project.install_command.as_deref().unwrap_or("npm install");
+    let install = in_project(installer.split(' ').collect());
     // A scoped name, such as `@scope/name`, has two segments.
     let segments = if module.starts_with('@') { 2 } else { 1 };
     let package = module
@@ -204,25 +205,29 @@ fn node_package(view: &View, module: &str, finding: Finding) -> Finding {
         .iter()
         .flatten()
         .any(|name| name == package);
-    let fix = match &project.build_command {
-        _ if is_file && module.contains("node_modules") => {
-            format!(
-                "Check the import's path and its `.js` ending, or run `{install}` in `{folder}`"
-            )
-        }
+    let (fix, command) = match &project.build_command {
+        _ if is_file && module.contains("node_modules") => (
+            format!("Check the import's path and its `.js` ending, or run `{install}`"),
+            install,
+        ),
         Some(build) if is_file => {
-            format!("Run `{build}` in `{folder}`. An import in an ES module needs its `.js` ending")
+            let build = in_project(build.split(' ').collect());
+            let fix = format!("Run `{build}`. An import in an ES module needs its `.js` ending");
+            (fix, build)
         }
         None if is_file => {
-            "Correct the import's path. In an ES module it needs its `.js` ending".to_owned()
+            return finding
+                .fix("Correct the import's path. In an ES module it needs its `.js` ending");
         }
-        _ if is_declared => format!("Run `{install}` in `{folder}`"),
-        _ => format!(
-            "Run `{} {package}` in `{folder}`: its `package.json` does not list it",
-            install.replace("yarn install", "yarn add")
-        ),
+        _ if is_declared => (format!("Run `{install}`"), install),
+        _ => {
+            let adder = installer.replace("yarn install", "yarn add");
+            let add = in_project(adder.split(' ').chain([package]).collect());
+            let fix = format!("Run `{add}`: its `package.json` does not list it");
+            (fix, add)
+        }
     };
-    finding.fix(fix)
+    finding.fix(fix).running(command)
 }
 
 fn python_module(view: &View, launch: &Launch, module: &str, finding: Finding) -> Finding {
@@ -241,9 +246,11 @@ fn python_module(view: &View, launch: &Launch, module: &str, finding: Finding) -
     } else {
         finding
     };
+    let (fix, install) = python_install_advice(view, &command, setup, module);
     let finding = finding
         .evidence_lines(setup.runtime.as_ref().map(describe))
-        .fix(python_install_advice(view, &command, setup, module));
+        .fix(fix);
+    let finding = install.into_iter().fold(finding, Finding::running);
     with_remedies(
         finding,
         view,
@@ -251,38 +258,44 @@ fn python_module(view: &View, launch: &Launch, module: &str, finding: Finding) -
     )
 }
 
-fn python_install_advice(view: &View, command: &Command, setup: &Setup, module: &str) -> String {
-    let project = setup.project.as_ref();
+/// The advice, and the command that it quotes.
+fn python_install_advice(
+    view: &View,
+    command: &Command,
+    setup: &Setup,
+    module: &str,
+) -> (String, Option<ShellCommand>) {
     let top = module.split('.').next().unwrap_or(module);
-    let python = setup
-        .runtime
-        .as_ref()
-        .map_or("python".to_owned(), |runtime| {
-            shell_word(view, &runtime.path)
-        });
-    let install = project.and_then(|project| {
-        Some((
-            project.install_command.as_deref()?,
-            project.folder.display(),
-        ))
-    });
-    match install {
-        _ if command.name().starts_with("uv") => format!(
+    if command.name().starts_with("uv") {
+        let advice = format!(
             "Add `--with PACKAGE` for the package that provides `{top}`. For a project of your \
              own, use `uv --directory FOLDER run`, and list the package in its `pyproject.toml`"
-        ),
+        );
+        return (advice, None);
+    }
+    let runtime = setup.runtime.as_ref();
+    let python = runtime.map_or("python".to_owned(), |runtime| text(&runtime.path));
+    let with_python = |args: &str| view.command([&*python].into_iter().chain(args.split(' ')));
+    let project = setup.project.as_ref();
+    match project.and_then(|project| Some((project.install_command.as_deref()?, &project.folder))) {
         Some((install, folder)) if install.starts_with("-m") => {
-            format!("Run `{python} {install}` in `{folder}`")
+            let install = with_python(install).in_folder(folder);
+            (format!("Run `{install}`"), Some(install))
         }
         Some((install, folder)) => {
-            format!(
-                "Run `{install}` in `{folder}`, and start the server with that environment's Python"
-            )
+            let install = view.command(install.split(' ')).in_folder(folder);
+            let advice =
+                format!("Run `{install}`, and start the server with that environment's Python");
+            (advice, Some(install))
         }
-        None => format!(
-            "Install the package that provides `{top}` for this Python: `{python} -m pip install \
-             PACKAGE`"
-        ),
+        // A package often has another name than its module, and a guess may be a stranger's.
+        None => {
+            let install = with_python("-m pip install");
+            let advice = format!(
+                "Install the package that provides `{top}`: put its name after `{install}`"
+            );
+            (advice, Some(install))
+        }
     }
 }
 
@@ -320,10 +333,7 @@ fn uv_project(view: &View, launch: &Launch, folder: &Path) -> Option<Remedy> {
     let edit = download
         .command
         .insertion(download.verb, &["--project", &text(folder)]);
-    let summary = format!(
-        "Add `--project {}` after `uv run`",
-        shell_word(view, folder)
-    );
+    let summary = format!("Add `--project` and `{}` after `uv run`", folder.display());
     Some(Remedy::new(
         summary,
         download.command.change(launch, vec![edit]),
@@ -354,16 +364,20 @@ fn python_sdk(view: &View, launch: &Launch, finding: Finding) -> Finding {
     else {
         return finding;
     };
-    let python = shell_word(view, &runtime.path);
+    let python = text(&runtime.path);
     if sdk.is_some_and(|sdk| sdk.name == "mcp" && version_numbers(&sdk.version) < vec![1, 2]) {
         let message =
             "the installed Python SDK `mcp` is older than the one that the server was written for"
                 .to_owned();
+        let upgrade = view.command([&python, "-m", "pip", "install", "--upgrade", "mcp<2"]);
         return Finding { message, ..finding }
-            .fix(format!("Run `{python} -m pip install --upgrade \"mcp<2\"`"));
+            .fix(format!("Run `{upgrade}`"))
+            .running(upgrade);
     }
-    finding.fix(format!(
-        "Pin `mcp<2`: run `{python} -m pip install \"mcp<2\"`, or `uv pip install --python \
-         {python} \"mcp<2\"`"
-    ))
+    let pip = view.command([&python, "-m", "pip", "install", "mcp<2"]);
+    let uv = view.command(["uv", "pip", "install", "--python", &python, "mcp<2"]);
+    finding
+        .fix(format!("Pin `mcp<2`: run `{pip}`, or `{uv}`"))
+        .running(pip)
+        .running(uv)
 }

@@ -48,8 +48,8 @@ pub(crate) fn missing(view: &View, failure: &LaunchFailure) -> Option<Finding> {
         EntryState::Missing { nearby } => {
             let finding = ENTRYPOINT_MISSING
                 .error(format!("`{written}` does not exist"))
-                .evidence(complaint)
-                .fix(missing_file_advice(view, nearby.as_deref()));
+                .evidence(complaint);
+            let finding = with_missing_file_advice(finding, view, nearby.as_deref());
             // A file of another name may be anything, so only one that has moved is run.
             let moved = nearby.iter().filter(|nearby| nearby.ends_with(name));
             let remedies = moved.map(|moved| change_path(launch, position, moved));
@@ -58,16 +58,18 @@ pub(crate) fn missing(view: &View, failure: &LaunchFailure) -> Option<Finding> {
     }
 }
 
-fn missing_file_advice(view: &View, nearby: Option<&Path>) -> String {
+fn with_missing_file_advice(finding: Finding, view: &View, nearby: Option<&Path>) -> Finding {
     if let Some(nearby) = nearby {
-        return format!("Correct the path: did you mean `{}`?", nearby.display());
+        let nearby = nearby.display();
+        return finding.fix(format!("Correct the path: did you mean `{nearby}`?"));
     }
     if let Some(project) = view.launch.project()
         && let Some(build) = &project.build_command
     {
-        return format!("Run `{build}` in `{}`", project.folder.display());
+        let build = view.command(build.split(' ')).in_folder(&project.folder);
+        return finding.fix(format!("Run `{build}`")).running(build);
     }
-    "Correct the path, and make it absolute".to_owned()
+    finding.fix("Correct the path, and make it absolute")
 }
 
 fn change_path(launch: &Launch, position: usize, path: &Path) -> Remedy {

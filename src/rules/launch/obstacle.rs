@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{
     command::{COMMAND_NOT_EXECUTABLE, COMMAND_NOT_FOUND, CWD_MISSING, INTERPRETER_NOT_FOUND},
     crash::WRONG_CWD,
-    remedy::{Remedy, shell_word, text, with_first, with_remedies},
+    remedy::{Remedy, text, with_first, with_remedies},
 };
 use crate::{
     base::{
@@ -45,13 +45,17 @@ pub(crate) fn explain(view: &View, launch: &Launch, obstacle: &Obstacle) -> Find
                 "Make the runtime the command, such as `node` or `python3`, and the server's file \
                  its argument",
             ),
-        Obstacle::NoPermission(path) => COMMAND_NOT_EXECUTABLE
-            .error(format!("`{program}` is not marked as executable"))
-            .evidence(format!(
-                "this user has no execute permission on {}",
-                path.display()
-            ))
-            .fix(format!("Run `chmod +x {}`", shell_word(view, path))),
+        Obstacle::NoPermission(path) => {
+            let chmod = view.command(["chmod", "+x", &text(path)]);
+            COMMAND_NOT_EXECUTABLE
+                .error(format!("`{program}` is not marked as executable"))
+                .evidence(format!(
+                    "this user has no execute permission on {}",
+                    path.display()
+                ))
+                .fix(format!("Run `{chmod}`"))
+                .running(chmod)
+        }
         Obstacle::NoShebang {
             script,
             runs_with,
@@ -60,17 +64,18 @@ pub(crate) fn explain(view: &View, launch: &Launch, obstacle: &Obstacle) -> Find
         Obstacle::CarriageReturn {
             script,
             interpreter,
-        } => INTERPRETER_NOT_FOUND
-            .error(format!(
-                "`{program}` has Windows line endings (CRLF), which break its `#!` line"
-            ))
-            .evidence(format!(
-                "the system looks for `{interpreter}` with a carriage return after it"
-            ))
-            .fix(format!(
-                "Save it with LF line endings: `perl -pi -e 's/\\r$//' {}`",
-                shell_word(view, script)
-            )),
+        } => {
+            let convert = view.command(["perl", "-pi", "-e", r"s/\r$//", &text(script)]);
+            INTERPRETER_NOT_FOUND
+                .error(format!(
+                    "`{program}` has Windows line endings (CRLF), which break its `#!` line"
+                ))
+                .evidence(format!(
+                    "the system looks for `{interpreter}` with a carriage return after it"
+                ))
+                .fix(format!("Save it with LF line endings: `{convert}`"))
+                .running(convert)
+        }
         Obstacle::NoInterpreter {
             script,
             interpreter,

@@ -176,14 +176,6 @@ pub(crate) fn inherit(names: &[&str]) -> Change {
     Change::InheritEnv(names.iter().map(|name| (*name).to_owned()).collect())
 }
 
-/// `path` as one word of a command line.
-pub(crate) fn shell_word(view: &View, path: &Path) -> String {
-    view.target
-        .host
-        .platform
-        .command_line([text(path).as_str()])
-}
-
 /// The names as a list in a sentence, each in backticks.
 pub(crate) fn quoted_list(names: &[&str]) -> String {
     list(names.iter().map(|name| format!("`{name}`")))

@@ -5,12 +5,12 @@ use crate::support::Sandbox;
 
 #[test]
 fn the_program() {
-    assert_snapshot("help", &Sandbox::new(), "--help");
+    assert_snapshot("help", &Sandbox::new().at_default_width(), "--help");
 }
 
 #[test]
 fn every_subcommand() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().at_default_width();
     let help = sandbox.run(&["--help"]).stdout;
     let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
     let names: Vec<_> = listed
@@ -24,5 +24,9 @@ fn every_subcommand() {
 
 #[test]
 fn a_misspelt_option() {
-    assert_snapshot("usage-error", &Sandbox::new(), "check --quik -- notes");
+    assert_snapshot(
+        "usage-error",
+        &Sandbox::new().at_default_width(),
+        "check --quik -- notes",
+    );
 }

@@ -23,7 +23,7 @@ const FILTERS: &[(&str, &str)] = &[
     ),
     (r"\b\d+(\.\d+)? m?s\b", "[DURATION]"),
     (
-        r#"("(seconds|milliseconds|sent_at)": )[\d.]+"#,
+        r#"("(seconds|startup_seconds|milliseconds|sent_at)": )[\d.]+"#,
         "${1}[DURATION]",
     ),
     (r#"time="[\d.]+""#, r#"time="[DURATION]""#),

@@ -53,6 +53,8 @@ impl Sandbox {
             ("HOME".to_owned(), home.clone()),
             ("USERPROFILE".to_owned(), home),
             ("PATH".to_owned(), path.into_string().unwrap()),
+            // Where a line wraps would depend on the length of the sandbox's path.
+            ("COLUMNS".to_owned(), "1000".to_owned()),
         ]);
         env.extend(std::env::vars().filter(|(name, _)| name.eq_ignore_ascii_case("SystemRoot")));
         Self {
@@ -64,6 +66,12 @@ impl Sandbox {
 
     pub fn with_env(mut self, name: &str, value: &str) -> Self {
         self.env.insert(name.to_owned(), value.to_owned());
+        self
+    }
+
+    /// Lets text wrap as it does in a user's pipe.
+    pub fn at_default_width(mut self) -> Self {
+        self.env.remove("COLUMNS");
         self
     }
 
