@@ -68,7 +68,8 @@ pub(crate) enum EnvFileStyle {
     LineByLine,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Syntax {
     Json,
     JsonWithComments,

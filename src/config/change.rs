@@ -21,11 +21,13 @@ impl ConfigChange {
     /// As much of the edited file as the entry's diagnosis needs. Only one entry of a file speaks
     /// for all of it.
     pub(super) fn edited_for(&self, facts: &ConfigFacts) -> Option<String> {
+        let outline = facts.file.outline(facts.entry.as_ref(), &self.edits);
+        let file = outline.as_ref().unwrap_or(&facts.file);
         let excerpt = match &facts.entry {
-            Some(entry) if !facts.speaks_for_file => facts.file.excerpt(entry, &self.edits),
+            Some(entry) if !facts.speaks_for_file => file.excerpt(entry, &self.edits),
             _ => None,
         };
-        self.edited(excerpt.as_deref().unwrap_or(&facts.file.text), &facts.file)
+        self.edited(excerpt.as_deref().unwrap_or(&file.text), file)
     }
 
     /// The config facts and the target, read again from the edited text.

@@ -1,5 +1,6 @@
 //! JSON, TOML and YAML as one tree that remembers where everything was written.
 
+mod bulk;
 mod edit;
 mod json;
 mod toml;
@@ -9,6 +10,7 @@ mod yaml;
 
 use std::ops::Range;
 
+pub(crate) use bulk::{is_large, without_bulk};
 pub(crate) use tree::{Member, Node, NodeLayout, Value};
 pub(crate) use write::{document, inline};
 
@@ -43,6 +45,13 @@ pub(crate) enum FaultKind {
 
 /// Parses `text` as strictly as `syntax` does. A text with no content is `Null`.
 pub(crate) fn parse(text: &str, syntax: Syntax) -> Result<Node, SyntaxError> {
+    match bulk::Abridged::of(text, syntax) {
+        Some(abridged) => abridged.locate(parse_all(&abridged.text, syntax)),
+        None => parse_all(text, syntax),
+    }
+}
+
+fn parse_all(text: &str, syntax: Syntax) -> Result<Node, SyntaxError> {
     // Three spaces take the mark's three bytes, so that offsets hold. YAML's parser skips it by
     // itself.
     let unmarked = text
@@ -61,12 +70,13 @@ pub(crate) fn repaired(text: &str, syntax: Syntax) -> Option<String> {
     // Each round parses afresh, so the rounds are bounded by the bytes that they read in all.
     const BUDGET: usize = 64 << 20;
     let mut text = text.to_owned();
-    for _ in 0..(BUDGET / (text.len() + 1)).clamp(2, 2000) {
+    for _ in 0..(BUDGET / (text.len() + 1)).clamp(8, 2000) {
         let Err(fault) = parse(&text, syntax) else {
             return Some(text);
         };
         let (span, replacement) = fault.repair?;
-        text = splice(&text, span, &replacement)?;
+        text.get(span.clone())?;
+        text.replace_range(span, &replacement);
     }
     None
 }

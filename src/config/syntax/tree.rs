@@ -21,6 +21,8 @@ pub(crate) enum Value {
     List(Vec<Node>, NodeLayout),
     /// In the order written, repeated keys included.
     Map(Vec<Member>, NodeLayout),
+    /// Part of a large file's bulk, which is valid and has no bearing on servers.
+    Unread,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -123,6 +125,7 @@ impl Node {
             Value::Text(_) => "a string",
             Value::List(..) => "a list",
             Value::Map(..) => "an object",
+            Value::Unread => "a value",
         }
     }
 
@@ -140,6 +143,39 @@ impl Node {
                 .iter()
                 .map(|member| (&member.key, member.node.to_json()))
                 .collect(),
+            // This is for comparing. No edit leads into such a value, or copies one.
+            Value::Unread => format!("({} bytes)", self.span.len()).into(),
         }
+    }
+
+    /// Whether the two say the same in the same order, wherever and however they are written.
+    pub(crate) fn has_content_of(&self, other: &Self) -> bool {
+        match (&self.value, &other.value) {
+            (Value::List(ours, _), Value::List(theirs, _)) => {
+                let mut pairs = ours.iter().zip(theirs);
+                ours.len() == theirs.len() && pairs.all(|(our, their)| our.has_content_of(their))
+            }
+            (Value::Map(ours, _), Value::Map(theirs, _)) => {
+                let is_same = |(our, their): (&Member, &Member)| {
+                    our.key == their.key && our.node.has_content_of(&their.node)
+                };
+                ours.len() == theirs.len() && ours.iter().zip(theirs).all(is_same)
+            }
+            (Value::Unread, Value::Unread) => self.span.len() == other.span.len(),
+            (ours, theirs) => ours == theirs,
+        }
+    }
+
+    /// Where the last thing inside it ends. The span of a TOML table is only its header.
+    pub(crate) fn end(&self) -> usize {
+        let ends = self.members().iter().map(|member| member.node.end());
+        ends.fold(self.span.end, usize::max)
+    }
+}
+
+impl Member {
+    /// From its key to the end of its value.
+    pub(crate) fn extent(&self) -> Span {
+        self.key_span.start..self.node.end()
     }
 }

@@ -9,7 +9,11 @@ use std::{
 use crate::{
     base::{Host, files},
     config::rewrite::Unwritable,
-    config::{ConfigFile, rewrite, save::save},
+    config::{
+        ConfigFile,
+        journal::{Cause, Journal},
+        rewrite,
+    },
     diagnosis::Diagnosis,
     rules::{Finding, Fix, Investigation, Severity, Trial, View},
     target::config_change::ConfigChange,
@@ -22,7 +26,7 @@ pub(crate) struct FixedConfig {
     pub text: String,
     pub fixes: Vec<ProvenFix>,
     made: Vec<ConfigChange>,
-    home: Option<PathBuf>,
+    host: Host,
 }
 
 /// A fault of one server, and the fix that a trial proved.
@@ -104,7 +108,7 @@ impl FixPlan {
         match known {
             Some(fixed_config) => fixed_config.add(edits.clone(), fix),
             None => {
-                let mut fixed_config = FixedConfig::new(file.clone(), host.home.clone());
+                let mut fixed_config = FixedConfig::new(file.clone(), host.clone());
                 fixed_config.add(edits.clone(), fix);
                 self.fixed_configs.push(fixed_config);
             }
@@ -130,13 +134,13 @@ fn proven_fix<'f, 'a>(
 }
 
 impl FixedConfig {
-    fn new(file: Arc<ConfigFile>, home: Option<PathBuf>) -> Self {
+    fn new(file: Arc<ConfigFile>, host: Host) -> Self {
         Self {
             text: file.text.to_string(),
             file,
             fixes: Vec::new(),
             made: Vec::new(),
-            home,
+            host,
         }
     }
 
@@ -167,11 +171,11 @@ impl FixedConfig {
 
     /// Writes the file, and returns where its old content is.
     pub(crate) fn save(&self) -> io::Result<PathBuf> {
-        save(
+        Journal::new(&self.host, Cause::Fix).replace_config(
             self.path(),
+            self.file.origin.dialect.syntax,
             &self.file.text,
             &self.text,
-            self.home.as_deref(),
         )
     }
 }
