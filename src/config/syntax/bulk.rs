@@ -24,6 +24,15 @@ pub(crate) fn without_bulk(text: &str, syntax: Syntax) -> Option<String> {
     Some(Abridged::of(text, syntax)?.text)
 }
 
+/// The spans that are left unread if `text` is JSON.
+pub(crate) fn bulk_of(text: &str) -> Vec<Span> {
+    if text.len() > LARGE_FILE {
+        find_bulk(text)
+    } else {
+        Vec::new()
+    }
+}
+
 pub(super) struct Abridged {
     pub text: String,
     cuts: Vec<Cut>,

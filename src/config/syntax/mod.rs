@@ -10,7 +10,7 @@ mod yaml;
 
 use std::ops::Range;
 
-pub(crate) use bulk::{is_large, without_bulk};
+pub(crate) use bulk::{bulk_of, is_large, without_bulk};
 pub(crate) use tree::{Member, Node, NodeLayout, Value};
 pub(crate) use write::{document, inline};
 

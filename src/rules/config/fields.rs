@@ -194,7 +194,7 @@ fn is_idle(GivenField { member, .. }: &GivenField) -> bool {
         Value::Text(text) => text == "stdio",
         Value::List(items, _) => items.is_empty(),
         Value::Map(members, _) => members.is_empty(),
-        Value::Number(_) => false,
+        Value::Number(_) | Value::Unread => false,
     }
 }
 

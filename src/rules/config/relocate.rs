@@ -137,6 +137,7 @@ fn survives_rewriting(node: &Node) -> bool {
                 && members.iter().all(|it| survives_rewriting(&it.node))
         }
         Value::Null | Value::Bool(_) | Value::Text(_) => true,
+        Value::Unread => false,
     }
 }
 
