@@ -13,6 +13,16 @@ pub(crate) enum Unpinned {
     UnreadBy(&'static str),
 }
 
+impl Unpinned {
+    /// What would be downloaded, for a sentence.
+    pub(crate) fn name(&self) -> String {
+        match self {
+            Self::Package(spec) => spec.clone(),
+            Self::UnreadBy(runner) => format!("what {runner} is told to run"),
+        }
+    }
+}
+
 /// Those of `downloads` that are held back.
 pub(crate) fn held<'a>(
     downloads: &'a [Download],

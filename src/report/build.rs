@@ -1,5 +1,7 @@
 //! Makes the report from the evidence. Every piece of text passes through the redactor here.
 
+mod culprits;
+
 use std::{path::Path, time::Duration};
 
 use serde_json::Value;
@@ -64,14 +66,21 @@ impl Report {
             .first()
             .map(|investigation| investigation.target.host.platform)
             .unwrap_or_default();
-        let next = next.map(|words| redactor.runnable(&words, platform));
+        let note = next.as_ref().and_then(|next| next.note.as_ref());
+        let next_note = note.map(|note| redactor.excerpt(note, MESSAGE_CHARS));
+        let next = next.map(|next| next.runnable(&redactor, platform));
 
         let mut servers = Vec::new();
-        for (view, diagnosis) in views.iter().zip(&diagnoses) {
+        let culprits = culprits::of(&views, &diagnoses);
+        for ((view, diagnosis), culprit) in views.iter().zip(&diagnoses).zip(culprits) {
             let mut server = server(view, diagnosis, &redactor);
+            server.culprit = culprit;
             if let Some(invocation) = &context.invocation {
                 let words = record::reproduction(invocation, view);
                 server.reproduce = Some(redactor.runnable(&words, platform).line);
+                if invocation.applied_every_fix() {
+                    withdraw_automatic_fixes(&mut server);
+                }
             }
             if reader == Audience::Program {
                 server.tool_definitions = record::definitions(view, &redactor);
@@ -84,6 +93,16 @@ impl Report {
             servers,
             next_variables: next.iter().flat_map(|next| next.unset.clone()).collect(),
             next: next.map(|next| next.line),
+            next_note,
+        }
+    }
+}
+
+/// What `--fix` has just failed to write is not for `--fix` to do.
+fn withdraw_automatic_fixes(server: &mut Server) {
+    for finding in &mut server.findings {
+        if let Some(fix) = &mut finding.fix {
+            fix.automatic = false;
         }
     }
 }
@@ -140,6 +159,7 @@ fn server(view: &View, diagnosis: &Diagnosis, redactor: &Redactor) -> Server {
         runs: record::runs(view, redactor),
         reproduce: None,
         tool_definitions: None,
+        culprit: None,
     }
 }
 
@@ -231,6 +251,8 @@ fn finding(found: &rules::Finding, redactor: &Redactor) -> Finding {
         fix: fix.map(|fix| Fix {
             summary: redactor.advice(&fix.summary, &fix.commands, MESSAGE_CHARS),
             proven: fix.proven,
+            automatic: fix.is_automatic,
+            options: next::option_names(&fix.flags),
         }),
         source: found.rule.source,
         rule: found.rule,

@@ -9,11 +9,11 @@ use super::{
     Server,
     conformance::{CheckOutcome, Conformance, Row},
     join_present,
-    text::{BOLD, DIM, GREEN, RED, YELLOW, finding, one_line},
+    text::{BOLD, DIM, GREEN, Page, RED, YELLOW, display_width, finding, one_line},
 };
 use crate::{base::wording, diagnosis::Verdict, rules::Severity};
 
-pub(super) fn write(out: &mut String, server: &Server, conformance: &Conformance) -> fmt::Result {
+pub(super) fn write(out: &mut Page, server: &Server, conformance: &Conformance) -> fmt::Result {
     let about = one_line(&join_present([
         server.target.transport,
         server.target.address.as_deref(),
@@ -39,7 +39,7 @@ pub(super) fn write(out: &mut String, server: &Server, conformance: &Conformance
     conclusion(out, server, conformance)
 }
 
-fn table(out: &mut String, conformance: &Conformance) -> fmt::Result {
+fn table(out: &mut Page, conformance: &Conformance) -> fmt::Result {
     let rows: Vec<Row> = conformance
         .rows()
         .filter(|row| is_shown(row, conformance))
@@ -54,21 +54,23 @@ fn table(out: &mut String, conformance: &Conformance) -> fmt::Result {
         writeln!(out, "  {DIM}{}┌ {revision}{DIM:#}", "│ ".repeat(column))?;
     }
     for row in rows {
-        out.push_str("  ");
+        let mut lead = "  ".to_owned();
         for cell in &row.cells {
             let (style, mark) = match cell {
                 Some(cell) => (style(cell.outcome), cell.outcome.mark()),
                 None => (DIM, ' '),
             };
-            write!(out, "{style}{mark}{style:#} ")?;
+            write!(lead, "{style}{mark}{style:#} ")?;
         }
         let check = row.newest;
         let ignored = if check.ignored { " (ignored)" } else { "" };
-        writeln!(
-            out,
-            " {:width$}  {DIM}{:6}{DIM:#}  {}{ignored}",
-            check.code, check.level, check.requirement
+        write!(
+            lead,
+            " {:width$}  {DIM}{:6}{DIM:#}  ",
+            check.code, check.level
         )?;
+        let indent = " ".repeat(display_width(&lead));
+        out.paragraph(&lead, &indent, &format!("{}{ignored}", check.requirement))?;
     }
     Ok(())
 }
@@ -82,7 +84,7 @@ fn is_shown(row: &Row, conformance: &Conformance) -> bool {
     }
 }
 
-fn conclusion(out: &mut String, server: &Server, conformance: &Conformance) -> fmt::Result {
+fn conclusion(out: &mut Page, server: &Server, conformance: &Conformance) -> fmt::Result {
     let outcomes: Vec<CheckOutcome> = conformance.rows().map(|row| row.outcome()).collect();
     let counts = CheckOutcome::ALL.map(|outcome| tally(outcome, &outcomes));
     let revisions = wording::list(&conformance.revisions);

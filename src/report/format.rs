@@ -66,7 +66,7 @@ impl Format {
     ) -> Result<String, String> {
         let rendered = self.render(report, warnings)?;
         if self == Self::Text {
-            return Ok(anstream::adapter::strip_str(&rendered).to_string());
+            return Ok(text::plain(&rendered));
         }
         Ok(rendered)
     }
@@ -77,7 +77,7 @@ impl Format {
         warnings: Warnings,
     ) -> Result<String, Box<dyn std::error::Error>> {
         let rendered = match self {
-            Self::Text => text::render(report),
+            Self::Text => text::render(report, text::Layout::default()),
             Self::Json => serde_json::to_string_pretty(report)? + "\n",
             Self::Markdown => written(|out| markdown::write(out, report))?,
             Self::Html => written(|out| html::write(out, report))?,

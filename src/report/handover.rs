@@ -98,6 +98,16 @@ pub(crate) fn pieces(message: &str) -> impl Iterator<Item = (&str, bool)> {
         .filter(|(piece, _)| !piece.is_empty())
 }
 
+/// A rule's title, begun as a message is. A name in capitals keeps them.
+pub(super) fn as_clause(title: &str) -> String {
+    match title.split_once(' ') {
+        Some((article @ ("A" | "An" | "The"), rest)) => {
+            format!("{} {rest}", article.to_lowercase())
+        }
+        _ => title.to_owned(),
+    }
+}
+
 /// The program that wrote the report, and where.
 pub(crate) fn maker() -> String {
     format!(
@@ -127,7 +137,7 @@ fn checkpoint(server: &Server, cause: &Finding) -> String {
     }
 }
 
-fn describe(owner: Owner) -> &'static str {
+pub(super) fn describe(owner: Owner) -> &'static str {
     match owner {
         Owner::User => "whoever wrote the command or the config",
         Owner::Client => "the client's authors",

@@ -4,6 +4,7 @@ use std::fmt::{Result, Write};
 
 use super::{
     Finding, Location, Portability, Report, Server,
+    actions::{self, Action},
     conformance::{CheckOutcome, Conformance},
     handover,
 };
@@ -21,6 +22,7 @@ const MOST_LINES: usize = 20;
 
 pub(crate) fn write(out: &mut String, report: &Report) -> Result {
     if report.servers.len() > 1 {
+        action_list(out, &actions::of(&report.servers))?;
         overview(out, &report.servers)?;
     }
     for one in &report.servers {
@@ -34,6 +36,32 @@ pub(crate) fn write(out: &mut String, report: &Report) -> Result {
          masked.",
         handover::maker()
     )
+}
+
+fn action_list(out: &mut String, actions: &[Action]) -> Result {
+    if actions.is_empty() {
+        return writeln!(out, "## MCP servers\n");
+    }
+    writeln!(out, "## MCP servers: what to do\n")?;
+    for (number, action) in (1..).zip(actions) {
+        let lead = format!("{number}. ");
+        let bullet = format!("{:width$}-", "", width = lead.len());
+        let rule = code(action.finding.code);
+        writeln!(out, "{lead}{rule}: {}", prose(&action.problem))?;
+        for place in &action.places {
+            let names: Vec<String> = place.names.iter().map(|name| code(name)).collect();
+            let whereabouts = code(&place.whereabouts(usize::MAX).concat());
+            writeln!(
+                out,
+                "{bullet} **Where:** {} {whereabouts}",
+                names.join(", ")
+            )?;
+        }
+        for (label, text) in action.facts() {
+            writeln!(out, "{bullet} **{}:** {}", prose(&label), prose(&text))?;
+        }
+    }
+    writeln!(out)
 }
 
 fn overview(out: &mut String, servers: &[Server]) -> Result {

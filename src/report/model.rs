@@ -1,6 +1,8 @@
 //! The report as data. These types are the JSON format, so they are kept apart from the internal
 //! ones.
 
+pub(crate) mod actions;
+
 use std::fmt;
 
 use schemars::JsonSchema;
@@ -26,6 +28,10 @@ pub(crate) struct Report {
     /// The variables that `next` names in place of masked values, and that have to be set before it
     /// is run.
     pub next_variables: Vec<Clean>,
+    /// What to do before `next`, or what it permits that no finding names. Left out if there is
+    /// nothing to say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next_note: Option<Clean>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -65,6 +71,9 @@ pub(crate) struct Server {
     pub runs: Vec<Run>,
     /// Each tool as the server defined it, for `--baseline`. Null unless the whole list arrived.
     pub tool_definitions: Option<Vec<CleanJson>>,
+    /// The index of the server whose fault keeps this one from loading.
+    #[serde(skip)]
+    pub culprit: Option<usize>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -171,6 +180,11 @@ pub(crate) struct Fix {
     pub summary: Clean,
     /// The diagnosis was run again with this change, and the finding's layer passed.
     pub proven: bool,
+    /// `--fix` would make this change.
+    pub automatic: bool,
+    /// The names of the options that lift a stop.
+    #[serde(skip)]
+    pub options: Vec<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

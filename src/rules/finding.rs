@@ -56,6 +56,8 @@ pub(crate) struct Fix {
     /// Set by the diagnosis, never by a rule: the trial of `change` got through the finding's
     /// layer.
     pub proven: bool,
+    /// Set by the diagnosis: `--fix` would make this change.
+    pub is_automatic: bool,
 }
 
 impl Finding {

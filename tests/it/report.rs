@@ -1,5 +1,12 @@
 //! What people read: the text report, `explain`, and the generated docs.
 
+#[cfg(unix)]
+mod owners;
+#[cfg(unix)]
+mod pasting;
+#[cfg(unix)]
+mod several;
+
 use serde_json::json;
 
 use crate::support::{BINARY, Sandbox};
@@ -7,7 +14,7 @@ use crate::support::{BINARY, Sandbox};
 #[test]
 fn the_readme_shows_the_real_output() {
     let readme = include_str!("../../README.md").replace("\r\n", "\n");
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().at_default_width();
     std::fs::create_dir(sandbox.path("bin")).unwrap();
     let linked = sandbox.path(&format!("bin/mcptriage{}", std::env::consts::EXE_SUFFIX));
     std::fs::hard_link(BINARY, &linked)
@@ -77,7 +84,7 @@ fn a_server_cannot_write_lines_of_the_report() {
 }
 
 #[test]
-fn several_servers_get_a_table_and_the_failures_their_details() {
+fn several_servers_get_a_row_each_and_their_layers_only_when_verbose() {
     let sandbox = Sandbox::new();
     // The same server twice, which could not take its lock if both copies ran at once.
     let [program, script] = sandbox.puppet(
@@ -96,7 +103,11 @@ fn several_servers_get_a_table_and_the_failures_their_details() {
         outcome.stdout.contains("3 servers: 2 working, 1 failed"),
         "{outcome}"
     );
-    assert_eq!(outcome.stdout.matches("✗ launch").count(), 1, "{outcome}");
+    assert!(!outcome.stdout.contains(" launch "), "{outcome}");
+
+    let verbose = sandbox.run(&["check", "--config", &config, "--verbose"]);
+    let count = |layer| verbose.stdout.matches(layer).count();
+    assert_eq!((count("✓ launch"), count("✗ launch")), (2, 1), "{verbose}");
 }
 
 #[test]

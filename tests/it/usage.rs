@@ -88,13 +88,9 @@ fn a_crash_that_prints_a_secret_reaches_no_later_layer() {
     );
     assert_eq!(outcome.finding("secret-in-logs")["severity"], "stop");
     assert_eq!(outcome.server()["layers"]["transport"], "blocked");
-    assert!(
-        outcome.json["next"]
-            .as_str()
-            .unwrap()
-            .starts_with("mcptriage explain"),
-        "{outcome}"
-    );
+    let next = outcome.json["next"].as_str().unwrap();
+    assert!(!next.contains("--keep-going"), "{next}");
+    assert_eq!(outcome.json["next_note"], "After the fix, check again:");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 
 mod entry;
 mod inspector;
+mod layout;
 mod output;
 mod request;
 mod words;
@@ -170,10 +171,15 @@ impl Args {
         if has_bad_result || inspection::is_refused(&view, &self.request.method) {
             outcome = InspectOutcome::Failed;
         }
+        let layout = layout::of(std::io::stderr());
         let diagnosis = match outcome {
-            InspectOutcome::Failed => text::render(&report),
+            InspectOutcome::Failed => text::render(&report, layout),
             _ if self.output.quiet => String::new(),
-            _ => report.servers.iter().map(text::render_causes).collect(),
+            _ => report
+                .servers
+                .iter()
+                .map(|server| text::render_causes(server, layout))
+                .collect(),
         };
         _ = anstream::stderr().write_all(diagnosis.as_bytes());
         if outcome == InspectOutcome::Failed && view.missed_connect_timeout() {

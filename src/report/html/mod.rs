@@ -1,5 +1,6 @@
 //! One page that loads nothing and runs no script.
 
+mod action_list;
 mod escape;
 mod tables;
 mod timeline;
@@ -7,7 +8,7 @@ mod timeline;
 use std::fmt::{Result, Write};
 
 use self::escape::{Prose, Text};
-use super::{Finding, Report, Server, handover};
+use super::{Finding, Report, Server, actions, handover};
 use crate::{
     base::{Layer, wording::count},
     diagnosis::{Status, Verdict},
@@ -45,7 +46,9 @@ pub(crate) fn write(out: &mut String, report: &Report) -> Result {
     } else {
         let mut servers: Vec<_> = report.servers.iter().collect();
         servers.sort_by_key(|server| (server.root_cause.is_none(), server.is_skipped()));
-        overview(out, &title, &servers)?;
+        writeln!(out, "<h1>{}</h1>", Text(&title))?;
+        action_list::write(out, &actions::of(&report.servers))?;
+        overview(out, &servers)?;
         for (index, one) in servers.iter().enumerate() {
             server(out, one, index, 2)?;
         }
@@ -58,12 +61,9 @@ pub(crate) fn write(out: &mut String, report: &Report) -> Result {
     )
 }
 
-fn overview(out: &mut String, title: &str, servers: &[&Server]) -> Result {
-    writeln!(
-        out,
-        "<h1>{}</h1>\n<nav aria-label=Servers><ul class=\"overview card\">",
-        Text(title)
-    )?;
+fn overview(out: &mut String, servers: &[&Server]) -> Result {
+    heading(out, 1, "Servers")?;
+    writeln!(out, "<nav aria-label=Servers><ul class=\"overview card\">")?;
     for (index, server) in servers.iter().enumerate() {
         write!(
             out,

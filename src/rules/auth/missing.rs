@@ -158,7 +158,7 @@ fn missing(refusal: &Refusal, view: &View, found: &mut Findings) -> Option<Findi
             let finding = LOGIN_REQUIRED
                 .error("the server asks for a login, and the client never came back with a token")
                 .fix(
-                    "Log in from the client. If it offers no login, `mcptriage check URL` shows \
+                    "Log in from the client. If it offers no login, `mcptriage check` shows \
                      what is in the way",
                 );
             Some(finding)

@@ -50,7 +50,7 @@ rules! {
     /// Use `--call TOOL --arg NAME=VALUE --expect-text TEXT` instead.
     ECHO_NOT_POSSIBLE = "echo-not-possible", Call, "The tool cannot take the echo marker",
         spec!("server/tools#calling-tools"),
-        owner: Server;
+        owner: User;
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {

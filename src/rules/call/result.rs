@@ -53,11 +53,11 @@ rules! {
     /// The call succeeded, but its result does not contain the text given to `--expect-text`,
     /// letter for letter.
     ///
-    /// Reports never show a result's content. See it with `mcptriage inspect`, then correct the
+    /// Reports never show a result's content. See it with the `inspect` command, then correct the
     /// tool or the expectation.
     RESULT_MISMATCH = "result-mismatch", Call, "The result lacks the expected text",
         spec!("server/tools#tool-result"),
-        owner: Server;
+        owner: Unknown;
 
     /// A result has two halves, `content` and `structuredContent`, and the answer is in only one.
     /// Some clients show the model one half and some the other, so in some of them it sees nothing
@@ -325,7 +325,7 @@ fn unflagged(tool: &str, checked: &Checked) -> Option<Finding> {
         .warning(message)
         .evidence("the result's text starts like an error message, and `isError` is not set")
         .fix(
-            "Read the message with `mcptriage inspect`. In the server, set `isError: true` on \
+            "Read the message with the `inspect` command. In the server, set `isError: true` on \
                  such results",
         );
     Some(finding)

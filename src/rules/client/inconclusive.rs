@@ -90,7 +90,7 @@ fn exited(view: &View, run: &Run) -> Option<Finding> {
     } else {
         (
             Owner::Unknown,
-            "Record it with `mcptriage tap`, which keeps its stderr and its exit status",
+            "Record it with the `tap` command, which keeps its stderr and its exit status",
         )
     };
     Some(
@@ -171,5 +171,5 @@ fn nothing(view: &View, run: &Run) -> Finding {
         .stop("nothing here is a known fault, and nothing shows a working connection");
     finding
         .evidence_lines(seen)
-        .fix("Run `mcptriage check`, or record the client's next attempt with `mcptriage tap`")
+        .fix("Run `mcptriage check`, or record the client's next attempt with `tap`")
 }

@@ -263,7 +263,7 @@ fn as_verdict(failure: &Failure, failed: &str, client: &str) -> Finding {
 fn restart(client: &str) -> String {
     format!(
         "Quit {client} completely and start it again; if it still fails, record it with \
-         `mcptriage tap`"
+         the `tap` command"
     )
 }
 

@@ -373,7 +373,7 @@ static TABLE: &[ClientErrorPattern] = &[
     common(&http::connection::CONNECTION_REFUSED,
         &["fetch failed", "error sending request for url", "Unable to connect."],
         "the client could not open a connection to the server's URL",
-        "Start the server, or run `mcptriage check URL`, which tells DNS, TCP and TLS apart")
+        "Start the server, or run `mcptriage check`, which tells DNS, TCP and TLS apart")
         .and_clients(Symptom::NoConnection),
 
     telling(&transport::silence::NO_RESPONSE,

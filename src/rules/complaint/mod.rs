@@ -154,6 +154,7 @@ impl Complaint {
     pub(crate) fn locate(&self, finding: Finding) -> Finding {
         match &self.part {
             Some(part) => finding.at(part.location.clone()).owned_by(Owner::User),
+            None if self.is_of_setup() => finding.owned_by(Owner::User),
             None => finding,
         }
     }

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     base::{Layer, ShellCommand, programs::Language},
     evidence::launch::{Installed, Runtime, Setup, version_numbers},
-    rules::{Attempt, Finding, View},
+    rules::{Attempt, Finding, Owner, View},
     target::{Command, Launch},
 };
 
@@ -42,7 +42,7 @@ pub(crate) fn sharpen(view: &View, failure: &LaunchFailure, recognised: &Recogni
         Topic::PythonSdk => python_sdk(view, launch, finding),
         Topic::Runtime => suspect_runtime(view, failure, finding),
         Topic::Busy => busy::sharpen(view, failure, finding),
-        Topic::Unavailable | Topic::Service | Topic::Other => finding,
+        Topic::Unavailable | Topic::Service | Topic::Code | Topic::Other => finding,
     }
 }
 
@@ -51,6 +51,7 @@ fn rejected_variable(failure: &LaunchFailure, name: &str) -> Finding {
         .error(format!(
             "the server complains about `{name}`, although it is set"
         ))
+        .owned_by(Owner::User)
         .evidence_lines(failure.output.telling())
         .fix("Correct its value. A wrapper such as `wsl` or `ssh` must be told to pass it on")
 }

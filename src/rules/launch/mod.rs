@@ -23,7 +23,6 @@ pub(crate) mod warnings;
 pub(crate) use busy::{live_copy_beside, mentions_contention};
 pub(crate) use crash::{ALREADY_RUNNING, PORT_IN_USE};
 
-pub(crate) use gates::UNPINNED_INSTALL;
 pub(crate) use signatures::{Recognised, Topic};
 
 use super::{RuleGroup, View};

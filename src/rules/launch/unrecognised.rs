@@ -66,11 +66,17 @@ fn by_its_words(view: &View, failure: &LaunchFailure) -> Finding {
     if let Some(complaint) = texts.clone().find_map(|text| Complaint::read(view, text)) {
         return complaint.advise(finding);
     }
-    if texts.any(asks_for_argument) {
+    if texts.clone().any(asks_for_argument) {
         return finding
             .at(view.target.origin.clone())
             .owned_by(Owner::User)
             .fix("Add the argument that the server asks for, after the command's others");
+    }
+    if texts.any(refuses_arguments) {
+        return finding
+            .at(view.target.origin.clone())
+            .owned_by(Owner::User)
+            .fix("Compare the command's arguments with those in the server's README");
     }
     finding.fix(ENTRY_OR_SERVER)
 }
@@ -96,6 +102,23 @@ fn asks_for_argument(text: &str) -> bool {
     !text.contains("TypeError")
         && mentions(text, &["argument", "arguments", "command line"])
         && mentions(text, &demands)
+}
+
+/// Whether `text` is what a parser of command lines prints.
+fn refuses_arguments(text: &str) -> bool {
+    let refusals = [
+        "unknown",
+        "unrecognized",
+        "unrecognised",
+        "unexpected",
+        "invalid",
+    ];
+    let is_usage = text.trim_start().to_lowercase().starts_with("usage:");
+    let is_exception = text.contains("TypeError") || text.contains("OSError");
+    is_usage
+        || !is_exception
+            && mentions(text, &["option", "flag", "arguments", "subcommand"])
+            && mentions(text, &refusals)
 }
 
 fn quoting(failure: &LaunchFailure, message: String) -> Finding {

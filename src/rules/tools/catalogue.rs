@@ -27,7 +27,7 @@ rules! {
     /// that no option, read-only mode or missing credential hides it.
     TOOL_MISSING = "tool-missing", Tools, "The expected tool is not listed",
         spec!("server/tools#listing-tools"),
-        owner: Server, supersedes: [call::arguments::RULES];
+        owner: User, supersedes: [call::arguments::RULES];
 
     /// The server connects and offers nothing. Many servers hide their tools until they are given a
     /// credential or a setting, and say nothing about it.

@@ -27,7 +27,7 @@ rules! {
     /// Start it with its option for stdio, or run it yourself and give the client its URL.
     NOT_STDIO = "not-stdio", Transport, "The server listens on HTTP, not on stdio",
         spec!("basic/transports"),
-        owner: Server, rank: Symptom, supersedes: [transport::noise::STDOUT_NOISE];
+        owner: User, rank: Symptom, supersedes: [transport::noise::STDOUT_NOISE];
 
     /// The server was started or reached, and did not answer in the whole time that it was given.
     /// It may be waiting for a database, a download or a prompt, or its transport may never have

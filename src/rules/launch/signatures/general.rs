@@ -126,7 +126,7 @@ pub(crate) static PROGRAMS_AND_PORTS: &[Signature] = &[
             "sh: *: {}: Permission denied",
         ],
         message: "`{}` may not be executed",
-        fix: "Run `chmod +x` on it",
+        fix: "Give `{}` the execute permission, with `chmod`",
     },
     Signature {
         rule: &COMMAND_NOT_FOUND,

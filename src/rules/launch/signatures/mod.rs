@@ -11,10 +11,11 @@ mod runners;
 mod samples;
 
 use super::{
+    crash::CRASHED_AT_START,
     output::{Output, OutputLine},
     variables,
 };
-use crate::rules::{Finding, Rule};
+use crate::rules::{Finding, Owner, Rule};
 
 #[derive(Debug)]
 pub(crate) struct Signature {
@@ -49,6 +50,8 @@ pub(crate) enum Topic {
     Busy,
     /// A service that the server needs cannot be reached.
     Service,
+    /// A mistake in the server's own code.
+    Code,
 }
 
 /// A signature, and where it matched.
@@ -127,8 +130,16 @@ impl Recognised {
 
     /// The error, with the advice that the text alone allows.
     pub(crate) fn finding(&self) -> Finding {
+        // A crash with a known cause is down to how or where the server is started.
+        let is_of_setup = *self.rule() == CRASHED_AT_START && self.topic() != Topic::Code;
+        let owner = if is_of_setup {
+            Owner::User
+        } else {
+            self.rule().owner
+        };
         self.rule()
             .error(self.signature.message.replace("{}", &self.subject))
+            .owned_by(owner)
             .evidence_lines(self.evidence())
             .fix(self.signature.fix.replace("{}", &self.subject))
     }

@@ -81,7 +81,7 @@ pub(crate) static SIGNATURES: &[Signature] = &[
     },
     Signature {
         rule: &CRASHED_AT_START,
-        topic: Topic::Other,
+        topic: Topic::Code,
         patterns: &["{} is not defined in ES module scope"],
         message: "the file is an ES module, where `{}` does not exist",
         fix: "Use `import` and `import.meta`, or give the file the extension `.cjs`",

@@ -12,7 +12,7 @@ use crate::rules::launch::{
 pub(crate) static SIGNATURES: &[Signature] = &[
     Signature {
         rule: &CRASHED_AT_START,
-        topic: Topic::Other,
+        topic: Topic::Code,
         patterns: &[
             "; '{}' is not a package",
             "partially initialized module '{}'",
@@ -127,7 +127,7 @@ pub(crate) static SIGNATURES: &[Signature] = &[
     },
     Signature {
         rule: &CRASHED_AT_START,
-        topic: Topic::Other,
+        topic: Topic::Code,
         patterns: &[
             "Already running asyncio in this thread",
             "asyncio.run() cannot be called from a running event loop",

@@ -61,7 +61,7 @@ rules! {
     /// It is another service, a bare JSON-RPC socket, or a server that takes only HTTP/2. MCP
     /// clients need HTTP/1.1.
     NOT_HTTP = "not-http", Transport, "The port does not speak HTTP", TRANSPORT,
-        owner: Server, rank: Symptom;
+        owner: User, rank: Symptom;
 
     /// `localhost` has two addresses, and the server listens only on the second.
     ///

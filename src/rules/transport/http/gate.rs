@@ -31,7 +31,7 @@ rules! {
     CLEARTEXT_CREDENTIAL = "cleartext-credential", Transport,
         "A credential would be sent unencrypted",
         spec!("basic/authorization/security-considerations"),
-        owner: Server, rank: Symptom, supersedes: [transport::http::proxy::RULES];
+        owner: User, rank: Symptom, supersedes: [transport::http::proxy::RULES];
 
     /// The URL or a header cannot be written as HTTP, so no client can send the request.
     ///
@@ -39,7 +39,7 @@ rules! {
     /// name.
     REQUEST_INVALID = "request-invalid", Transport, "The request cannot be written as HTTP",
         "https://www.rfc-editor.org/rfc/rfc9110#name-fields",
-        owner: Server, rank: Symptom, supersedes: [transport::http::proxy::RULES];
+        owner: User, rank: Symptom, supersedes: [transport::http::proxy::RULES];
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {

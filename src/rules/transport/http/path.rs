@@ -32,7 +32,7 @@ rules! {
     /// describes the server. Clients say `Unexpected token '<'` or
     /// `Unexpected content type: text/html`.
     HTML_RESPONSE = "html-response", Transport, "A web page answers in place of MCP", TRANSPORT,
-        owner: Server, rank: Symptom,
+        owner: User, rank: Symptom,
         supersedes: [transport::http::reply::INVALID_BODY, transport::http::reply::EMPTY_RESPONSE];
 
     /// The URL answers with success, but not with JSON-RPC.
@@ -40,7 +40,7 @@ rules! {
     /// It is a health check or another API. Or the handler's reply is wrapped or encoded once more,
     /// as a serverless gateway does when it is not in proxy mode.
     NOT_MCP = "not-mcp", Transport, "Something other than MCP answers", TRANSPORT,
-        owner: Server, rank: Symptom,
+        owner: User, rank: Symptom,
         supersedes: [transport::http::reply::INVALID_BODY, transport::http::reply::EMPTY_RESPONSE];
 }
 

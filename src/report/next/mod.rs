@@ -1,24 +1,41 @@
 //! The command that the user should run next.
 
+mod gates;
+
+use self::gates::Lifting;
+pub(super) use self::gates::option_names;
 use crate::{
+    base::Platform,
     diagnosis::{Diagnosis, Verdict},
     policy::offer,
-    rules::{Finding, Fix, View, call::UNSAFE_TOOL, privacy::SECRET_IN_LOGS},
+    redact::{Redactor, Runnable},
+    rules::{Finding, View},
     target::{Change, Endpoint, RemoteChange},
 };
+
+const AFTER_THE_FIX: &str = "After the fix, check again:";
 
 /// The words of the command line that started a check, without its command or URL.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Invocation {
     pub(super) words: Vec<String>,
     is_check: bool,
+    can_ask: bool,
+}
+
+/// A step forward.
+pub(super) struct Next {
+    words: Vec<String>,
+    /// The variables that its options name, and that the shell lacks.
+    unset: Vec<String>,
+    pub note: Option<String>,
 }
 
 impl Invocation {
     pub(crate) fn new(words: Vec<String>) -> Self {
         Self {
-            words,
             is_check: true,
+            ..Self::for_gates(words)
         }
     }
 
@@ -27,8 +44,43 @@ impl Invocation {
     pub(crate) fn for_gates(words: Vec<String>) -> Self {
         Self {
             words,
-            is_check: false,
+            ..Self::default()
         }
+    }
+
+    /// Says whether a person was there to answer questions.
+    pub(crate) fn asking(self, can_ask: bool) -> Self {
+        Self { can_ask, ..self }
+    }
+
+    /// Whether `--fix` ran, and left nothing out for want of the user's word.
+    pub(super) fn applied_every_fix(&self) -> bool {
+        self.has("--fix") && (self.has("--yes") || self.has("-y"))
+    }
+
+    fn has(&self, option: &str) -> bool {
+        self.words.iter().any(|word| word == option)
+    }
+
+    /// The options with which the same command would apply the fixes that it has found.
+    fn fixing_flags(&self) -> &'static [&'static str] {
+        if !self.is_check || self.applied_every_fix() {
+            &[]
+        } else if self.has("--fix") && !self.can_ask {
+            // The diff was shown, and nobody could agree to it.
+            &["--fix", "--yes"]
+        } else {
+            &["--fix"]
+        }
+    }
+}
+
+impl Next {
+    pub(super) fn runnable(&self, redactor: &Redactor, platform: Platform) -> Runnable {
+        let mut runnable = redactor.runnable(&self.words, platform);
+        let unset = self.unset.iter().map(|name| redactor.clean(name));
+        runnable.unset.extend(unset);
+        runnable
     }
 }
 
@@ -36,44 +88,38 @@ pub(super) fn command(
     invocation: &Invocation,
     views: &[View],
     diagnoses: &[Diagnosis],
-) -> Option<Vec<String>> {
+) -> Option<Next> {
     let direct = views.first().filter(|view| view.config.is_none());
     let cause = diagnoses.iter().find_map(Diagnosis::root_cause);
-    let change = match (direct, cause) {
-        (Some(_), Some(cause)) => proven_change(cause),
-        _ => None,
-    };
-    let mut words = invocation.words.clone();
-    let obstacles = diagnoses.iter().flat_map(obstacles);
-    let mut added = lifting_flags(obstacles.flat_map(|finding| &finding.fix));
+    let change = direct.and(cause).and_then(proven_change);
+    let Lifting {
+        flags: mut added,
+        unset,
+        mut note,
+    } = Lifting::of(views, diagnoses);
     added.extend(change.map(flags).unwrap_or_default());
     // `--yes` also answers the question of `--fix`, so approving a launch must not come with an
     // unseen edit.
-    let may_offer_fix = invocation.is_check && !added.iter().any(|word| word == "--yes");
-    if may_offer_fix
-        && !words.iter().any(|word| word == "--fix")
-        && views.iter().zip(diagnoses).any(is_fixable)
-    {
-        added.push("--fix".to_owned());
+    if !added.iter().any(|word| word == "--yes") && diagnoses.iter().any(is_fixable) {
+        added.extend(invocation.fixing_flags().iter().copied().map(String::from));
     }
     match (cause, views, diagnoses) {
-        (Some(cause), ..) if added.is_empty() && change.is_none() => {
-            let explain = ["mcptriage", "explain", cause.rule.code];
-            return Some(explain.map(String::from).into());
+        (Some(_), ..) if added.is_empty() && change.is_none() => {
+            note = Some(AFTER_THE_FIX.to_owned());
         }
         (Some(_), ..) => {}
         (None, [view], [diagnosis])
             if invocation.is_check && diagnosis.verdict == Verdict::Connected =>
         {
-            words.retain(|word| word != "--fix");
             added = call_flags(view)?;
         }
         _ => return None,
     }
-    let target = direct
-        .map(|view| target_words(view, change))
-        .unwrap_or_default();
-    Some([words, added, target].concat())
+    let mut words = invocation.words.clone();
+    words.retain(|word| word != "--fix");
+    words.extend(added);
+    words.extend(direct.map_or_else(Vec::new, |view| target_words(view, change)));
+    Some(Next { words, unset, note })
 }
 
 fn proven_change(finding: &Finding) -> Option<&Change> {
@@ -81,42 +127,15 @@ fn proven_change(finding: &Finding) -> Option<&Change> {
     fix.change.as_ref()
 }
 
-/// The errors and stops that stand in the way. After an error, a stop that only withholds the call
-/// does not.
-fn obstacles(diagnosis: &Diagnosis) -> impl Iterator<Item = &Finding> {
+/// Whether `--fix` would repair one of the server's errors.
+fn is_fixable(diagnosis: &Diagnosis) -> bool {
     let causes = diagnosis
         .findings
         .iter()
         .filter(|finding| finding.is_cause());
-    causes.filter(|cause| diagnosis.verdict != Verdict::Failed || !only_withholds_call(cause))
-}
-
-fn only_withholds_call(finding: &Finding) -> bool {
-    [&UNSAFE_TOOL, &SECRET_IN_LOGS].contains(&finding.rule)
-}
-
-/// Whether `--fix` could write the proven fix of an error into the server's config.
-fn is_fixable((view, diagnosis): (&View, &Diagnosis)) -> bool {
-    diagnosis
-        .findings
-        .iter()
-        .filter(|finding| finding.is_cause())
-        .filter_map(proven_change)
-        .any(|change| {
-            view.trial(change)
-                .is_some_and(|trial| trial.config_edit.is_ok())
-        })
-}
-
-fn lifting_flags<'a>(fixes: impl Iterator<Item = &'a Fix>) -> Vec<String> {
-    let mut options: Vec<&[String]> = Vec::new();
-    // An option and its value stay together, so that two hosts both keep their `--allow-host`.
-    for option in fixes.flat_map(|fix| fix.flags.chunk_by(|_, next| !next.starts_with("--"))) {
-        if !options.contains(&option) {
-            options.push(option);
-        }
-    }
-    options.concat()
+    causes
+        .flat_map(|cause| &cause.fix)
+        .any(|fix| fix.is_automatic)
 }
 
 fn flags(change: &Change) -> Vec<String> {
