@@ -35,6 +35,42 @@ pub(crate) fn duration(time: Duration) -> String {
     }
 }
 
+/// `0.25 ms`, `12.3 ms`, `480 ms`, `2.5 s`.
+pub(crate) fn latency(time: Duration) -> String {
+    match time.as_secs_f64() * 1000.0 {
+        milliseconds @ ..10.0 => format!("{milliseconds:.2} ms"),
+        milliseconds @ ..100.0 => format!("{milliseconds:.1} ms"),
+        _ => duration(time),
+    }
+}
+
+/// `1,250,000`.
+pub(crate) fn grouped(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+/// `2.5 a second`, `12,000 a second`.
+pub(crate) fn rate(per_second: f64) -> String {
+    match per_second {
+        ..1.0 => format!("{per_second:.2} a second"),
+        ..100.0 => format!("{per_second:.1} a second"),
+        _ => format!("{} a second", grouped(per_second.round() as u64)),
+    }
+}
+
+/// `512 bytes`, `48 KB`, `1.5 MB`, `230 MB`.
+pub(crate) fn size(bytes: u64) -> String {
+    match bytes as f64 / 1024.0 {
+        ..1.0 => count(bytes as usize, "byte"),
+        kilobytes @ ..1000.0 => format!("{kilobytes:.0} KB"),
+        kilobytes @ ..10_000.0 => format!("{:.1} MB", kilobytes / 1024.0),
+        kilobytes => format!("{:.0} MB", kilobytes / 1024.0),
+    }
+}
+
 /// The candidate that `typed` was most likely meant to be, ignoring case and separators.
 pub(crate) fn closest<'a>(
     typed: &str,

@@ -7,6 +7,7 @@ use super::{
     approval::Approval,
     console::{Calls, Terminal},
     fix,
+    load_args::LoadArgs,
     output_args::{self, OutputArgs},
     runtime,
     target_args::TargetArgs,
@@ -39,6 +40,8 @@ pub(crate) struct Args {
     target: TargetArgs,
     #[command(flatten, next_help_heading = "What to check")]
     expect: Expectations,
+    #[command(flatten, next_help_heading = "Load and idle time")]
+    load: LoadArgs,
     #[command(flatten, next_help_heading = "Output")]
     output: OutputArgs,
 }
@@ -89,6 +92,7 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode, CommandError> {
         app_pages: AppPages::Served,
         ..args.target.options()
     };
+    args.load.apply(&mut options)?;
     args.output.prepare(&mut options)?;
     let host = Host::current();
     let setup = args.target.setup(&host)?;
@@ -140,10 +144,7 @@ impl CheckCommand<'_> {
     fn fix_and_check(&mut self, options: &Options) -> Result<Vec<Investigation>, CommandError> {
         // A fix is followed by another check, and a tool may be called only once, so the call waits
         // for the last.
-        let without_call = Options {
-            operations: Vec::new(),
-            ..options.clone()
-        };
+        let without_call = options.without_operations();
         let Fixed { checked, outcome } = fix_loop::run(&without_call, self)?;
         match outcome {
             FixOutcome::Settled => {}
@@ -153,10 +154,10 @@ impl CheckCommand<'_> {
                 return Ok(checked);
             }
         }
-        if options.operations.is_empty() {
-            Ok(checked)
-        } else {
+        if options.needs_a_session() {
             self.check_and_call(options)
+        } else {
+            Ok(checked)
         }
     }
 

@@ -11,6 +11,7 @@ mod diff;
 mod explain;
 mod fix;
 mod inspect;
+mod load_args;
 mod login_args;
 mod man;
 mod output_args;

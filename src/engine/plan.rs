@@ -6,7 +6,7 @@ use super::{
     RunPlan, handshakes,
     launch::{self, LaunchAction},
     oauth::{self, OAuthAction},
-    operations::{self, Stretch},
+    operations::{self, Stretch, hold},
     stay::{self, Stay},
     web::{self, WebAction},
 };
@@ -148,26 +148,27 @@ impl Planner<'_, '_> {
         }
     }
 
-    /// The next part of the user's list, a conversation for it, or the offer of a call if they have
-    /// listed nothing.
+    /// The next part of the user's list or its hold, a conversation for either, or the offer of a
+    /// call if they have asked for neither.
     fn toward_the_list(&self) -> Option<Action> {
         let view = self.view;
-        if view.options.operations.is_empty() {
+        if !view.options.needs_a_session() {
             if self.offer == ToolOffer::Pending && handshakes::live(view).is_some() {
                 return Some(Action::OfferTools);
             }
             return None;
         }
-        if let Some(stretch) = operations::next_listed(view) {
+        if let Some(stretch) = operations::next_listed(view).or_else(|| hold::next(view)) {
             return Some(Action::Perform(stretch));
         }
-        handshakes::again(view, operations::next_revision(view)?).map(Action::Run)
+        let revision = operations::next_revision(view).or_else(|| hold::next_revision(view))?;
+        handshakes::again(view, revision).map(Action::Run)
     }
 
     /// No tool is called or offered after an error or a stop. A list that calls none is sent all
     /// the same.
     fn is_after_error(&self, step: &Action) -> bool {
-        if matches!(step, Action::Perform(_))
+        if matches!(step, Action::Perform(Stretch::Listed(_)))
             && !policy::operations::may_call_tools(self.view.options)
         {
             return false;

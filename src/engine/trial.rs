@@ -20,13 +20,12 @@ use crate::{
 pub(crate) fn prepare(original: &Investigation, change: &Change) -> Investigation {
     let options = Options {
         mode: Mode::Trial,
-        operations: Vec::new(),
         app_pages: AppPages::None,
         meta: Map::new(),
         handshake: None,
         quick: true,
         learn_versions: false,
-        ..original.options.clone()
+        ..original.options.without_operations()
     };
     if let Change::Config(edit) = change {
         return with_edited_config(original, edit, options);

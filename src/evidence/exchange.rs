@@ -51,12 +51,19 @@ impl<'a> Exchange<'a> {
     /// Whether an operation that ended with this exchange came to what was expected.
     pub(crate) fn meets(&self, expectation: &Expectation) -> bool {
         match self.reply {
+            Some(_) if *expectation == Expectation::Echo && !self.has_own_marker() => false,
             Some(reply) => {
                 expectation.is_met_by(reply)
                     && (*expectation == Expectation::AnyReply || !self.has_next_page())
             }
             None => self.request.is_notification(),
         }
+    }
+
+    /// Whether the result shows the very marker that we sent, which may have a number.
+    fn has_own_marker(&self) -> bool {
+        let shows_it = |result| mcp::result::shows(result, mcp::echo::marker_of(self.request));
+        self.run.sender != Sender::Mcptriage || self.result().is_some_and(shows_it)
     }
 
     pub(crate) fn has_next_page(&self) -> bool {

@@ -2,6 +2,7 @@
 //! send.
 
 pub(crate) mod apps;
+pub(crate) mod echo;
 mod expectation;
 mod list;
 mod message;

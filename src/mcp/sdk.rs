@@ -19,7 +19,7 @@ pub(crate) enum Sdk {
 }
 
 /// A set of SDKs, such as those that refuse a message.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Sdks(u8);
 
 impl Sdks {

@@ -12,6 +12,7 @@ mod gate;
 pub(crate) mod host;
 pub(crate) mod install;
 pub(crate) mod live_copy;
+pub(crate) mod load;
 pub(crate) mod login;
 pub(crate) mod offer;
 pub(crate) mod one_write;

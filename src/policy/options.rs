@@ -4,9 +4,11 @@ use std::{num::NonZeroU64, sync::Arc, time::Duration};
 
 use serde_json::{Map, Value};
 
-use super::Baseline;
+use super::{Baseline, load::LatencyLimit};
 use crate::{
-    mcp::{Era, Operation, Revision, ToolCall, apps::AppPages, requests::Capabilities},
+    mcp::{
+        Era, Operation, OperationKind, Revision, ToolCall, apps::AppPages, requests::Capabilities,
+    },
     session::Lists,
     target::Target,
 };
@@ -19,8 +21,13 @@ pub(crate) struct Options {
     pub mode: Mode,
     /// What to ask of the server once it is connected, in order. The first failure ends the list.
     pub operations: Vec<Operation>,
-    /// How often the whole list is performed, if more than once.
+    /// How often the whole list is performed, if this is a load test.
     pub repeat: Option<NonZeroU64>,
+    /// How many of those rounds are under way at once.
+    pub parallel: Option<NonZeroU64>,
+    pub latency_limits: Vec<LatencyLimit>,
+    /// How long to stay connected and idle after the list, before the tools are listed again.
+    pub hold: Option<Duration>,
     /// The pages of MCP Apps that are read after the list.
     pub app_pages: AppPages,
     /// Added to the `_meta` of each request after the handshake.
@@ -85,12 +92,40 @@ impl Options {
 
     /// Whether something was asked for that only a running server can show.
     pub(crate) fn needs_a_server(&self) -> bool {
-        !self.operations.is_empty() || !self.expect_tools.is_empty() || !self.protocols.is_empty()
+        self.needs_a_session() || !self.expect_tools.is_empty() || !self.protocols.is_empty()
     }
 
     /// How many operations the list comes to, with its repetitions.
     pub(crate) fn operation_count(&self) -> u64 {
         (self.operations.len() as u64).saturating_mul(self.repeat.map_or(1, NonZeroU64::get))
+    }
+
+    /// Whether anything is to be done in a conversation once its lists are read.
+    pub(crate) fn needs_a_session(&self) -> bool {
+        !self.operations.is_empty() || self.hold.is_some()
+    }
+
+    /// The same options, with nothing to do once the lists are read.
+    pub(crate) fn without_operations(&self) -> Self {
+        Self {
+            operations: Vec::new(),
+            hold: None,
+            ..self.clone()
+        }
+    }
+
+    /// How many rounds of the list are under way at once.
+    pub(crate) fn lanes(&self) -> u64 {
+        let lanes = self.parallel.min(self.repeat);
+        lanes.map_or(1, NonZeroU64::get)
+    }
+
+    /// For a load test, how many of its operations ask something of the server.
+    pub(crate) fn planned_calls(&self) -> Option<u64> {
+        let operations = self.operations.iter();
+        let calls =
+            operations.filter(|operation| !matches!(operation.kind, OperationKind::Wait(_)));
+        Some((calls.count() as u64).saturating_mul(self.repeat?.get()))
     }
 
     pub(crate) fn required_era(&self) -> Option<Era> {

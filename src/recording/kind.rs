@@ -1,49 +1,62 @@
 //! Tells which events are alike to the rules, so that a few of them can stand for all.
 
+use std::{
+    hash::{DefaultHasher, Hash, Hasher},
+    mem::discriminant,
+};
+
 use crate::{
     evidence::{
         Event, Note,
         http::HttpEvent,
         summary::{BREACHES, CHECKED},
     },
-    mcp,
+    mcp::{self, Message},
 };
 
-/// A name that is the same for a request and all that came of it as for any others like them.
-pub(crate) fn kind_of<'a>(events: impl Iterator<Item = &'a Event>) -> String {
-    let traits: Vec<String> = events.take(8).map(trait_of).collect();
-    traits.join(" ")
+/// A number that is the same for a request and all that came of it as for any others like them.
+/// `detail` is whatever else they must have in common.
+pub(crate) fn kind_of<'a>(events: impl Iterator<Item = &'a Event>, detail: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for event in events.take(8) {
+        hash_event(event, &mut hasher);
+    }
+    detail.hash(&mut hasher);
+    hasher.finish()
 }
 
-fn trait_of(event: &Event) -> String {
+fn hash_event(event: &Event, hasher: &mut impl Hasher) {
+    discriminant(event).hash(hasher);
     match event {
-        Event::Sent(message) | Event::Received(message) => {
-            let name = message.params()["name"].as_str();
-            let result = &message.json()["result"];
-            let is_echo = message.text().contains(mcp::ECHO_MARKER);
-            let fits_schema = result["_meta"][CHECKED]["misfits"]
-                .as_array()
-                .map(Vec::is_empty);
-            let outcome = (
-                message.error_code(),
-                result["isError"] == true,
-                is_echo,
-                fits_schema,
-                result["_meta"].get(BREACHES).is_some(),
-            );
-            format!("{:?}{name:?}{}{outcome:?}", message.method(), message.era())
-        }
+        Event::Sent(message) | Event::Received(message) => hash_message(message, hasher),
         Event::Malformed(malformed) | Event::Noted(Note::ClientMalformed(malformed)) => {
-            format!("{:?}", malformed.error)
+            discriminant(&malformed.error).hash(hasher)
         }
-        Event::Http(HttpEvent::Response { status, .. }) => status.to_string(),
+        Event::Http(HttpEvent::Response { status, .. }) => status.hash(hasher),
         // Times and ids make each complaint differ a little from the last.
-        Event::Noted(Note::Complaint(line)) => line
-            .chars()
-            .filter(|c| c.is_alphabetic())
-            .take(60)
-            .collect(),
-        Event::Noted(note) => format!("note {:?}", std::mem::discriminant(note)),
-        other => format!("{:?}", std::mem::discriminant(other)),
+        Event::Noted(Note::Complaint(line)) => {
+            let letters = line.chars().filter(|c| c.is_alphabetic());
+            letters.take(60).for_each(|letter| letter.hash(hasher))
+        }
+        Event::Noted(note) => discriminant(note).hash(hasher),
+        _ => {}
     }
+}
+
+fn hash_message(message: &Message, hasher: &mut impl Hasher) {
+    message.text().contains(mcp::ECHO_MARKER).hash(hasher);
+    if !message.is_response() {
+        let name = message.params()["name"].as_str();
+        return (message.method(), name, discriminant(&message.era())).hash(hasher);
+    }
+    let result = &message.json()["result"];
+    let meta = &result["_meta"];
+    let fits_schema = meta[CHECKED]["misfits"].as_array().map(Vec::is_empty);
+    let outcome = (
+        message.error_code(),
+        result["isError"] == true,
+        fits_schema,
+        meta.get(BREACHES).is_some(),
+    );
+    outcome.hash(hasher);
 }

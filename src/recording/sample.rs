@@ -3,22 +3,21 @@
 
 use std::collections::{HashMap, VecDeque};
 
-const EACH_END: usize = 4;
 /// Past this many kinds, further ones share one shelf.
 const KINDS: usize = 512;
 
 #[derive(Debug)]
-pub(crate) struct Sample<T> {
-    shelves: HashMap<String, VecDeque<T>>,
+pub(crate) struct Sample<T, const EACH_END: usize = 4> {
+    shelves: HashMap<u64, VecDeque<T>>,
     pub left_out: u64,
 }
 
-impl<T> Sample<T> {
-    pub(crate) fn push(&mut self, kind: String, item: T) {
+impl<T, const EACH_END: usize> Sample<T, EACH_END> {
+    pub(crate) fn push(&mut self, kind: u64, item: T) {
         let has_room = self.shelves.len() < KINDS || self.shelves.contains_key(&kind);
         let shelf = self
             .shelves
-            .entry(if has_room { kind } else { String::new() })
+            .entry(if has_room { kind } else { 0 })
             .or_default();
         if shelf.len() == 2 * EACH_END {
             shelf.remove(EACH_END);
@@ -33,7 +32,7 @@ impl<T> Sample<T> {
     }
 }
 
-impl<T> Default for Sample<T> {
+impl<T, const EACH_END: usize> Default for Sample<T, EACH_END> {
     fn default() -> Self {
         Self {
             shelves: HashMap::new(),

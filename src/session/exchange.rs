@@ -34,8 +34,10 @@ impl Session<'_> {
         }
         let clock = run.clock();
         let deadline = clock.now() + limit;
-        let method = request.method().unwrap_or_default();
-        self.monitor.progress(&format!("the reply to {method}"));
+        if self.announces_requests {
+            let method = request.method().unwrap_or_default();
+            self.monitor.progress(&format!("the reply to {method}"));
+        }
         self.wire
             .send(run, &request, mirrored, clock.instant(deadline))
             .await;
@@ -151,10 +153,17 @@ impl Session<'_> {
                     wire.close_stdin(run).await;
                     Observation::StdinClosed
                 }
+                // The process is shared, so what it does says nothing about this request.
+                (Instruction::Look | Instruction::LookAfresh, Wire::Lane(_)) => {
+                    Observation::Process {
+                        state: ProcessState::default(),
+                        output_at: clock.now(),
+                    }
+                }
                 // These are asked only of a process.
                 (
                     Instruction::Look | Instruction::LookAfresh | Instruction::CloseStdin,
-                    Wire::Http(_),
+                    Wire::Http(_) | Wire::Lane(_),
                 ) => Observation::Ended,
             };
             step = wait.step(clock.now(), observation, run);
@@ -181,7 +190,7 @@ impl Session<'_> {
                 }
             }
             // The rest are asked only of a process.
-            (_, Wire::Http(_)) => {}
+            (_, Wire::Http(_) | Wire::Lane(_)) => {}
         }
     }
 }

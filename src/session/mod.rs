@@ -6,14 +6,16 @@
 
 mod exchange;
 mod handshake;
+mod lanes;
 mod lists;
+mod load;
 mod perform;
 mod request;
 mod subscribe;
 pub(crate) mod wait_policy;
 mod waiting;
 
-use std::time::Duration;
+use std::{cell::OnceCell, time::Duration};
 
 pub(crate) use handshake::HandshakePlan;
 pub(crate) use lists::Lists;
@@ -31,6 +33,7 @@ use crate::{
         Recorder, RunClock, Wire,
         http::{Channel, Client, HttpWire},
         stdio::StdioWire,
+        system::MemoryGauge,
     },
 };
 
@@ -39,6 +42,9 @@ pub(crate) struct Session<'m> {
     wire: Wire,
     clock: RunClock,
     monitor: &'m dyn Monitor,
+    /// Whether the monitor is told of each request.
+    announces_requests: bool,
+    memory_gauge: OnceCell<Option<MemoryGauge>>,
     requests: Requests,
     /// That of the client to behave as.
     behavior: &'static ProtocolBehavior,
@@ -107,6 +113,8 @@ impl<'m> Session<'m> {
             wire,
             clock,
             monitor,
+            announces_requests: true,
+            memory_gauge: OnceCell::new(),
             requests: Requests::new(settings.meta).listing_with(behavior.list_params),
             behavior,
             root,
@@ -126,7 +134,20 @@ impl<'m> Session<'m> {
     pub(crate) fn http(&self) -> Option<(&Client, &Channel)> {
         match &self.wire {
             Wire::Http(wire) => Some((wire.client(), wire.channel())),
-            Wire::Stdio(_) => None,
+            Wire::Stdio(_) | Wire::Lane(_) => None,
+        }
+    }
+
+    pub(crate) fn monitor(&self) -> &'m dyn Monitor {
+        self.monitor
+    }
+
+    /// Whether the server can still answer in the conversation of `run`.
+    pub(crate) fn is_open(&self, run: &Run) -> bool {
+        match &self.wire {
+            Wire::Stdio(wire) => wire.is_open(),
+            Wire::Http(wire) => wire.is_open(run.transport),
+            Wire::Lane(_) => !self.has_exited,
         }
     }
 
@@ -138,6 +159,6 @@ impl<'m> Session<'m> {
     }
 
     fn is_stdio(&self) -> bool {
-        matches!(self.wire, Wire::Stdio(_))
+        self.wire.is_stdio()
     }
 }

@@ -161,11 +161,12 @@ impl Session<'_> {
             self.listen(Due::End, None, time, run).await;
             return;
         }
-        // The end of the latest response is not the end of an HTTP conversation.
         let deadline = Instant::now() + time;
-        while let Wire::Http(wire) = &mut self.wire
-            && let Next::Message(message) = wire.next_unasked(run, deadline).await
-        {
+        if let Wire::Http(wire) = &mut self.wire {
+            wire.listen(run, deadline).await;
+        }
+        // The end of the latest response is not the end of an HTTP conversation.
+        while let Next::Message(message) = self.wire.next_unasked(run, deadline).await {
             self.attend_to(&message, run).await;
         }
     }

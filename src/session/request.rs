@@ -1,6 +1,6 @@
 //! Gives each of a conversation's requests its id and its `_meta`.
 
-use std::ops::Range;
+use std::{cell::Cell, ops::Range, rc::Rc};
 
 use serde_json::{Map, Value, json};
 
@@ -15,8 +15,10 @@ use crate::{
 /// The ids of requests that are sent ahead of their time. The conversation itself passes over them.
 pub(crate) const IDS_AHEAD: Range<i64> = 900_000..900_010;
 
+/// Clones take their ids from one sequence.
+#[derive(Clone)]
 pub(crate) struct Requests {
-    last_id: i64,
+    last_id: Rc<Cell<i64>>,
     user_meta: Map<String, Value>,
     /// What each request says of the client, while the conversation is modern.
     modern_meta: Option<Map<String, Value>>,
@@ -26,7 +28,7 @@ pub(crate) struct Requests {
 impl Requests {
     pub(crate) fn new(user_meta: Map<String, Value>) -> Self {
         Self {
-            last_id: 0,
+            last_id: Rc::default(),
             user_meta,
             modern_meta: None,
             list_params: ListParams::Empty,
@@ -41,7 +43,7 @@ impl Requests {
     }
 
     pub(crate) fn last_id(&self) -> i64 {
-        self.last_id
+        self.last_id.get()
     }
 
     pub(crate) fn is_modern(&self) -> bool {
@@ -70,11 +72,12 @@ impl Requests {
         params: Value,
         own_meta: &Map<String, Value>,
     ) -> Message {
-        self.last_id += 1;
-        if self.last_id == IDS_AHEAD.start {
-            self.last_id = IDS_AHEAD.end;
-        }
-        self.build(self.last_id, method, params, own_meta)
+        let id = match self.last_id() + 1 {
+            id if id == IDS_AHEAD.start => IDS_AHEAD.end,
+            id => id,
+        };
+        self.last_id.set(id);
+        self.build(id, method, params, own_meta)
     }
 
     /// The first page of the tools, with an id from outside the conversation's sequence.
@@ -124,7 +127,7 @@ mod tests {
     #[test]
     fn a_long_conversation_never_uses_an_id_that_was_sent_ahead() {
         let mut requests = Requests {
-            last_id: IDS_AHEAD.start - 2,
+            last_id: Rc::new(Cell::new(IDS_AHEAD.start - 2)),
             ..Requests::new(Map::new())
         };
         let ids = [(); 3].map(|()| {

@@ -2,6 +2,7 @@
 
 pub(crate) mod framer;
 pub(crate) mod http;
+pub(crate) mod lanes;
 mod recorder;
 pub(crate) mod stdio;
 pub(crate) mod system;
@@ -15,6 +16,8 @@ use crate::{evidence::Event, mcp::Message};
 pub(crate) enum Wire {
     Stdio(Box<stdio::StdioWire>),
     Http(Box<http::HttpWire>),
+    /// A share in either, beside other requests that are in flight.
+    Lane(Box<lanes::Lane>),
 }
 
 /// What came of waiting for the server.
@@ -41,6 +44,7 @@ impl Wire {
         match self {
             Self::Stdio(wire) => wire.send(message),
             Self::Http(wire) => wire.send(run, message, mirrored, deadline).await,
+            Self::Lane(lane) => lane.send(run, message, mirrored, deadline).await,
         }
     }
 
@@ -48,13 +52,31 @@ impl Wire {
         match self {
             Self::Stdio(wire) => wire.next(run, deadline).await,
             Self::Http(wire) => wire.next(run, deadline).await,
+            Self::Lane(lane) => lane.next(run, deadline).await,
+        }
+    }
+
+    /// The next message, whatever has become of the latest request.
+    pub(crate) async fn next_unasked(&mut self, run: &mut Recorder<'_>, deadline: Instant) -> Next {
+        match self {
+            Self::Stdio(wire) => wire.next(run, deadline).await,
+            Self::Http(wire) => wire.next_unasked(run, deadline).await,
+            Self::Lane(lane) => lane.next_unasked(run, deadline).await,
+        }
+    }
+
+    pub(crate) fn is_stdio(&self) -> bool {
+        match self {
+            Self::Stdio(_) => true,
+            Self::Http(_) => false,
+            Self::Lane(lane) => lane.is_stdio(),
         }
     }
 
     pub(crate) async fn close(self, run: &mut Recorder<'_>) {
         match self {
             Self::Stdio(wire) => wire.close(run).await,
-            Self::Http(_) => run.push(Event::Finished),
+            Self::Http(_) | Self::Lane(_) => run.push(Event::Finished),
         }
     }
 }

@@ -21,6 +21,7 @@ mod inspect;
 mod launch;
 mod layers;
 mod library;
+mod load;
 mod privacy;
 mod protocol;
 mod report;

@@ -17,7 +17,8 @@
 //! An action is an object with one member. `result`, `error` and `ignore` replace the usual reply;
 //! `patch` and `patch_result` change members of it (`"<absent>"` removes one). The others are
 //! `stdout` and `stderr` (text, with `{pid}` and `{$VARIABLE}` filled in), `bytes`, `flood`,
-//! `sleep`, `exit`, `abort`, `spawn` (a command that is left running), `lock` (a file), `hold`
+//! `sleep`, `exit`, `abort`, `spawn` (a command that is left running), `lock` (a file), `keep`
+//! (bytes of memory that it never frees), `hold`
 //! (milliseconds: `delay` for this reply alone), `repeat` (the request, to stdout),
 //! `unless_env`: `[NAME, [actions]]`, and `later`: `[MILLISECONDS, [actions]]`, which keeps the
 //! process alive as a timer of Node.js does.
@@ -48,6 +49,7 @@ struct Puppet {
     request: Value,
     reply: Option<Value>,
     hold: Option<u64>,
+    kept: Vec<Vec<u8>>,
     locks: Vec<fs::File>,
     timers: Vec<thread::JoinHandle<()>>,
 }
@@ -223,6 +225,7 @@ impl Puppet {
                 },
                 "sleep" => thread::sleep(Duration::from_millis(value.as_u64().unwrap())),
                 "exit" => process::exit(value.as_i64().unwrap() as i32),
+                "keep" => self.kept.push(vec![1; value.as_u64().unwrap() as usize]),
                 "hold" => self.hold = value.as_u64(),
                 "repeat" => write(format!("{}\n", self.request).as_bytes()),
                 "abort" => process::abort(),

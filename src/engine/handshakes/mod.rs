@@ -61,8 +61,8 @@ pub(super) fn next(view: &View, offer: ToolOffer) -> Option<RunPlan> {
         web::transport(view)
     };
     let state = HandshakeState::new(view, transport);
-    if state.runs.len() >= MOST_RUNS || view.operation_count() > 0 || view.missed_connect_timeout()
-    {
+    let has_operated = view.operation_count() > 0 || view.runs.iter().any(Run::has_held);
+    if state.runs.len() >= MOST_RUNS || has_operated || view.missed_connect_timeout() {
         return None;
     }
     if transport == Transport::Stdio {

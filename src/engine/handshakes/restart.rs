@@ -22,7 +22,7 @@ impl HandshakeState<'_, '_> {
         if is_hopeless || self.has_unfinished_paging() {
             return None;
         }
-        let needs_session = !self.view.options.operations.is_empty() || offer == ToolOffer::Pending;
+        let needs_session = self.view.options.needs_a_session() || offer == ToolOffer::Pending;
         let lacks_session =
             needs_session && live(self.view).is_none() && working_revision(last).is_none();
         if !self.lacks_starts() && !lacks_session {

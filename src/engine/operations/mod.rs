@@ -4,7 +4,12 @@
 //! further revision that they require. It goes in stretches. Within one, each reply is held to its
 //! expectation, and no rule runs. Between two, the plan asks the gates again. The stretches grow
 //! tenfold, so a million operations take about fourteen.
+//!
+//! With `--parallel`, several lanes of the one session each take whole rounds of the list.
 
+pub(super) mod hold;
+mod ledger;
+mod meter;
 #[cfg(test)]
 mod mock;
 mod outcome;
@@ -22,7 +27,10 @@ pub(super) use stretch::Stretch;
 use super::handshakes;
 use crate::{
     evidence::{Conversation, Occasion},
-    mcp::{self, Expectation, Operation, OperationKind, Revision, Tool, apps::AppPages},
+    mcp::{
+        self, Expectation, Operation, OperationKind, Revision, Tool, apps::AppPages,
+        echo::NumberedEcho,
+    },
     policy::{self, secret_in_logs::SecretWatch},
     rules::View,
 };
@@ -39,7 +47,12 @@ pub(super) fn next_listed(view: &View) -> Option<Stretch> {
     let handshake = conversation
         .handshakes()
         .find(|handshake| handshake.agreed().is_some())?;
-    let end = end_of_stretch(done).min(view.options.operation_count());
+    let lanes = view.options.lanes();
+    let end = match lanes {
+        1 => end_of_stretch(done),
+        _ => (lanes * view.options.operations.len() as u64).max(done.saturating_mul(10)),
+    };
+    let end = end.min(view.options.operation_count());
     // After a single operation the plan asks the gate itself.
     let secret_watch = if end - done > 1 {
         SecretWatch::new(view)
@@ -48,6 +61,9 @@ pub(super) fn next_listed(view: &View) -> Option<Stretch> {
     };
     Some(Stretch::Listed(Box::new(ListedStretch {
         positions: done..end,
+        lanes: lanes as usize,
+        planned_calls: view.options.planned_calls(),
+        echoes: numbered_echoes(view),
         secret_watch,
         client: view.target.behavior(),
         tools: called_tools(view)?,
@@ -95,8 +111,11 @@ pub(super) fn next_revision(view: &View) -> Option<Revision> {
     further_revisions(view).into_iter().nth(begun)
 }
 
-/// Whether any of the list has yet to be performed, if nothing goes wrong.
+/// Whether any of the list, or a hold, has yet to be performed, if nothing goes wrong.
 pub(super) fn are_awaited(view: &View) -> bool {
+    if !hold::awaited_revisions(view).is_empty() {
+        return true;
+    }
     if view.options.operations.is_empty() {
         return false;
     }
@@ -137,21 +156,22 @@ fn has_begun(conversation: &Conversation) -> bool {
     conversation.run.operation_count() > 0
 }
 
-/// A failure ends its stretch, so only the latest operation can be one.
+/// A failure ends its stretch, but other lanes may have ended operations after it.
 fn has_failed(view: &View, conversation: &Conversation) -> bool {
-    let Some(latest) = conversation.run.listed_operations().next_back() else {
-        return false;
-    };
-    let tool = latest
-        .operation
-        .tool_call()
-        .and_then(|call| view.tool(&call.tool));
-    outcome::has_failed(
-        &latest.operation,
-        conversation.exchanges_of(latest).last(),
-        tool,
-        view.target.behavior(),
-    )
+    let latest_first = conversation.run.listed_operations().rev();
+    let mut suspects = latest_first.take(view.options.lanes() as usize);
+    suspects.any(|performed| {
+        let tool = performed
+            .operation
+            .tool_call()
+            .and_then(|call| view.tool(&call.tool));
+        outcome::has_failed(
+            &performed.operation,
+            conversation.exchanges_of(performed).last(),
+            tool,
+            view.target.behavior(),
+        )
+    })
 }
 
 fn agreed(conversation: &Conversation) -> Option<Revision> {
@@ -177,6 +197,23 @@ fn called_tools(view: &View) -> Option<HashMap<String, Tool>> {
         tools.insert(call.tool.clone(), tool.clone());
     }
     Some(tools)
+}
+
+/// Only calls that overlap can get each other's content, so only they need markers of their own.
+fn numbered_echoes(view: &View) -> HashMap<usize, NumberedEcho> {
+    if view.options.lanes() == 1 {
+        return HashMap::new();
+    }
+    let numbered = |(place, operation): (usize, &Operation)| {
+        let call = operation.tool_call()?;
+        let highest = view.options.operation_count();
+        Some((
+            place,
+            NumberedEcho::new(call, view.tool(&call.tool)?, highest)?,
+        ))
+    };
+    let operations = view.options.operations.iter().enumerate();
+    operations.filter_map(numbered).collect()
 }
 
 fn pages_read<'a>(conversation: &Conversation<'a>) -> HashSet<&'a str> {

@@ -1,7 +1,7 @@
 //! Judges one operation by itself, so that a long list need not wait for the rules to know when to
 //! stop.
 
-use std::fmt::Write;
+use std::{hash::Hash, mem::discriminant};
 
 use crate::{
     clients::ProtocolBehavior,
@@ -44,12 +44,19 @@ pub(crate) fn has_ended(run: &Run) -> bool {
 }
 
 /// Operations of one kind are alike to the rules, so a few of them stand for all.
-pub(crate) fn kind(operation: &Operation, run: &Run, last: Option<&Exchange>) -> String {
-    let mut kind = recording::kind_of(run.iter());
-    _ = write!(kind, " {:?}", std::mem::discriminant(&operation.expect));
-    let Some(last) = last else { return kind };
-    // The rules warn of results that are slow or large, so each order of magnitude is a kind of its
-    // own.
+pub(crate) fn kind(
+    operation: &Operation,
+    run: &Run,
+    last: Option<&Exchange>,
+    has_failed: bool,
+) -> u64 {
+    let outcome = (discriminant(&operation.expect), has_failed);
+    recording::kind_of(run.iter(), (outcome, last.map(grounds_for_warnings)))
+}
+
+/// The rules warn of results that are slow or large, so each order of magnitude is a kind of its
+/// own.
+fn grounds_for_warnings(last: &Exchange) -> impl Hash + use<> {
     let seconds = last
         .latency()
         .and_then(|latency| latency.as_secs().checked_ilog2());
@@ -60,18 +67,14 @@ pub(crate) fn kind(operation: &Operation, run: &Run, last: Option<&Exchange>) ->
     let characters = checked.text_chars.checked_ilog2();
     let breaches = last.breaches();
     let refusers = (!breaches.is_empty()).then(|| breaches.refused_by());
-    _ = write!(
-        kind,
-        " {:?}",
-        (
-            seconds,
-            characters,
-            checked.lacking,
-            checked.reads_as_error,
-            refusers
-        )
-    );
-    kind
+    let lacking = checked.lacking.as_ref().map(discriminant);
+    (
+        seconds,
+        characters,
+        lacking,
+        checked.reads_as_error,
+        refusers,
+    )
 }
 
 fn breaks_output_schema(call: &Exchange, tool: Option<&Tool>) -> bool {

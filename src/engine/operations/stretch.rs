@@ -1,16 +1,15 @@
-//! Carries out operations one after the other, and keeps a bounded sample of them.
+//! Carries out operations, one after the other or in several lanes at once.
 
-use std::{collections::HashMap, ops::Range};
+use std::{cell::RefCell, collections::HashMap, ops::Range};
 
 use serde_json::Value;
 
-use super::{outcome, single};
+use super::{hold::Hold, ledger::Ledger, meter::Meter, single};
 use crate::{
     clients::ProtocolBehavior,
-    evidence::{Conversation, Occasion, Run},
-    mcp::{List, Operation, OperationKind, RawOperation, Tool},
+    evidence::{Occasion, Run},
+    mcp::{List, Operation, OperationKind, RawOperation, Tool, echo::NumberedEcho},
     policy::secret_in_logs::SecretWatch,
-    recording::Sample,
     session::Session,
 };
 
@@ -19,6 +18,7 @@ use crate::{
 pub(crate) enum Stretch {
     Listed(Box<ListedStretch>),
     AppPages(Vec<Operation>),
+    Hold(Hold),
 }
 
 /// A part of the user's list.
@@ -26,8 +26,15 @@ pub(crate) enum Stretch {
 pub(crate) struct ListedStretch {
     /// Counted through every repetition of the list.
     pub positions: Range<u64>,
+    /// How many rounds of the list are under way at once. With several, `positions` holds whole
+    /// rounds.
+    pub lanes: usize,
+    /// For a load test, how many calls all its stretches come to.
+    pub planned_calls: Option<u64>,
     /// The server's entries for the tools that are called, by name.
     pub tools: HashMap<String, Tool>,
+    /// By place in the list, the echoes that carry a marker of their own in each call.
+    pub echoes: HashMap<usize, NumberedEcho>,
     /// What the server declared in this conversation.
     pub capabilities: Value,
     pub secret_watch: Option<SecretWatch>,
@@ -45,56 +52,63 @@ impl Stretch {
         match self {
             Self::Listed(stretch) => stretch.perform(listed, session, run).await,
             Self::AppPages(pages) => read_pages(pages, session, run).await,
+            Self::Hold(hold) => hold.perform(session, run).await,
         }
     }
 }
 
 impl ListedStretch {
-    /// Goes on until an operation fails, or brings something that the gates have yet to see.
+    /// Goes on until an operation fails, or brings something that the gates have yet to see. Those
+    /// that are under way by then are seen to their end.
     async fn perform(&self, listed: &[Operation], session: &mut Session<'_>, run: &mut Run) {
-        let mut sample = Sample::default();
-        for position in self.positions.clone() {
-            let operation = &listed[(position % listed.len() as u64) as usize];
+        let meter = self.planned_calls.map(|planned| {
+            session.stop_announcing_requests();
+            Meter::start(planned, session, run)
+        });
+        if meter.is_some() && self.positions.end - self.positions.start > 1 {
+            session.keep_connections();
+        }
+        let blank = run.continuation();
+        let ledger = RefCell::new(Ledger::new(self, run, meter));
+        let work = async |lane: &mut Session| self.work(listed, lane, &blank, &ledger).await;
+        let unread = if self.lanes > 1 {
+            let take_log = |record: &mut Run| ledger.borrow_mut().take_log(record);
+            Some(session.in_lanes(self.lanes, &blank, work, take_log).await)
+        } else {
+            work(session).await;
+            None
+        };
+        ledger.into_inner().close(unread);
+    }
+
+    /// One lane's share: it takes round after round, and performs each in order.
+    async fn work(
+        &self,
+        listed: &[Operation],
+        session: &mut Session<'_>,
+        blank: &Run,
+        ledger: &RefCell<Ledger<'_>>,
+    ) {
+        let take_round = || ledger.borrow_mut().take_round(listed.len() as u64);
+        for position in std::iter::from_fn(take_round).flatten() {
+            if ledger.borrow().is_stopped() {
+                return;
+            }
+            let place = (position % listed.len() as u64) as usize;
+            let operation = match self.echoes.get(&place) {
+                Some(echo) => echo.call(&listed[place], position + 1),
+                None => listed[place].clone(),
+            };
             let tool = operation
                 .tool_call()
                 .and_then(|call| self.tools.get(&call.tool));
-            let mut record = if self.is_undeclared_list(operation) {
-                run.continuation()
+            let record = if self.is_undeclared_list(&operation) {
+                blank.continuation()
             } else {
-                single::record(operation, tool, session, run).await.1
+                single::record(&operation, tool, session, blank).await.1
             };
-            let shows_secret = self.shows_secret(&record);
-            run.move_stderr_from(&mut record);
-
-            let conversation = Conversation::new(&record);
-            let last = conversation.exchanges.last();
-            let kind = outcome::kind(operation, &record, last);
-            let is_last = shows_secret
-                || outcome::has_failed(operation, last, tool, self.client)
-                || outcome::has_ended(&record)
-                || has_new_framing_error(&record, run);
-            // A sample always has the latest of each kind, so it has what failed.
-            sample.push(kind, (position, operation, record));
-            if is_last {
-                break;
-            }
+            ledger.borrow_mut().enter(operation, tool, record);
         }
-
-        let mut kept: Vec<_> = sample.into_items().collect();
-        kept.sort_by_key(|(position, ..)| *position);
-        for (position, operation, record) in kept {
-            run.append(
-                operation.clone(),
-                Occasion::Listed { earlier: position },
-                record,
-            );
-        }
-    }
-
-    fn shows_secret(&self, record: &Run) -> bool {
-        self.secret_watch
-            .as_ref()
-            .is_some_and(|watch| watch.sees_secret_in(record))
     }
 
     /// No client asks for a list that the server does not declare.
@@ -116,11 +130,4 @@ async fn read_pages(pages: Vec<Operation>, session: &mut Session<'_>, run: &mut 
             return;
         }
     }
-}
-
-/// Whether the server broke its framing in a way that it has not before.
-fn has_new_framing_error(record: &Run, run: &Run) -> bool {
-    record
-        .malformed()
-        .any(|new| run.malformed().all(|known| known.error != new.error))
 }

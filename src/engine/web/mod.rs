@@ -34,9 +34,8 @@ pub(crate) fn about_a_fault(view: &View, halt: Option<Halt>) -> Option<WebAction
     if halt.is_none() && may_be_old_sse(view) {
         return Some(WebAction::TryOldSse);
     }
-    // This one asks in a session that has worked, to explain the halt that a second session came
-    // to.
-    let requests = probes::of_first_session(view)?;
+    // These ask in a session that has worked, to explain the halt that has come since.
+    let requests = probes::of_first_session(view).or_else(|| probes::of_same_session(view))?;
     Some(WebAction::Ask(Box::new(requests)))
 }
 

@@ -9,7 +9,7 @@ use crate::{
     engine::operations,
     evidence::{
         Evidence, Handshake, Transport,
-        http::{ConnectionFault, Habit, HttpProbe, SESSION_HEADER, Trace},
+        http::{ConnectionFault, FailedExchange, Habit, HttpProbe, SESSION_HEADER, Trace},
     },
     mcp::{
         self, Era, Revision,
@@ -25,6 +25,8 @@ use crate::{
 const FOREIGN_ORIGIN: &str = "https://foreign.invalid";
 /// Past the ids of any ordinary conversation, since a session may not see one twice.
 const FIRST_ID: i64 = 1_000_000;
+/// With four replicas picked at random, this many tries miss the right one 3 times in 100.
+const SESSION_TRIES: usize = 12;
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug)]
@@ -90,6 +92,27 @@ pub(crate) fn of_first_session(view: &View) -> Option<WebProbes> {
     Some(due)
 }
 
+/// When a session fails after a pause or under load, new connections show whether it is gone, or
+/// lives in another replica, or only the connection was lost.
+pub(crate) fn of_same_session(view: &View) -> Option<WebProbes> {
+    let has_lasted = view.loads().next().is_some() || view.pauses().next().is_some();
+    if !has_lasted || view.web.probe(HttpProbe::SameSession).is_some() {
+        return None;
+    }
+    let failed = FailedExchange::all(view).into_iter().next()?;
+    let is_after_pause = view.pause_before(failed.exchange).is_some();
+    let tries = if failed.has_unknown_session() {
+        SESSION_TRIES
+    } else if is_after_pause && failed.exchange.hangs_on_used_connection() {
+        1
+    } else {
+        return None;
+    };
+    let mut due = WebProbes::new(view).filter(|due| due.transport == Transport::StreamableHttp)?;
+    due.probes = vec![HttpProbe::SameSession; tries];
+    Some(due)
+}
+
 fn latest_agreed<'v, 'a>(view: &'v View<'a>, era: Era) -> Option<&'v Handshake<'a>> {
     view.handshakes
         .iter()
@@ -151,6 +174,7 @@ impl WebProbes {
             evidence.add_web_probe(probe, events);
             match status {
                 None | Some(429) => break,
+                Some(200..300) if probe == HttpProbe::SameSession => break,
                 Some(400..500) if probe == HttpProbe::AllHabits => {
                     probes.extend(Habit::ALL.map(HttpProbe::Habit))
                 }
@@ -182,6 +206,8 @@ impl WebProbes {
                 }
             }
             HttpProbe::Habit(habit) => self.adopt(habit, &mut request)?,
+            // So it gets a new connection, which a load balancer may lead to another replica.
+            HttpProbe::SameSession => request.is_repeatable = false,
             HttpProbe::OldSse | HttpProbe::FirstSession | HttpProbe::Listen => {}
         }
         Ok(request)

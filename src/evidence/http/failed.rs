@@ -76,7 +76,8 @@ impl<'a> FailedExchange<'a> {
     ) -> Option<Self> {
         let is_needed = [mcp::INITIALIZED, mcp::TOOLS_LIST, mcp::TOOLS_CALL]
             .contains(&exchange.method())
-            || exchange.status() == Some(429);
+            || exchange.status() == Some(429)
+            || (exchange.status() >= Some(400) && exchange.is_of_load_or_hold());
         if exchange.result().is_some() || !(is_needed || is_handshake(exchange)) {
             return None;
         }

@@ -47,6 +47,8 @@ pub(crate) enum HttpEvent {
     /// The data of an event that lacks its closing blank line.
     UnfinishedEvent(String),
     StreamEnded,
+    /// The stream of Streamable HTTP's optional GET broke off, with no proper end.
+    ListeningBroke(Box<RequestFailure>),
     /// The status of a request made beside the exchange's own.
     Aside(Aside, u16),
 }
@@ -84,6 +86,8 @@ pub(crate) enum HttpProbe {
     OldSse,
     /// A `ping` in the first session, after a second `initialize` has failed.
     FirstSession,
+    /// A `ping` on a new connection, in a session that has just failed after it had worked.
+    SameSession,
     /// The GET that clients send once they are connected.
     Listen,
     /// A harmless request with the `Origin` of some other web site.

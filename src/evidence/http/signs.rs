@@ -152,7 +152,7 @@ impl FailedExchange<'_> {
             Some(404) => self.says(&["session"]),
             Some(400..600) => {
                 self.says(&["session", "server not initialized", "no transport found"])
-                    && self.exchange.method() != mcp::TOOLS_CALL
+                    && !(self.exchange.method() == mcp::TOOLS_CALL && self.is_answered())
             }
             _ => false,
         }

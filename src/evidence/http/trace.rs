@@ -48,7 +48,7 @@ impl<'a> Trace<'a> {
                 HttpEvent::UnfinishedEvent(data) => trace.unfinished_event = Some(data),
                 HttpEvent::StreamEnded => trace.stream_ended = true,
                 HttpEvent::Aside(super::Aside::Resume, status) => trace.resumed = Some(*status),
-                HttpEvent::Aside(..) => {}
+                HttpEvent::Aside(..) | HttpEvent::ListeningBroke(_) => {}
             }
         }
         trace

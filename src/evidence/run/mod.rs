@@ -18,7 +18,7 @@ pub(crate) use performed::{Occasion, Performed};
 pub(crate) use process::{Activity, HolderKind, LockHolder, ProcessState, WantedLock};
 use serde::{Deserialize, Serialize};
 
-use super::{Log, intake::Intake};
+use super::{Log, intake::Intake, load::Load};
 use crate::mcp::Message;
 
 /// A run can be read through its [`RunFacts`], and added to, but not changed.
@@ -33,6 +33,7 @@ pub(crate) struct Run {
     /// The ids of the requests that were sent ahead.
     ids_ahead: Vec<String>,
     intake: Intake,
+    load: Option<Box<Load>>,
 }
 
 #[derive(Clone, Debug)]
@@ -127,6 +128,17 @@ impl Run {
 
     pub(crate) fn record_stderr(&mut self, bytes: &[u8]) {
         self.facts.stderr.push(bytes);
+    }
+
+    /// The figures to add a call to. `planned` counts only the first time.
+    pub(crate) fn extend_load(&mut self, planned: u64) -> &mut Load {
+        self.load
+            .get_or_insert_with(|| Box::new(Load::new(planned)))
+    }
+
+    /// The figures of its load test, if a call of one has ended.
+    pub(crate) fn load(&self) -> Option<&Load> {
+        self.load.as_deref().filter(|load| load.calls() > 0)
     }
 
     /// Whether `reply` answers a request that was sent ahead.
@@ -239,6 +251,7 @@ impl From<RunFacts> for Run {
             last_sent: None,
             ids_ahead: Vec::new(),
             intake: Intake::default(),
+            load: None,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Run, RunFacts};
+use super::{Event, Run, RunFacts};
 use crate::{evidence::Log, mcp::Operation};
 
 /// An operation that was carried out.
@@ -17,11 +17,13 @@ pub(crate) struct Performed {
 /// Why an operation was carried out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Occasion {
-    /// The user listed it. `earlier` of their operations came before it in this run, whether or not
+    /// The user listed it. `earlier` of their operations ended before it in this run, whether or not
     /// they were kept.
     Listed { earlier: u64 },
     /// It reads the page of an MCP App that a tool links to.
     AppPage,
+    /// It is the wait of `--hold`, or the request after it.
+    Hold,
     /// It is part of a probe of our own, such as those of `conform`.
     Probe,
 }
@@ -47,6 +49,11 @@ impl Run {
         self.facts
             .stderr
             .append(std::mem::take(&mut continuation.facts.stderr));
+    }
+
+    /// The events of a continuation, for others to record.
+    pub(crate) fn into_events(self) -> impl Iterator<Item = Event> {
+        self.facts.events.into_iter().map(|timed| timed.event)
     }
 
     /// Adds the events of a [continuation](Self::continuation), as those of `operation`.
@@ -86,7 +93,7 @@ impl Run {
         let last = self.listed_operations().next_back();
         match last.map(|performed| performed.occasion) {
             Some(Occasion::Listed { earlier }) => earlier + 1,
-            Some(Occasion::AppPage | Occasion::Probe) | None => 0,
+            _ => 0,
         }
     }
 

@@ -90,7 +90,7 @@ impl EventGroup {
     }
 
     /// Groups of one kind are alike to the rules, so a few of them stand for all.
-    pub(crate) fn kind(&self) -> String {
-        kind_of(self.events.iter().map(|placed| &placed.event))
+    pub(crate) fn kind(&self) -> u64 {
+        kind_of(self.events.iter().map(|placed| &placed.event), ())
     }
 }

@@ -17,7 +17,7 @@ pub(crate) use group::Ending;
 use group::{EventGroup, Placed};
 use order::in_order;
 
-use super::{CANCELLED, IN_FLIGHT, Side, sample::Sample};
+use super::{CANCELLED, IN_FLIGHT, Side, kind_of, sample::Sample};
 use crate::{
     base::limits,
     evidence::{
@@ -409,7 +409,7 @@ impl Digest {
         };
         if is_first && !self.pages.is_empty() {
             self.closed.push(
-                "an unfinished list".to_owned(),
+                kind_of([].into_iter(), "an unfinished list"),
                 std::mem::take(&mut self.pages),
             );
         }

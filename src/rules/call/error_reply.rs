@@ -6,6 +6,7 @@ use super::{
     expectation,
     failure::{ARGUMENTS_REJECTED, TOOL_ERROR},
     is_recorded,
+    load::circumstances,
     result::{OUTPUT_SCHEMA_MISMATCH, RESULT_MISMATCH, checked},
     tool_name,
     unfinished::{as_task, needs_input, requests_for_input},
@@ -16,7 +17,7 @@ use crate::{
     mcp::{self, Era, Expectation, Message, Tool},
     rules::{
         Finding, Severity, View, complaint::Complaint, launch::telling_lines,
-        protocol::RESULT_SHAPE,
+        protocol::RESULT_SHAPE, transport::http::quota,
     },
 };
 
@@ -38,7 +39,7 @@ const HINTS: [(&[&str], &str); 5] = [
          `x-mcp-header` declares",
     ),
     (
-        &["rate limit", "quota", "too many requests"],
+        &RATE_LIMITS,
         "Wait, or raise the quota of the service behind the tool",
     ),
     (
@@ -51,6 +52,14 @@ const HINTS: [(&[&str], &str); 5] = [
         ],
         "Install what the tool is looking for, or give it an absolute path",
     ),
+];
+
+const RATE_LIMITS: [&str; 5] = [
+    "rate limit",
+    "rate-limit",
+    "quota",
+    "too many requests",
+    "throttl",
 ];
 
 const UNKNOWN_TOOL: [&str; 4] = [
@@ -139,15 +148,23 @@ fn cause_of_error(view: &View, call: &Exchange, text: &str, logged: &[String]) -
     if is_rejection && !is_unlisted {
         return rejected(view, call);
     }
+    if says(text, &RATE_LIMITS)
+        && let Some(finding) = quota::reached_by_load(call)
+    {
+        return finding.in_layer(Layer::Call);
+    }
     let finding = TOOL_ERROR.error(format!("`{tool}` was reached, and reported an error"));
     if is_unlisted {
         return finding
             .fix("Make the `tools/call` handler serve every name that `tools/list` gives");
     }
     let words = logged.join("\n") + text;
+    let under_load = circumstances::advice(view, call, &words.to_lowercase());
+    // A fault of the setup would have failed every call.
+    let is_setup_sound = circumstances::works_at_times(view, call);
     match Complaint::read(view, &words) {
-        Some(complaint) if complaint.is_of_setup() => complaint.advise(finding),
-        _ => finding.fix(hint(&words.to_lowercase())),
+        Some(complaint) if complaint.is_of_setup() && !is_setup_sound => complaint.advise(finding),
+        _ => finding.fix(under_load.unwrap_or_else(|| hint(&words.to_lowercase()))),
     }
 }
 

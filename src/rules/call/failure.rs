@@ -3,8 +3,8 @@
 use std::{collections::HashSet, time::Duration};
 
 use super::{
-    error_reply::failed, expectation, is_final, is_recorded, judged, texts, tool_name,
-    unfinished::unfinished, with_revision,
+    error_reply::failed, expectation, is_final, is_recorded, judged, load::circumstances, texts,
+    tool_name, unfinished::unfinished, with_revision,
 };
 use crate::{
     base::wording::{duration, list},
@@ -93,6 +93,7 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         if let Some(finding) = finding
             && codes.insert(finding.rule.code)
         {
+            let finding = finding.evidence_lines(circumstances::describe(view, call));
             found.push(with_revision(view, call, finding));
         }
     }
@@ -126,7 +127,13 @@ fn unanswered(view: &View, call: &Exchange) -> Option<Finding> {
                  `isError: true`",
             ),
         _ if is_recorded(view) => return None,
-        (_, Some((Wait::Full, waited))) => return Some(timed_out(call, waited)),
+        (_, Some((Wait::Full, waited))) => {
+            let finding = timed_out(call, waited);
+            return Some(match circumstances::advice(view, call, "") {
+                Some(fix) if circumstances::works_at_times(view, call) => finding.fix(fix),
+                _ => finding,
+            });
+        }
         _ => TOOL_ERROR
             .error(format!(
                 "the server broke off the call to `{tool}` without a result"

@@ -4,6 +4,7 @@ pub(crate) mod arguments;
 mod error_reply;
 pub(crate) mod failure;
 pub(crate) mod gate;
+pub(crate) mod load;
 pub(crate) mod result;
 mod unfinished;
 
@@ -13,6 +14,7 @@ pub(crate) use result::verification;
 
 use std::ptr;
 
+use load::{crossed, idle, latency, memory};
 use serde_json::Value;
 
 use super::{About, Finding, RuleGroup, View};
@@ -25,7 +27,9 @@ use crate::{
     policy::Mode,
 };
 
-pub(crate) static GROUPS: &[RuleGroup] = groups![gate, arguments, failure, result];
+pub(crate) static GROUPS: &[RuleGroup] = groups![
+    gate, arguments, failure, result, crossed, idle, latency, memory
+];
 
 /// The final result of the last call, if it came to one.
 pub(crate) fn outcome<'a>(view: &View<'a>) -> Option<&'a Value> {

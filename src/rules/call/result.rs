@@ -6,8 +6,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    expectation, is_recorded, judged, revision_of, texts, tool_name, unfinished::only_as_task,
-    with_revision,
+    expectation, is_recorded, judged, load::circumstances, revision_of, texts, tool_name,
+    unfinished::only_as_task, with_revision,
 };
 use crate::{
     base::wording::{closest, duration, list},
@@ -21,6 +21,7 @@ use crate::{
     },
     mcp::{
         ECHO_MARKER, Expectation, Revision, Sdks,
+        echo::marker_of,
         result::{self, Half},
     },
     rules::{
@@ -101,7 +102,8 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         let checked = checked(view, call, result);
         let unfit = unfit(view, call, &checked);
         let is_refused = unfit.as_ref().is_some_and(Finding::is_cause);
-        let missed = || unexpected(call, result).or_else(|| half_empty(tool, result, &checked));
+        let missed =
+            || unexpected(view, call, result).or_else(|| half_empty(tool, result, &checked));
         let findings = [
             unfit,
             if is_refused { None } else { missed() },
@@ -192,15 +194,20 @@ fn unfit(view: &View, call: &Exchange, checked: &Checked) -> Option<Finding> {
 }
 
 /// How a successful result misses the expectation of its call, if it does.
-fn unexpected(call: &Exchange, result: &Value) -> Option<Finding> {
+fn unexpected(view: &View, call: &Exchange, result: &Value) -> Option<Finding> {
     if call.meets(expectation(call)) {
         return None;
     }
-    match expectation(call) {
-        Expectation::Echo => Some(unechoed(call, result)),
-        Expectation::Text(wanted) => Some(lacks_text(result, wanted)),
-        Expectation::Error(_) => Some(not_an_error(call, result)),
-        Expectation::Success | Expectation::AnyReply => None,
+    let finding = match expectation(call) {
+        Expectation::Echo => unechoed(call, result),
+        Expectation::Text(wanted) => lacks_text(result, wanted),
+        Expectation::Error(_) => not_an_error(call, result),
+        Expectation::Success | Expectation::AnyReply => return None,
+    };
+    let finding = finding.evidence_lines(circumstances::describe(view, call));
+    match circumstances::advice(view, call, "") {
+        Some(fix) if circumstances::works_at_times(view, call) => Some(finding.fix(fix)),
+        _ => Some(finding),
     }
 }
 
@@ -232,7 +239,10 @@ fn unechoed(call: &Exchange, result: &Value) -> Finding {
         tool_name(call)
     ));
     finding
-        .evidence(format!("`{ECHO_MARKER}` was sent, and {seen}"))
+        .evidence(format!(
+            "`{}` was sent, and {seen}",
+            marker_of(call.request)
+        ))
         .fix(fix)
 }
 

@@ -116,9 +116,9 @@ fn exit_of(run: &Run) -> Option<(Duration, Exit)> {
     })
 }
 
-/// A death during a wait that the user listed is the failure of that operation.
+/// A death during a wait that the user asked for is for `call::load::idle`.
 fn is_waiting(run: &Run) -> bool {
-    let last = run.listed_operations().next_back();
+    let last = run.performed().last();
     run.death().is_some()
         && last.is_some_and(|last| matches!(last.operation.kind, OperationKind::Wait(_)))
 }

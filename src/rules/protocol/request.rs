@@ -1,9 +1,12 @@
 //! An operation that is not the call of a tool, such as the request of `inspect`.
 
 use crate::{
-    evidence::{Conversation, Event, Exchange, Performed, Sender},
+    evidence::{Conversation, Exchange, Performed, Sender},
     mcp::{self, Expectation},
-    rules::{About, Finding, Findings, View, complaint::Complaint, launch::telling_lines},
+    rules::{
+        About, Finding, Findings, View, call::load::circumstances, complaint::Complaint,
+        launch::telling_lines,
+    },
 };
 
 rules! {
@@ -60,9 +63,7 @@ fn first_failure(view: &View) -> Option<Finding> {
 }
 
 fn failure(view: &View, conversation: &Conversation, performed: &Performed) -> Option<Finding> {
-    let Some(last) = conversation.exchanges_of(performed).last() else {
-        return died_waiting(conversation, performed);
-    };
+    let last = conversation.exchanges_of(performed).last()?;
     let expectation = &performed.operation.expect;
     if last.method() == mcp::SET_LOG_LEVEL
         && *expectation == Expectation::Success
@@ -81,7 +82,8 @@ fn failure(view: &View, conversation: &Conversation, performed: &Performed) -> O
     }
     let finding = missed(last, expectation)
         .about([About::exchange(last)])
-        .evidence(last.describe());
+        .evidence(last.describe())
+        .evidence_lines(circumstances::describe(view, last));
     match last.reply {
         Some(reply) if *expectation == Expectation::Success => {
             let complaint = reply
@@ -142,24 +144,6 @@ fn fix_for(method: &str) -> &'static str {
         }
         _ => "Run `mcptriage check` on the server. If that finds no fault, it is in this handler",
     }
-}
-
-fn died_waiting(conversation: &Conversation, performed: &Performed) -> Option<Finding> {
-    let run = conversation.run;
-    let exit = run.death()?;
-    let mut events = run
-        .iter()
-        .take(performed.events.end)
-        .skip(performed.events.start);
-    events.find(|event| matches!(event, Event::Exited(_)))?;
-    let finding = REQUEST_FAILED.error(format!(
-        "the server ended with {exit} while nothing was asked of it"
-    ));
-    Some(
-        finding
-            .evidence_lines(telling_lines(run))
-            .fix("Look for a timer or a background task that ends the process"),
-    )
 }
 
 fn declares_logging(view: &View) -> bool {

@@ -140,7 +140,7 @@ fn weigh(view: &View, conversation: &Conversation, finding: Finding) -> Finding 
         matches!(
             exchange.method(),
             mcp::INITIALIZED | mcp::TOOLS_LIST | "prompts/list"
-        ) && noise(exchange).next().is_some()
+        ) && noise(exchange).any(|line| !view.is_from_pause(line))
     });
     if is_while_connecting {
         view.weigh(finding, Lapse::NoiseWhileConnecting)
@@ -154,7 +154,8 @@ fn printed(view: &View, conversation: &Conversation) -> Option<Finding> {
     for exchange in &conversation.exchanges {
         lines.extend(noise(exchange).map(|line| (exchange, line)));
     }
-    let &(first, _) = lines.first()?;
+    let &(first, first_line) = lines.first()?;
+    let is_idle = view.is_from_pause(first_line);
     let &(last, _) = lines.last()?;
     let text: Vec<&str> = lines
         .iter()
@@ -171,7 +172,11 @@ fn printed(view: &View, conversation: &Conversation) -> Option<Finding> {
     } else {
         wording::count(text.len(), "line")
     };
-    let when = describe_moment(view, first);
+    let when = if is_idle {
+        "while nothing was asked of it".to_owned()
+    } else {
+        describe_moment(view, first)
+    };
     let later = if last.method() == first.method() {
         ""
     } else {
@@ -186,8 +191,9 @@ fn printed(view: &View, conversation: &Conversation) -> Option<Finding> {
         ))
         .evidence_lines(quote_first_lines(&lines));
 
-    // A trial makes no call, so it could prove nothing about what a call prints.
+    // A trial makes no call and no pause, so it could prove nothing about what is printed then.
     if first.method() != mcp::TOOLS_CALL
+        && !is_idle
         && let Some(launch) = view.target.launch()
         && let Some(chosen) = choose(view, silencing_changes(launch, source, &text))
     {

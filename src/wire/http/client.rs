@@ -1,9 +1,6 @@
 //! Plain HTTP requests, behind the host gate. No redirect is followed, and no credential is added.
 
-use std::{
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use http::{
@@ -13,11 +10,12 @@ use http::{
 use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
 use tokio::time::{Instant, timeout_at};
-use url::{Origin, Position, Url};
+use url::{Position, Url};
 
 use super::{
     Inflater,
     connect::{Connector, RequestSender, http_fault},
+    pool::Pool,
     proxy::{Hop, ProxySettings},
     round_trip::HttpLog,
     trust::Stores,
@@ -34,14 +32,16 @@ const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 
 /// Clones share their open connections.
 #[derive(Clone)]
-pub(crate) struct Client(Arc<Shared>);
+pub(crate) struct Client {
+    shared: Arc<Shared>,
+    pool: Arc<Pool>,
+}
 
 struct Shared {
     allowed: Vec<String>,
     proxies: ProxySettings,
     library: &'static HttpLibrary,
     connector: Connector,
-    open: Mutex<Vec<(Origin, RequestSender)>>,
 }
 
 #[derive(Clone, Debug)]
@@ -52,8 +52,8 @@ pub(crate) struct Request {
     pub body: Bytes,
     /// The body holds a credential. Those in the headers and the URL are noticed without this.
     pub has_secret_body: bool,
-    /// Sending it twice does no harm. Only then may it go on a used connection, which the server
-    /// may just have closed.
+    /// Sending it twice does no harm. Only then is it sent again, if the server has just closed the
+    /// used connection that it went on.
     pub is_repeatable: bool,
 }
 
@@ -120,13 +120,31 @@ impl Client {
             route,
         };
         let proxies = ProxySettings::new(&host.env, proxies);
-        Self(Arc::new(Shared {
+        let shared = Shared {
             allowed: allowed_hosts.to_vec(),
             proxies,
             library,
             connector,
-            open: Mutex::default(),
-        }))
+        };
+        Self {
+            shared: Arc::new(shared),
+            pool: Arc::default(),
+        }
+    }
+
+    /// A client on the same route that has connections of its own, and keeps them.
+    pub(super) fn fork(&self) -> Self {
+        let fork = Self {
+            shared: self.shared.clone(),
+            pool: Arc::default(),
+        };
+        fork.keep_connections();
+        fork
+    }
+
+    /// See [`Pool::keep_connections`].
+    pub(crate) fn keep_connections(&self) {
+        self.pool.keep_connections();
     }
 
     /// The head of the response. `deadline` bounds only the making of a connection, which is all
@@ -140,7 +158,7 @@ impl Client {
         let hop = self.hop(&request.url);
         self.admit(request, hop.as_ref())
             .map_err(|fault| self.failure(request, fault))?;
-        let mut used = self.reusable(request).await;
+        let mut used = self.pool.take(request).await;
         loop {
             let is_used = used.is_some();
             let message = request
@@ -153,13 +171,13 @@ impl Client {
                         .await?
                 }
             };
-            match sender.send_request(message).await {
+            match sender.try_send_request(message).await {
                 Ok(response) => {
-                    self.open_connections().push((request.url.origin(), sender));
+                    self.pool.put(&request.url, sender);
                     let (head, incoming) = response.into_parts();
                     let body = Body {
                         incoming,
-                        inflater: Inflater::for_library(&head.headers, self.0.library),
+                        inflater: Inflater::for_library(&head.headers, self.shared.library),
                         url: request.url.clone(),
                         proxy: hop.map(|hop| hop.proxy),
                     };
@@ -169,8 +187,9 @@ impl Client {
                         body,
                     });
                 }
-                Err(_) if is_used => {}
-                Err(error) => return Err(self.failure(request, http_fault(error))),
+                // The error holds the request if none of it was written.
+                Err(error) if is_used && (request.is_repeatable || error.message().is_some()) => {}
+                Err(error) => return Err(self.failure(request, http_fault(error.into_error()))),
             }
         }
     }
@@ -188,16 +207,16 @@ impl Client {
             .mul_f32(0.9)
             .min(CONNECT_LIMIT);
         let deadline = Instant::now() + allowed;
-        let (sender, connection) = self.0.connector.connect(url, hop, deadline).await?;
+        let (sender, connection) = self.shared.connector.connect(url, hop, deadline).await?;
         log.record(HttpEvent::Connected(Box::new(connection))).await;
         Ok(sender)
     }
 
     fn hop(&self, url: &Url) -> Option<Hop> {
-        if self.0.connector.route.direct_loopback && is_loopback(url) {
+        if self.shared.connector.route.direct_loopback && is_loopback(url) {
             return None;
         }
-        self.0.proxies.hop(url)
+        self.shared.proxies.hop(url)
     }
 
     pub(super) fn failure(&self, request: &Request, fault: ConnectionFault) -> RequestFailure {
@@ -218,41 +237,14 @@ impl Client {
                 "`{scheme}:` is not `http:` or `https:`"
             )));
         }
-        if !is_loopback(url) && !names_host(&self.0.allowed, url) {
+        if !is_loopback(url) && !names_host(&self.shared.allowed, url) {
             return Err(ConnectionFault::NotAllowed);
         }
-        let is_exposed = hop.is_some() || !self.0.connector.route.stays_local(url);
+        let is_exposed = hop.is_some() || !self.shared.connector.route.stays_local(url);
         if scheme == "http" && is_exposed && request.has_credential() {
             return Err(ConnectionFault::ClearText);
         }
         Ok(())
-    }
-
-    /// An idle connection for `request`. Other idle ones are closed: a server may serve one
-    /// connection at a time.
-    async fn reusable(&self, request: &Request) -> Option<RequestSender> {
-        let is_any_busy = self
-            .open_connections()
-            .iter()
-            .any(|(_, sender)| !sender.is_ready());
-        if is_any_busy {
-            // Lets a connection whose response has just ended notice that.
-            tokio::task::yield_now().await;
-        }
-        let origin = request.url.origin();
-        let mut open = self.open_connections();
-        open.retain(|(_, sender)| !sender.is_closed());
-        let idle = open.extract_if(.., |(to, sender)| *to == origin && sender.is_ready());
-        let (_, sender) = idle.last()?;
-        if request.is_repeatable {
-            Some(sender)
-        } else {
-            None
-        }
-    }
-
-    fn open_connections(&self) -> MutexGuard<'_, Vec<(Origin, RequestSender)>> {
-        self.0.open.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

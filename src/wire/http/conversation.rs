@@ -85,6 +85,40 @@ impl HttpWire {
         }
     }
 
+    /// Another wire in the same session, with connections of its own. The stream of the GET stays
+    /// with this one.
+    pub(crate) fn fork(&self) -> Self {
+        Self {
+            stream: match self.stream {
+                StreamState::Unopened => StreamState::Opened,
+                state => state,
+            },
+            ..Self::with(self.client.fork(), self.channel.clone())
+        }
+    }
+
+    /// Opens the stream on which a server with a session may speak unasked, as clients do.
+    pub(crate) async fn listen(&mut self, run: &mut Recorder<'_>, deadline: Instant) {
+        if self.stream == StreamState::Unopened && self.channel.session.is_some() {
+            // The next request will fail in the same way, and is recorded.
+            _ = self.open_stream(run, deadline).await;
+        }
+    }
+
+    /// Waits for one thing to happen, for a caller that takes the messages from `run`.
+    pub(crate) async fn advance(&mut self, run: &mut Recorder<'_>, deadline: Instant) {
+        if self.is_open(run.transport) {
+            self.receive(run, deadline).await;
+        }
+        self.unread.clear();
+    }
+
+    /// Whether more messages can come.
+    pub(crate) fn is_open(&self, transport: Transport) -> bool {
+        let has_lost_stream = transport == Transport::OldSse && self.stream.is_over();
+        self.latest.state != RequestState::PastLimit && !has_lost_stream
+    }
+
     pub(crate) fn client(&self) -> &Client {
         &self.client
     }
@@ -144,7 +178,7 @@ impl HttpWire {
             if let Some(message) = self.unread.pop_front() {
                 return Next::Message(message);
             }
-            if self.latest.state == RequestState::PastLimit {
+            if !self.is_open(run.transport) {
                 return Next::Ended;
             }
             if self.receive(run, deadline).await.is_none() {
@@ -276,7 +310,13 @@ impl HttpWire {
             self.note_end_of(number);
             return Some((number, TransferStatus::Settled));
         };
+        let is_listening =
+            self.stream_transfer == Some(number) && run.transport == Transport::StreamableHttp;
         let status = match &event {
+            Event::Http(HttpEvent::Failed(failure)) if is_listening => {
+                run.push(Event::Http(HttpEvent::ListeningBroke(failure.clone())));
+                return Some((number, TransferStatus::Progressed));
+            }
             Event::Http(http) if self.latest.transfer == Some(number) => {
                 self.learn_from_request(http, run.transport)
             }

@@ -7,6 +7,7 @@ mod conversation;
 mod dial;
 mod headers;
 mod inflater;
+mod pool;
 mod proxy;
 mod round_trip;
 mod side_request;

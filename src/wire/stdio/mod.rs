@@ -133,11 +133,16 @@ impl StdioWire {
 
     pub(crate) fn send(&mut self, message: &Message) {
         let text = message.text();
-        let framed = match self.framing {
-            Framing::Lines => format!("{text}\n"),
-            Framing::ContentLength => format!("Content-Length: {}\r\n\r\n{text}", text.len()),
-        };
-        self.send_bytes(framed.as_bytes());
+        match self.framing {
+            Framing::Lines => {
+                self.send_bytes(text.as_bytes());
+                self.send_bytes(b"\n");
+            }
+            Framing::ContentLength => {
+                let framed = format!("Content-Length: {}\r\n\r\n{text}", text.len());
+                self.send_bytes(framed.as_bytes());
+            }
+        }
     }
 
     pub(crate) fn send_bytes(&mut self, bytes: &[u8]) {
@@ -155,6 +160,23 @@ impl StdioWire {
             }
             self.pump(run, deadline).await;
         }
+    }
+
+    /// Waits for one thing to happen, for a caller that takes the messages from `run`.
+    pub(super) async fn advance(&mut self, run: &mut Recorder<'_>, deadline: Instant) {
+        if self.is_open() {
+            self.pump(run, deadline).await;
+        }
+        self.inbox.clear();
+    }
+
+    /// Whether more messages can come.
+    pub(crate) fn is_open(&self) -> bool {
+        self.output != OutputState::Ended
+    }
+
+    pub(crate) fn process_id(&self) -> u32 {
+        self.process.id()
     }
 
     /// Closes stdin in the middle of a conversation.

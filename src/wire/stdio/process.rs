@@ -72,6 +72,10 @@ impl ServerProcess {
         })
     }
 
+    pub(super) fn id(&self) -> u32 {
+        self.id
+    }
+
     pub(crate) fn take_pipes(&mut self) -> Pipes {
         std::mem::take(&mut self.pipes)
     }

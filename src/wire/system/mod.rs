@@ -10,6 +10,7 @@
 mod answers;
 #[cfg(target_os = "linux")]
 mod linux;
+mod memory;
 mod portable;
 
 use std::{collections::VecDeque, ffi::OsString, net::SocketAddr, path::PathBuf};
@@ -19,6 +20,7 @@ pub(crate) use answers::{
     Sleep, TreeEntry,
 };
 use futures_util::future::BoxFuture;
+pub(crate) use memory::MemoryGauge;
 
 /// The system that this program runs on. With `MCPTRIAGE_NO_PROC` set, Linux tells no more than
 /// macOS does.
@@ -84,6 +86,16 @@ pub(crate) trait System: Sync {
     /// The TCP addresses on which any process of this machine listens.
     fn listening_addresses(&self) -> Vec<SocketAddr> {
         Vec::new()
+    }
+
+    /// The process that listens on this TCP port. Of several, it is the one that started first.
+    fn listener(&self, _port: u16) -> Option<u32> {
+        None
+    }
+
+    /// How much of the process's own memory is in RAM. Files that it has mapped do not count.
+    fn resident_bytes(&self, _id: u32) -> Option<u64> {
+        None
     }
 
     /// `None` unless every thread of the process is asleep.

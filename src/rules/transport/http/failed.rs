@@ -12,7 +12,7 @@ use crate::{
         oauth,
     },
     mcp::{self, Message},
-    rules::{Finding, Findings, Trial, View},
+    rules::{Finding, Findings, Trial, View, call::load::circumstances},
     target::{Change, RemoteChange},
 };
 
@@ -72,6 +72,7 @@ impl HttpFailure<'_> {
             lines.extend(trace.body.and_then(gist));
         }
         lines.extend(trace.failure.map(RequestFailure::to_string));
+        lines.extend(circumstances::describe(self.view, self.exchange));
         lines
     }
 }

@@ -3,8 +3,9 @@
 use super::failed::{HttpFailure, blame};
 use crate::{
     base::wording,
+    evidence::Exchange,
     policy::{self, Mode},
-    rules::{Finding, Findings, View},
+    rules::{Finding, Findings, View, call::load::circumstances},
 };
 
 rules! {
@@ -13,6 +14,8 @@ rules! {
     /// A client sends several requests in a burst each time it connects, so a limit has to allow
     /// for that. A full check connects more than once. If only that passes the limit, this is a
     /// note, or a stop where something that you asked for is left undone. `--quick` connects once.
+    ///
+    /// In a load test it is also a tool's error that speaks of a rate limit, after calls that worked.
     RATE_LIMITED = "rate-limited", Transport, "The server limits the rate of requests",
         "https://www.rfc-editor.org/rfc/rfc6585#section-4",
         owner: Server, rank: CatchAll,
@@ -23,6 +26,7 @@ rules! {
         ];
 }
 
+const EASE_THE_LOAD: &str = "Lower `--repeat` or `--parallel`, or raise the limit for this test";
 const LEFT_OUT: &str = "the other era, a second session and other clients' requests";
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
@@ -35,6 +39,17 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     found.extend(spared(view));
 }
 
+/// The finding for a call that was refused for its rate, if a load test made it after others.
+pub(crate) fn reached_by_load(call: &Exchange) -> Option<Finding> {
+    let load = circumstances::load_of(call).filter(|load| load.calls() > load.errors)?;
+    let finding = RATE_LIMITED.error(format!(
+        "the server's rate limit let {} through in {}, and refused the next",
+        wording::count((load.calls() - load.errors) as usize, "call"),
+        wording::duration(load.elapsed)
+    ));
+    Some(finding.fix(EASE_THE_LOAD))
+}
+
 fn refused(failed: &HttpFailure) -> Finding {
     let wait = match failed.trace.header("retry-after") {
         Some(seconds) if seconds.parse::<u64>().is_ok() => {
@@ -44,6 +59,9 @@ fn refused(failed: &HttpFailure) -> Finding {
         None => "Wait a while".to_owned(),
     };
     let view = failed.view;
+    if let Some(finding) = reached_by_load(failed.exchange) {
+        return finding.fix(format!("{wait}. {EASE_THE_LOAD}"));
+    }
     if !view.is_repetition(failed.exchange) {
         return RATE_LIMITED
             .error("the server refuses more requests for now (HTTP 429)")

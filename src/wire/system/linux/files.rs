@@ -1,6 +1,9 @@
 //! The files that processes have open.
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use super::process::numbers_in;
 
@@ -39,14 +42,22 @@ pub(crate) fn open_in(processes: &[u32]) -> Vec<OpenFile> {
     files
 }
 
+/// The inodes of a process's sockets.
+pub(crate) fn sockets_of(process: u32) -> impl Iterator<Item = u64> {
+    let descriptors = numbers_in(&format!("/proc/{process}/fd")).into_iter();
+    descriptors.take(MOST_FILES).filter_map(move |descriptor| {
+        socket_inode(&fs::read_link(format!("/proc/{process}/fd/{descriptor}")).ok()?)
+    })
+}
+
+fn socket_inode(target: &Path) -> Option<u64> {
+    let number = target.to_str()?.strip_prefix("socket:[")?;
+    number.strip_suffix(']')?.parse().ok()
+}
+
 impl OpenFile {
     pub(crate) fn socket_inode(&self) -> Option<u64> {
-        self.target
-            .to_str()?
-            .strip_prefix("socket:[")?
-            .strip_suffix(']')?
-            .parse()
-            .ok()
+        socket_inode(&self.target)
     }
 
     pub(crate) fn inode(&self) -> Option<u64> {

@@ -96,6 +96,18 @@ impl System for Procfs {
         sockets::all_listening()
     }
 
+    fn listener(&self, port: u16) -> Option<u32> {
+        let inodes = sockets::listening_on(port);
+        let mut processes = process::all();
+        processes.sort_by_key(|(_, process)| process.start_time);
+        let mut ids = processes.into_iter().map(|(id, _)| id);
+        ids.find(|id| files::sockets_of(*id).any(|inode| inodes.contains(&inode)))
+    }
+
+    fn resident_bytes(&self, id: u32) -> Option<u64> {
+        status::resident_bytes(id)
+    }
+
     fn sleep(&self, id: u32) -> Option<Sleep> {
         status::sleep_of_all_threads(id)
     }

@@ -32,6 +32,12 @@ pub(crate) fn all_listening() -> Vec<SocketAddr> {
     listeners().map(|socket| socket.local).collect()
 }
 
+/// The inodes of the sockets that listen on `port`.
+pub(crate) fn listening_on(port: u16) -> Vec<u64> {
+    let on_port = listeners().filter(|socket| socket.local.port() == port);
+    on_port.map(|socket| socket.inode).collect()
+}
+
 pub(crate) fn is_on_network(inode: u64) -> bool {
     TCP.into_iter()
         .chain(UDP)

@@ -43,6 +43,13 @@ pub(crate) fn times_slept(id: u32) -> u64 {
     statuses.map(|status| status.voluntary_switches).sum()
 }
 
+pub(crate) fn resident_bytes(id: u32) -> Option<u64> {
+    let status = fs::read(format!("/proc/{id}/status")).ok()?;
+    let status = String::from_utf8_lossy(&status);
+    let kilobytes = field(&status, "RssAnon:")?.strip_suffix(" kB")?;
+    kilobytes.parse::<u64>().ok()?.checked_mul(1024)
+}
+
 struct ThreadStatus {
     state: ExecutionState,
     blocked: u64,

@@ -1,0 +1,77 @@
+//! Echo markers that differ from call to call, so that a reply with another call's content shows.
+
+use serde_json::{Map, Value};
+
+use super::{
+    ECHO_MARKER, Message, Operation, OperationKind, Tool, ToolArguments, ToolCall, result,
+};
+use crate::schema::Fit;
+
+/// Makes markers such as `MCP_OK_2026_0042`. All are equally long, so none contains another.
+#[derive(Debug)]
+pub(crate) struct NumberedEcho {
+    tool: String,
+    parameter: String,
+    digits: usize,
+}
+
+impl NumberedEcho {
+    /// `None` unless `call` is an echo, and the tool's schema takes the marker with the `highest`
+    /// number.
+    pub(crate) fn new(call: &ToolCall, tool: &Tool, highest: u64) -> Option<Self> {
+        if call.arguments != ToolArguments::Echo {
+            return None;
+        }
+        let plain = call.arguments_for(tool)?;
+        let echo = Self {
+            tool: call.tool.clone(),
+            parameter: plain.as_object()?.keys().next()?.clone(),
+            digits: highest.to_string().len(),
+        };
+        match tool.validate_arguments(&echo.arguments(highest).into()) {
+            Fit::Errors(_) => None,
+            Fit::Fits | Fit::Unknown => Some(echo),
+        }
+    }
+
+    /// `echo`, with this number in its marker.
+    pub(crate) fn call(&self, echo: &Operation, number: u64) -> Operation {
+        let call = ToolCall {
+            tool: self.tool.clone(),
+            arguments: ToolArguments::Given {
+                json: self.arguments(number),
+                pairs: Vec::new(),
+            },
+        };
+        Operation {
+            kind: OperationKind::CallTool(call),
+            ..echo.clone()
+        }
+    }
+
+    fn arguments(&self, number: u64) -> Map<String, Value> {
+        let marker = format!("{ECHO_MARKER}_{number:0digits$}", digits = self.digits);
+        Map::from_iter([(self.parameter.clone(), marker.into())])
+    }
+}
+
+/// The marker that one of our own echo calls carries.
+pub(crate) fn marker_of(request: &Message) -> &str {
+    let arguments = request.params()["arguments"].as_object();
+    let marker = arguments.and_then(|arguments| arguments.values().next()?.as_str());
+    marker
+        .filter(|marker| marker.starts_with(ECHO_MARKER))
+        .unwrap_or(ECHO_MARKER)
+}
+
+/// The number of the first numbered marker in `text`.
+pub(crate) fn number_in(text: &str) -> Option<u64> {
+    let (_, rest) = text.split_once(ECHO_MARKER)?;
+    let mut pieces = rest.strip_prefix('_')?.split(|c: char| !c.is_ascii_digit());
+    pieces.next()?.parse().ok()
+}
+
+/// The number of the first numbered marker that a result shows.
+pub(crate) fn number_shown(result: &Value) -> Option<u64> {
+    result::texts(result).find_map(number_in)
+}
