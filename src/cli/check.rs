@@ -109,7 +109,9 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode, CommandError> {
         run.check_and_call(&options)?
     };
     let context = ReportContext {
-        invocation: Some(Invocation::new(args.target.other_words())),
+        invocation: Some(
+            Invocation::new(args.target.other_words()).asking(super::console::is_interactive()),
+        ),
     };
     let status = args.output.emit(&checked, &context);
     // Freeing a large tool list takes longer than writing its report.

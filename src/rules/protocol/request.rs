@@ -40,8 +40,8 @@ fn recorded_failure(view: &View) -> Option<Finding> {
             "Compare what the client asks for with what the server lists".to_owned()
         }
         _ => format!(
-            "Repeat it with `mcptriage inspect --method {method}`. If it fails there too, the \
-             fault is in the server's handler, and otherwise in how the client starts the server"
+            "Repeat it with the `inspect` command and `--method {method}`. If it fails there too, \
+             the fault is in the server's handler, and otherwise in how the client starts the server"
         ),
     };
     let finding = REQUEST_FAILED.warning(format!("the server failed the client's {method}"));
