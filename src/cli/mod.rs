@@ -1,5 +1,6 @@
 //! Arguments, prompts and progress: a file for each command. Nothing here judges a server.
 
+mod agents;
 mod analyze;
 mod approval;
 mod check;
@@ -47,6 +48,7 @@ enum CliCommand {
     Conform(Box<conform::Args>),
     Serve(serve::Args),
     Explain(explain::Args),
+    Agents(agents::Args),
     Schema(schema::Args),
     Completions(completions::Args),
     Man(man::Args),
@@ -127,6 +129,7 @@ fn run(command: CliCommand) -> Result<ExitCode, CommandError> {
         CliCommand::Conform(args) => conform::run(*args),
         CliCommand::Serve(args) => serve::run(args),
         CliCommand::Explain(args) => explain::run(args),
+        CliCommand::Agents(args) => agents::run(args),
         CliCommand::Schema(args) => schema::run(args),
         CliCommand::Completions(args) => completions::run(args),
         CliCommand::Man(args) => man::run(args),

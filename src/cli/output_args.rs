@@ -18,7 +18,7 @@ use crate::{
         setup::{ServerSetup, parse_code, read_baseline},
     },
     policy::Options,
-    report::{Audience, Format, Report, ReportContext, Warnings, is_report},
+    report::{Audience, Format, Report, ReportContext, Warnings, brief, is_report},
     rules::Investigation,
 };
 use clap::ValueEnum;
@@ -31,6 +31,9 @@ pub(crate) struct OutputArgs {
     /// Write the report to a file, in the format that its ending names unless --format is given
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Write JSON with only the verdicts, the findings and their fixes, as an agent needs them
+    #[arg(long)]
+    brief: bool,
     /// Exit with status 1 if there is a warning
     #[arg(long)]
     deny_warnings: bool,
@@ -47,6 +50,7 @@ struct Destination {
     format: Format,
     /// Stdout if there is none.
     file: Option<PathBuf>,
+    is_brief: bool,
 }
 
 impl OutputArgs {
@@ -137,11 +141,7 @@ impl OutputArgs {
             .cloned()
             .partition(|destination| destination.file.is_some());
         let format = match unplaced.as_slice() {
-            [] => self
-                .output
-                .as_deref()
-                .map(Format::of_file)
-                .unwrap_or_default(),
+            [] => self.implied_format(),
             [only] => only.format,
             _ => {
                 return Err(
@@ -151,11 +151,28 @@ impl OutputArgs {
                 );
             }
         };
+        if self.brief && format != Format::Json {
+            return Err(
+                "--brief writes JSON; for another format beside it, give that one a file, as in \
+                 --format markdown=report.md"
+                    .into(),
+            );
+        }
         all.push(Destination {
             format,
             file: self.output.clone(),
+            is_brief: self.brief,
         });
         Ok(all)
+    }
+
+    /// The format of the main report, when --format names none for it.
+    fn implied_format(&self) -> Format {
+        let format = self.output.as_deref().map(Format::of_file);
+        match format.unwrap_or_default() {
+            Format::Text if self.brief => Format::Json,
+            format => format,
+        }
     }
 }
 
@@ -236,16 +253,20 @@ fn refuse_shared_file(destinations: &[Destination]) -> Result<(), CommandError> 
 
 impl Destination {
     fn write(&self, report: &Report, warnings: Warnings) -> Result<(), CommandError> {
+        let rendered = match &self.file {
+            _ if self.is_brief => brief::render(report)?,
+            Some(_) => self.format.render_plain(report, warnings)?,
+            None => self.format.render(report, warnings)?,
+        };
         let Some(file) = &self.file else {
-            let rendered = self.format.render(report, warnings)?;
             return if self.format == Format::Text {
                 print(anstream::stdout(), &rendered)
             } else {
                 print(io::stdout(), &rendered)
             };
         };
-        let plain = self.format.render_plain(report, warnings)?;
-        fs::write(file, plain).map_err(|error| format!("cannot write {}: {error}", file.display()))
+        fs::write(file, rendered)
+            .map_err(|error| format!("cannot write {}: {error}", file.display()))
     }
 }
 
@@ -275,5 +296,6 @@ fn parse_format(text: &str) -> Result<Destination, CommandError> {
     Ok(Destination {
         format,
         file: file.map(PathBuf::from),
+        is_brief: false,
     })
 }

@@ -8,6 +8,8 @@ use crate::target::Target;
 #[derive(Debug, Deserialize)]
 pub(crate) struct Baseline {
     schema_version: u32,
+    #[serde(default)]
+    brief: bool,
     servers: Vec<Saved>,
 }
 
@@ -27,6 +29,13 @@ impl Baseline {
                 "its schema_version is {}, and only 1 can be read",
                 baseline.schema_version
             ));
+        }
+        if baseline.brief {
+            return Err(
+                "it was written with --brief, which leaves out the tools; write it with \
+                 --format json alone"
+                    .to_owned(),
+            );
         }
         if baseline
             .servers

@@ -23,7 +23,10 @@ fn marks(format: Format) -> &'static [&'static str] {
             "\n\n  ┌ 20",
             "\nnext: mcptriage ",
         ],
-        Format::Json => &["\"schema_version\": 1,\n  \"mcptriage\""],
+        Format::Json => &[
+            "\"schema_version\": 1,\n  \"mcptriage\"",
+            "{\"schema_version\":1,\"brief\"",
+        ],
         Format::Markdown => &["## MCP server"],
         Format::Html => &["mcptriage</title>"],
         Format::Junit => &["<testsuites name=\"mcptriage\""],

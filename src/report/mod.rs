@@ -1,5 +1,6 @@
 //! Reports, a file for each format. They accept only text that has been masked.
 
+pub(crate) mod brief;
 mod build;
 pub(crate) mod conformance;
 mod conformance_text;

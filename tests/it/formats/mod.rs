@@ -1,6 +1,7 @@
 //! The report formats, and the options for CI.
 
 mod baseline;
+mod brief;
 mod options;
 mod released;
 
