@@ -5,7 +5,8 @@ use super::findings;
 use crate::{
     base::Layer,
     rules::{
-        Finding, Severity, View,
+        Finding, RuleSet, Severity, View,
+        bridge::Symptoms,
         launch::{ALREADY_RUNNING, PORT_IN_USE},
         transport::{NO_RESPONSE, SLOW_START},
     },
@@ -20,6 +21,8 @@ pub(crate) struct Guidance {
     /// What would help to explain the root cause, if that is an error.
     pub facts: Option<WantedFacts>,
     pub contention: Option<Contention>,
+    /// The root cause is one that a bridge shows when the fault is at its URL.
+    pub may_be_behind_bridge: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +52,7 @@ impl Guidance {
             trials: found.trials().cloned().collect(),
             facts: wanted_facts(&found.findings),
             contention: root_cause.and_then(contention),
+            may_be_behind_bridge: root_cause.is_some_and(|cause| Symptoms.includes(cause.rule)),
         }
     }
 }

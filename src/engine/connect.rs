@@ -1,6 +1,6 @@
 //! Opens a session with what the user asked for, and takes it as far as a run's plan says.
 
-use super::{Console, RunPlan, launch, log_level};
+use super::{Console, RunPlan, bridge, launch, log_level};
 use crate::{
     evidence::Run,
     rules::Investigation,
@@ -15,7 +15,11 @@ pub(super) async fn open<'c>(
     console: &'c dyn Console,
 ) -> (Option<Session<'c>>, Run) {
     let mut run = begin_run(plan.purpose, plan.transport);
-    let settings = settings(investigation);
+    let mut settings = settings(investigation);
+    let _preloaded_script = settings
+        .launch
+        .as_mut()
+        .and_then(|launch| bridge::keep_from_browser(launch, investigation));
     let Some(mut session) = Session::start(&investigation.target, settings, console, &mut run)
     else {
         return (None, run);

@@ -1,7 +1,7 @@
 //! Carries out the plan's steps until it says "done".
 
 use super::{
-    Console, RunPlan, capacity, connect, launch, oauth, offer,
+    Console, RunPlan, bridge, capacity, connect, launch, oauth, offer,
     operations::Stretch,
     plan::{Action, ToolOffer, plan},
     stay, trial, web,
@@ -76,6 +76,12 @@ impl Driver<'_> {
                 }
                 Action::Close => self.close().await,
                 Action::Stay(stay) => stay::perform(stay, self.investigation, self.console).await,
+                Action::FollowBridge => {
+                    let Some(url) = bridge::prepare(&View::new(self.investigation)) else {
+                        return;
+                    };
+                    self.follow_bridge(url).await;
+                }
                 Action::Trial(change) => self.try_change(change).await,
                 Action::Done => return self.close().await,
             }
@@ -102,6 +108,11 @@ impl Driver<'_> {
         let chosen = offer::ask(self.investigation, self.console);
         self.investigation.options.operations.extend(chosen);
         self.offer = ToolOffer::None;
+    }
+
+    async fn follow_bridge(&mut self, mut url: Investigation) {
+        Box::pin(follow_plan(&mut url, &Trying(self.console))).await;
+        self.investigation.behind = Some(Box::new(bridge::conclude(url)));
     }
 
     async fn try_change(&mut self, change: Change) {

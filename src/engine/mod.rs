@@ -2,6 +2,7 @@
 
 pub(crate) mod analyze;
 mod batch;
+mod bridge;
 mod capacity;
 pub(crate) mod conform;
 mod connect;

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::{
-    RunPlan, handshakes,
+    RunPlan, bridge, handshakes,
     launch::{self, LaunchAction},
     oauth::{self, OAuthAction},
     operations::{self, Stretch, hold},
@@ -41,6 +41,8 @@ pub(super) enum Action {
     /// End the open conversation.
     Close,
     Stay(Stay),
+    /// Check the URL behind a bridge.
+    FollowBridge,
     Trial(Change),
     Done,
 }
@@ -104,6 +106,9 @@ impl Planner<'_, '_> {
             && !self.guidance().has_root_cause
         {
             return Some(Action::Stay(stay));
+        }
+        if bridge::may_follow(view) && self.guidance().may_be_behind_bridge {
+            return Some(Action::FollowBridge);
         }
         if !launch::may_look_around(view) {
             return None;

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     config::facts::ConfigFacts,
-    target::{Command, Endpoint, Target, runners::Download},
+    target::{Bridge, Command, Endpoint, Target, runners::Download},
 };
 
 /// What the ordinary runs count as once a login has worked, since they lacked its token.
@@ -70,6 +70,11 @@ impl Evidence {
         Self::new(target, self.config.clone())
     }
 
+    /// The bridge that the target's command runs, if it runs one.
+    pub(crate) fn bridge(&self) -> Option<Bridge<'_>> {
+        Bridge::of(self.target.launch()?, &self.launch.wrapped)
+    }
+
     /// Returns the run's index.
     pub(crate) fn add_run(&mut self, run: Run) -> usize {
         self.facts.runs.push(run);
@@ -101,6 +106,17 @@ impl Evidence {
         if self.history.starts == 0 {
             self.facts.history = history;
         }
+    }
+
+    /// Adds the starts that came before those of its own history, as an older file has them.
+    pub(crate) fn add_earlier_history(&mut self, mut earlier: History) {
+        earlier.append(self.take_history());
+        self.facts.history = earlier;
+    }
+
+    /// For a start that itself becomes part of a history.
+    pub(crate) fn take_history(&mut self) -> History {
+        std::mem::take(&mut self.facts.history)
     }
 
     pub(crate) fn add_web_probe(&mut self, probe: http::HttpProbe, events: Vec<HttpEvent>) {

@@ -154,7 +154,7 @@ pub fn history(input: &[u8]) {
         };
         let servers = servers
             .into_iter()
-            .map(|evidence| Investigation::new(evidence, options.clone()));
+            .map(|start| Investigation::new(start.evidence, options.clone()));
         report(&servers.collect::<Vec<_>>());
     }
 }

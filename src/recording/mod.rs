@@ -23,6 +23,8 @@ use std::{
     path::Path,
 };
 
+use jiff::{Timestamp, civil::DateTime, tz::Offset};
+
 pub(crate) use file::RecordFile;
 pub(crate) use format::Side;
 pub(crate) use kind::kind_of;
@@ -63,25 +65,32 @@ pub(crate) enum ReadError {
     Empty,
 }
 
-/// The evidence for each server in the end of a client's database. `None` if `file` is none.
-pub(crate) fn read_database(file: &Path, host: &Host) -> Option<Vec<Evidence>> {
-    const TAIL: u64 = 64 << 20;
-    let mut log = logs::LogReader::new(logs::server_named_by(file).unwrap_or("server"));
-    let mut clients = logs::clients().into_iter();
-    clients.find_map(|client| logs::database::read(file, client, TAIL, &mut log))?;
-    let starts = log.finish().into_iter();
-    Some(starts.map(|start| start.into_evidence(host)).collect())
+/// A server's start, as a file has it.
+pub(crate) struct DatedStart {
+    pub evidence: Evidence,
+    /// When it began, by the clock of whoever wrote the file. Many logs name no zone.
+    pub time: Option<DateTime>,
 }
 
-/// The evidence for each server in a recording, a client's log or pasted stderr.
+/// Each server in the end of a client's database. `None` if `file` is none.
+pub(crate) fn read_database(file: &Path, host: &Host) -> Option<Vec<DatedStart>> {
+    const TAIL: u64 = 64 << 20;
+    let mut log = logs::LogReader::new(&logs::paths::server_named_by(file));
+    let mut clients = logs::clients().into_iter();
+    clients.find_map(|client| logs::database::read(file, client, TAIL, &mut log))?;
+    Some(logged(log, host))
+}
+
+/// Each server in a recording, a client's log or pasted stderr.
 pub(crate) fn read(
     input: impl BufRead,
     file: Option<&Path>,
     host: &Host,
     starts: Starts,
-) -> Result<Vec<Evidence>, ReadError> {
+) -> Result<Vec<DatedStart>, ReadError> {
     let mut recording = reader::RecordingReader::default();
-    let mut log = logs::LogReader::new(file.and_then(logs::server_named_by).unwrap_or("server"));
+    let server = file.map(logs::paths::server_named_by);
+    let mut log = logs::LogReader::new(server.as_deref().unwrap_or("server"));
     lines::for_each(input, |line| {
         if reader::version_of(line).is_some() {
             return recording.push(line);
@@ -91,16 +100,30 @@ pub(crate) fn read(
         Ok(())
     })?;
     if !recording.is_empty() {
-        return recording.finish(host, starts);
+        let evidence = recording.finish(host, starts)?;
+        return Ok(evidence.into_iter().map(recorded).collect());
     }
-    let evidence: Vec<_> = log
-        .finish()
-        .into_iter()
-        .map(|attempt| attempt.into_evidence(host))
-        .collect();
-    if evidence.is_empty() {
+    let starts = logged(log, host);
+    if starts.is_empty() {
         Err(ReadError::Empty)
     } else {
-        Ok(evidence)
+        Ok(starts)
+    }
+}
+
+fn logged(log: logs::LogReader, host: &Host) -> Vec<DatedStart> {
+    let starts = log.finish().into_iter().map(|start| DatedStart {
+        time: start.began,
+        evidence: start.into_evidence(host),
+    });
+    starts.collect()
+}
+
+fn recorded(evidence: Evidence) -> DatedStart {
+    let started = evidence.runs.first().and_then(|run| run.started);
+    let time = started.and_then(|time| Timestamp::try_from(time).ok());
+    DatedStart {
+        evidence,
+        time: time.map(|time| Offset::UTC.to_datetime(time)),
     }
 }

@@ -1,8 +1,8 @@
 //! Everything about one server that the engine passes around.
 
-use std::{ops::Deref, sync::Arc, time::Duration};
+use std::{ops::Deref, path::PathBuf, sync::Arc, time::Duration};
 
-use super::{Trial, client::logged::ClientLog, config::spoiled::VitalFailure};
+use super::{Trial, bridge::Behind, client::logged::ClientLog, config::spoiled::VitalFailure};
 use crate::{
     evidence::Evidence,
     policy::{Options, Situation},
@@ -20,6 +20,10 @@ pub(crate) struct Investigation {
     pub client_log: Option<Arc<ClientLog>>,
     /// The failure of another server, with which the client does not start.
     pub lost_to: Option<Arc<VitalFailure>>,
+    /// The check of the URL behind a bridge that has failed.
+    pub behind: Option<Box<Behind>>,
+    /// The file that the evidence is from, where `analyze` has read several.
+    pub read_from: Option<PathBuf>,
     trials: Vec<Trial>,
 }
 
@@ -30,6 +34,8 @@ impl Investigation {
             options,
             client_log: None,
             lost_to: None,
+            behind: None,
+            read_from: None,
             trials: Vec::new(),
         }
     }
@@ -91,9 +97,11 @@ impl Investigation {
     }
 
     fn teach_trials(&self, redactor: &mut Redactor) {
-        for trial in &self.trials {
-            redactor.learn_trial(&trial.investigation.evidence);
-            trial.investigation.teach_trials(redactor);
+        let behind = self.behind.iter().map(|behind| &behind.investigation);
+        let trials = self.trials.iter().map(|trial| &trial.investigation);
+        for investigation in behind.chain(trials) {
+            redactor.learn_trial(&investigation.evidence);
+            investigation.teach_trials(redactor);
         }
     }
 }

@@ -70,6 +70,7 @@ macro_rules! groups {
 
 mod about;
 pub(crate) mod auth;
+pub(crate) mod bridge;
 pub(crate) mod call;
 pub(crate) mod client;
 mod complaint;
@@ -111,6 +112,7 @@ pub(crate) struct RuleGroup {
 static GROUPS: &[&[RuleGroup]] = &[
     config::GROUPS,
     launch::GROUPS,
+    bridge::GROUPS,
     client::GROUPS,
     auth::GROUPS,
     transport::http::GROUPS,

@@ -16,6 +16,7 @@ pub(crate) mod shell;
 
 use std::time::Duration;
 
+pub(crate) use bridge::Bridge;
 pub(crate) use change::Change;
 pub(crate) use command::{Command, WordEdit, is_assignment, program_name};
 pub(crate) use container::{Container, StreamFault};

@@ -29,6 +29,21 @@ impl History {
         self.add_start(had_connected);
         self.failures += 1;
         self.has_relapsed |= self.has_worked;
+        self.keep(start);
+    }
+
+    /// Adds the starts that came after these.
+    pub(crate) fn append(&mut self, later: Self) {
+        self.starts += later.starts;
+        self.failures += later.failures;
+        self.has_relapsed |= later.has_relapsed || (self.has_worked && later.failures > 0);
+        self.has_worked |= later.has_worked;
+        for start in later.recent {
+            self.keep(start);
+        }
+    }
+
+    fn keep(&mut self, start: Evidence) {
         if self.recent.len() == KEPT {
             self.recent.pop_front();
         }

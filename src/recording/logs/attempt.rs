@@ -39,7 +39,7 @@ pub(crate) struct LoggedStart {
     pub project: Option<PathBuf>,
     urls: Vec<String>,
     history: History,
-    began: Option<DateTime>,
+    pub began: Option<DateTime>,
     reducer: Reducer,
     digest: Digest,
     has_complaint: bool,

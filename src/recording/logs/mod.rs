@@ -11,12 +11,13 @@ mod fields;
 mod layouts;
 mod meanings;
 mod pairs;
+pub(crate) mod paths;
 mod reader;
 mod status_list;
 mod terminal;
 mod unnamed;
 
-use std::{borrow::Cow, ffi::OsStr, path::Path};
+use std::borrow::Cow;
 
 pub(crate) use attempt::LoggedStart;
 pub(crate) use reader::LogReader;
@@ -94,34 +95,6 @@ impl LogLine<'_> {
     fn is_own(&self, format: &LogFormat) -> bool {
         self.is_surely_own || fits_any(&self.text, format.own)
     }
-}
-
-/// The server in a path such as a client gives its logs, or else the file's own name.
-pub(super) fn server_named_by(file: &Path) -> Option<&str> {
-    let stem = file.file_stem()?.to_str()?;
-    let directory = file
-        .parent()
-        .and_then(Path::file_name)
-        .and_then(OsStr::to_str)
-        .unwrap_or_default();
-    let server = server_in(stem, 0).or_else(|| server_in(directory, 1));
-    Some(server.unwrap_or(stem))
-}
-
-/// The server in one `name` of a path, which has `depth` more names below it.
-fn server_in(name: &str, depth: usize) -> Option<&str> {
-    clients()
-        .iter()
-        .flat_map(|client| client.format.places)
-        .find_map(|log| {
-            let (prefix, _) = log
-                .place
-                .path
-                .rsplit('/')
-                .nth(depth)?
-                .split_once("{server")?;
-            name.strip_prefix(prefix)
-        })
 }
 
 fn fits_any(text: &str, patterns: &[TextMatch]) -> bool {

@@ -42,7 +42,11 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     };
     let scope = notes(view).find(|note| matches!(note, Note::Scope { .. }));
     if let Some(Note::Scope { summary, details }) = scope {
-        let finding = ATTEMPT_JUDGED.note(summary).evidence_lines(details.clone());
+        let file = view.investigation.read_from.as_ref();
+        let finding = ATTEMPT_JUDGED
+            .note(summary)
+            .evidence_lines(file.map(|file| format!("from {}", file.display())))
+            .evidence_lines(details.clone());
         found.push(finding.in_layer(layer));
     }
     for note in notes(view) {

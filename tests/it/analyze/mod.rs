@@ -9,3 +9,4 @@ mod format;
 mod log_doubts;
 mod logs;
 mod real_logs;
+mod several;

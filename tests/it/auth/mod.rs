@@ -5,4 +5,4 @@ mod credentials;
 mod documents;
 mod entry;
 mod login;
-mod site;
+pub mod site;

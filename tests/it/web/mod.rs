@@ -1,5 +1,7 @@
 //! HTTP, TLS and proxies.
 
+#[cfg(unix)]
+mod bridges;
 mod compression;
 mod connection;
 mod editors;

@@ -18,7 +18,7 @@ pub(crate) mod session;
 pub(crate) mod status;
 pub(crate) mod tls;
 
-pub(crate) use failed::gist;
+pub(crate) use failed::{address, gist};
 pub(crate) use gate::not_allowed;
 
 use crate::{

@@ -1,13 +1,20 @@
 //! From a recording, a client's log or pasted stderr to one investigation for each server in it.
 
-use std::{io::Read, path::Path};
+mod files;
+mod merge;
+mod several;
+
+use std::{fmt::Display, io::Read, path::Path};
+
+pub(crate) use files::RECENT_DAYS;
+pub(crate) use several::{Analysis, Inputs};
 
 use crate::{
-    base::{Host, files, wording},
+    base::{self, Host, wording},
     diagnosis::Diagnosis,
     evidence::Evidence,
     policy::{Mode, Options},
-    recording::{self, ReadError, Starts},
+    recording::{self, DatedStart, ReadError, Starts},
     rules::{Investigation, View},
 };
 
@@ -28,20 +35,22 @@ pub(crate) fn load(
     options: &Options,
 ) -> Result<Vec<Investigation>, String> {
     let name = input.name();
-    let mut servers = input
-        .read(starts)
-        .map_err(|error| format!("cannot analyze {name}: {error}"))?;
+    let starts = input.read(starts).map_err(|error| refusal(name, error))?;
+    let servers = starts
+        .into_iter()
+        .map(|start| investigation(start.evidence, options));
+    select(servers.collect(), only, options)
+}
+
+/// Those of `servers` with the name `only`, if they can show what `options` asks about.
+pub(crate) fn select(
+    mut servers: Vec<Investigation>,
+    only: Option<&str>,
+    options: &Options,
+) -> Result<Vec<Investigation>, String> {
     if let Some(only) = only {
         keep_named(&mut servers, only)?;
     }
-    let options = Options {
-        mode: Mode::Analyze,
-        ..options.clone()
-    };
-    let servers: Vec<_> = servers
-        .into_iter()
-        .map(|evidence| Investigation::new(evidence, options.clone()))
-        .collect();
     let asks_about_tools = !options.expect_tools.is_empty() || options.baseline.is_some();
     if asks_about_tools && servers.iter().all(passes_without_tools) {
         return Err(
@@ -49,6 +58,18 @@ pub(crate) fn load(
         );
     }
     Ok(servers)
+}
+
+fn investigation(evidence: Evidence, options: &Options) -> Investigation {
+    let options = Options {
+        mode: Mode::Analyze,
+        ..options.clone()
+    };
+    Investigation::new(evidence, options)
+}
+
+fn refusal(input: impl Display, why: impl Display) -> String {
+    format!("cannot analyze {input}: {why}")
 }
 
 impl HistoryInput<'_> {
@@ -59,11 +80,11 @@ impl HistoryInput<'_> {
         }
     }
 
-    fn read(self, starts: Starts) -> Result<Vec<Evidence>, ReadError> {
+    fn read(self, starts: Starts) -> Result<Vec<DatedStart>, ReadError> {
         match self {
             Self::File(file) => match recording::read_database(file, &Host::current()) {
                 Some(servers) => Ok(servers),
-                None => decode(&mut files::open(file)?, Some(file), starts),
+                None => decode(&mut base::files::open(file)?, Some(file), starts),
             },
             Self::Stream { bytes, .. } => decode(bytes, None, starts),
         }
@@ -74,7 +95,7 @@ fn decode(
     bytes: &mut dyn Read,
     file: Option<&Path>,
     starts: Starts,
-) -> Result<Vec<Evidence>, ReadError> {
+) -> Result<Vec<DatedStart>, ReadError> {
     recording::read(
         recording::lines::decoded(bytes),
         file,
@@ -83,7 +104,7 @@ fn decode(
     )
 }
 
-fn keep_named(servers: &mut Vec<Evidence>, name: &str) -> Result<(), String> {
+fn keep_named(servers: &mut Vec<Investigation>, name: &str) -> Result<(), String> {
     let names = wording::list(
         servers
             .iter()

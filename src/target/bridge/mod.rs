@@ -1,52 +1,56 @@
 //! Bridges: programs such as `mcp-remote`, which pass a stdio conversation on to a URL.
 
+mod route;
+mod table;
+
 use url::Url;
+
+pub(crate) use route::Bridge;
+use table::{FASTMCP, KINDS, Kind};
 
 use super::{Command, runners::Download};
 
-/// A part of each one's name. It may stand in a package's spec or in a path.
-const BRIDGES: [&str; 6] = [
-    "mcp-remote",
-    "mcp-proxy",
-    "mcp_proxy",
-    "supergateway",
-    "mcp-bridge",
-    "mcp-stdio-to-",
-];
-/// Their options whose URL is never contacted.
+/// The options of bridges whose URL is never contacted.
 const NAMING_OPTIONS: [&str; 4] = ["--resource", "--baseUrl", "--cors", "--allow-origin"];
 
 impl Command {
     /// The URLs that this command is given to contact, if it is a bridge.
     pub(crate) fn bridged_urls(&self) -> Vec<Url> {
-        let Some(bridge) = self.bridge_position() else {
+        let Some((_, start)) = self.bridge() else {
             return Vec::new();
         };
+        self.urls_from(start).map(|(_, url)| url).collect()
+    }
+
+    /// The bridge that this command runs, and the position at which its arguments begin.
+    fn bridge(&self) -> Option<(&'static Kind, usize)> {
+        let (kind, position) = self
+            .from(0)
+            .find_map(|(position, word)| Some((self.kind_at(position, word)?, position)))?;
         // The options of a runner, such as its registry, are not the bridge's.
         let runners = Download::within(self);
         let runner = runners
             .first()
             .filter(|runner| runner.command == *self && runner.unknown_option.is_none());
-        let start = runner.map_or(bridge, |runner| runner.operand.max(bridge));
-        let named = self.values(&NAMING_OPTIONS, start..usize::MAX);
-        self.from(start + 1)
-            .filter(|(position, _)| named.iter().all(|(at, _)| at != position))
-            .filter_map(|(_, word)| url_in(word))
-            .filter(|url| matches!(url.scheme(), "http" | "https" | "ws" | "wss"))
-            .collect()
+        let program = runner.map_or(position, |runner| runner.operand.max(position));
+        Some((kind, program + 1))
     }
 
-    /// The position of the first word that names a bridge.
-    fn bridge_position(&self) -> Option<usize> {
-        for (position, word) in self.from(0) {
-            if word.contains("fastmcp") && self.is_told_to_run_url(position) {
-                return Some(position);
-            }
-            if !word.starts_with("http") && BRIDGES.iter().any(|bridge| word.contains(bridge)) {
-                return Some(position);
-            }
+    fn kind_at(&self, position: usize, word: &str) -> Option<&'static Kind> {
+        if word.contains(FASTMCP.name) && self.is_told_to_run_url(position) {
+            return Some(&FASTMCP);
         }
-        None
+        let kind = KINDS.iter().find(|kind| word.contains(kind.name));
+        kind.filter(|_| !word.starts_with("http"))
+    }
+
+    /// The URLs to contact from `start` on, each with its position.
+    fn urls_from(&self, start: usize) -> impl Iterator<Item = (usize, Url)> {
+        let named = self.values(&NAMING_OPTIONS, start..usize::MAX);
+        self.from(start)
+            .filter(move |(position, _)| named.iter().all(|(at, _)| at != position))
+            .filter_map(|(position, word)| Some((position, url_in(word)?)))
+            .filter(|(_, url)| matches!(url.scheme(), "http" | "https" | "ws" | "wss"))
     }
 
     /// Whether `run URL` follows the word at `position`.
