@@ -13,7 +13,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 #[derive(Default, clap::Args)]
 #[command(next_help_heading = "Clients and their configs")]
 pub(crate) struct ConfigArgs {
-    /// Check the servers in this config, in place of all that are found
+    /// Check the servers in this config, plugin, .mcpb bundle or server.json, in place of all that are found
     #[arg(long, value_name = "FILE")]
     config: Vec<PathBuf>,
 
@@ -29,7 +29,7 @@ pub(crate) struct ConfigArgs {
     #[arg(long)]
     system: bool,
 
-    /// Fill VS Code's ${input:ID} from a variable of this shell
+    /// Fill VS Code's ${input:ID}, or a package's setting, from a variable of this shell
     #[arg(long, value_name = "ID=VARIABLE")]
     input: Vec<String>,
 

@@ -190,6 +190,8 @@ pub(crate) enum PlaceholderForm {
     Editor,
     /// `${input:id}`, `${config:key}` or `${command:id}`, whose value only the editor has
     Input,
+    /// `${user_config.KEY}`, a setting of a plugin or a bundle
+    Setting,
     /// A leading `~`
     Tilde,
     /// A variable as no client writes it: `${process.env.NAME}`, `${NAME:default}`, `$env:NAME`

@@ -9,6 +9,7 @@ mod filters;
 mod folder_trust;
 mod lapse;
 pub(crate) mod log;
+pub(crate) mod packages;
 mod place;
 mod profile;
 mod profiles;
@@ -28,7 +29,7 @@ pub(crate) use filters::{
 };
 pub(crate) use folder_trust::{Approval, FolderTrust, TrustLevel};
 pub(crate) use lapse::Lapse;
-pub(crate) use place::{Base, Place, PlaceRole, Reach, Scope};
+pub(crate) use place::{Base, Edition, Place, PlaceRole, Reach, Scope};
 pub(crate) use profile::{
     FileName, Folder, Inherits, Launcher, Profile, Quirk, TrustStore, VariableFiles,
 };

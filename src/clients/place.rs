@@ -1,6 +1,6 @@
 //! Where a client keeps a file, on any platform.
 
-use super::Dialect;
+use super::{Dialect, packages::Packages};
 use crate::base::Platform;
 
 #[derive(Debug)]
@@ -19,6 +19,17 @@ pub(crate) struct Place {
     pub yields_to: Option<&'static str>,
     /// The dialect of this one file, where it is not the client's usual one.
     pub dialect: Option<&'static Dialect>,
+    /// With these, it is no config, but a folder in which the client keeps packages.
+    pub packages: Option<&'static Packages>,
+    /// Another build or profile of the client reads it, and none of the others' files.
+    pub edition: Option<Edition>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Edition {
+    Build(&'static str),
+    /// One of an editor's profiles, in its usual build or the one that is named.
+    Profile(Option<&'static str>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,6 +97,8 @@ impl Place {
             unless: None,
             yields_to: None,
             dialect: None,
+            packages: None,
+            edition: None,
         }
     }
 
@@ -128,6 +141,20 @@ impl Place {
     pub(crate) const fn written_in(self, dialect: &'static Dialect) -> Self {
         Self {
             dialect: Some(dialect),
+            ..self
+        }
+    }
+
+    pub(crate) const fn keeps(self, packages: &'static Packages) -> Self {
+        Self {
+            packages: Some(packages),
+            ..self
+        }
+    }
+
+    pub(crate) const fn edition(self, edition: Edition) -> Self {
+        Self {
+            edition: Some(edition),
             ..self
         }
     }

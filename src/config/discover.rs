@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{FileOrigin, places, repository};
+use super::{FileOrigin, file, places, repository};
 use crate::{
     base::Host,
-    clients::{Place, Profile, Reach, Scope},
+    clients::{Edition, Place, Profile, Reach, Scope},
 };
 
 /// Every file that one of `clients` may have, whether or not it exists, by client and then by
@@ -18,7 +18,7 @@ pub(super) fn candidates(
     let in_repository = folders_in_reach(Reach::Repository, &host.cwd, host);
     let mut all = Vec::new();
     for client in clients {
-        for place in client.places {
+        for place in client.places.iter().filter(|it| it.packages.is_none()) {
             if (!system && place.scope() == Scope::System) || is_switched_off(place, host) {
                 continue;
             }
@@ -81,6 +81,31 @@ pub(super) fn is_same(one: &Path, other: &Path) -> bool {
     other.canonicalize().is_ok_and(|other| one == other)
 }
 
+fn edition_name(edition: Edition, config: &Path) -> String {
+    match edition {
+        Edition::Build(build) => build.to_owned(),
+        Edition::Profile(build) => {
+            let folder = config.parent().unwrap_or(config);
+            let id = folder.file_name().unwrap_or_default().to_string_lossy();
+            let name = profile_name(folder, &id).unwrap_or_else(|| id.into_owned());
+            let build = build.map(|it| format!("{it}, ")).unwrap_or_default();
+            format!("{build}profile {name}")
+        }
+    }
+}
+
+/// The name that the user gave the editor's profile in `folder`.
+fn profile_name(folder: &Path, id: &str) -> Option<String> {
+    let state = folder
+        .ancestors()
+        .nth(2)?
+        .join("globalStorage/storage.json");
+    let state: serde_json::Value = serde_json::from_slice(&file::read(&state).ok()?).ok()?;
+    let mut profiles = state.get("userDataProfiles")?.as_array()?.iter();
+    let profile = profiles.find(|it| it.get("location").is_some_and(|it| it == id))?;
+    Some(profile.get("name")?.as_str()?.to_owned())
+}
+
 impl FileOrigin {
     pub(super) fn at(path: PathBuf, client: &'static Profile, place: &Place, host: &Host) -> Self {
         let project = if place.scope() == Scope::Project {
@@ -90,6 +115,8 @@ impl FileOrigin {
         };
         let project = project.unwrap_or(&host.cwd).to_owned();
         Self {
+            package: None,
+            edition: place.edition.map(|it| edition_name(it, &path)),
             yields_to: place.yields_to.map(|other| project.join(other)),
             project,
             path,

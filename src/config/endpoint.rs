@@ -68,7 +68,13 @@ impl Entry {
             (Folder::Current, _) => origin.client_folder(host),
             _ => &origin.project,
         };
-        match self.setting(Field::Cwd).filter(|cwd| !cwd.is_unquoted) {
+        let own = self.setting(Field::Cwd).filter(|cwd| !cwd.is_unquoted);
+        let usual = match (&origin.package, own) {
+            (Some(package), None) if package.starts_in_root => &package.root,
+            (Some(package), Some(_)) if package.cwd_is_from_root => &package.root,
+            _ => usual,
+        };
+        match own {
             Some(cwd) => usual.join(&cwd.value).components().collect(),
             None => usual.to_owned(),
         }
@@ -95,6 +101,9 @@ impl Entry {
             launch
                 .env
                 .insert(name, value.replace("{project}", &project));
+        }
+        if let Some(package) = &file.origin.package {
+            launch.env.extend(package.env.clone());
         }
         self.declare_variables(&mut launch, file, host.platform);
         Some(launch)

@@ -153,6 +153,7 @@ impl Entry {
     pub(crate) fn files(&self, file: &ConfigFile, host: &Host) -> Vec<PathBuf> {
         let mut paths = file.origin.variable_files(host);
         paths.extend(self.env_file_path(file));
+        paths.extend(file.origin.package.iter().flat_map(|it| it.sources.clone()));
         for (_, Use { placeholder, .. }) in self.uses() {
             if matches!(
                 placeholder.form,

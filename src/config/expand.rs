@@ -63,7 +63,10 @@ pub(super) fn expand(
             });
             placeholder = inner;
         }
-        let fate = fate_of(&placeholder, field, entry, file, host);
+        let text = written.get(placeholder.span.clone()).unwrap_or_default();
+        let package = file.origin.package.as_ref();
+        let fate = package.and_then(|package| package.fate_of(text));
+        let fate = fate.unwrap_or_else(|| fate_of(&placeholder, field, entry, file, host));
         let before = written
             .get(done..placeholder.span.start)
             .unwrap_or_default();
@@ -72,7 +75,7 @@ pub(super) fn expand(
             Fate::Withheld => "",
             Fate::Unset if becomes_empty => "",
             Fate::Ignored if empties_braces && is_braced(&placeholder, written) => "",
-            _ => written.get(placeholder.span.clone()).unwrap_or_default(),
+            _ => text,
         };
         value.push_str(before);
         value.push_str(replacement);
@@ -234,6 +237,7 @@ pub(crate) fn value_of(
             Some(path_text(origin.project.file_name()?.as_ref()))
         }
         (PlaceholderForm::Editor, _) => Some(path_text(&origin.project)),
+        (PlaceholderForm::Setting, _) => None,
         (PlaceholderForm::Input, _) => origin
             .supplied
             .get(name)

@@ -2,7 +2,13 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use super::{ConfigFile, Entry, Misplacement, Spoiler, filters::Ban, is_server, syntax::Node};
+use super::{
+    ConfigFile, Entry, Misplacement, Spoiler,
+    filters::Ban,
+    is_server,
+    packages::{Obstacle, ObstacleKind},
+    syntax::Node,
+};
 use crate::{
     base::{Host, Location},
     target::{Endpoint, Target},
@@ -46,6 +52,8 @@ pub(crate) enum EntryStatus {
         by: PathBuf,
         confirmed: bool,
     },
+    /// It is a package's, and this keeps it from starting.
+    Obstructed(Box<Obstacle>),
     /// It only adjusts a server that is defined elsewhere.
     Partial,
     /// It is where the client does not look.
@@ -78,9 +86,10 @@ impl ConfigFacts {
             .file_name()
             .unwrap_or_default()
             .to_string_lossy();
-        let (name, span) = match entry {
-            Some(entry) => (entry.name(), &entry.member.key_span),
-            None => (&*file_name, &(0..0)),
+        let (name, span) = match (entry, &file.origin.package) {
+            (Some(entry), _) => (entry.name(), &entry.member.key_span),
+            (None, Some(package)) => (package.name.as_str(), &(0..0)),
+            (None, None) => (&*file_name, &(0..0)),
         };
         let mut target = Target::new(name, Endpoint::Absent, host.clone());
         target.client = Some(file.origin.client);
@@ -122,13 +131,11 @@ impl ConfigFacts {
     }
 
     pub(super) fn is_for_another_project(&self) -> bool {
-        matches!(
-            self.status,
-            EntryStatus::Misplaced {
-                how: Misplacement::Project(_),
-                ..
-            }
-        )
+        match &self.status {
+            EntryStatus::Misplaced { how, .. } => matches!(how, Misplacement::Project(_)),
+            EntryStatus::Obstructed(it) => matches!(it.kind, ObstacleKind::OtherProject(_)),
+            _ => false,
+        }
     }
 
     /// Each string in the entry and each value that it draws on, with its name. Any of them may be

@@ -11,6 +11,7 @@ use super::{
     filters::agents,
     is_server,
     own_variables::OwnVariables,
+    packages::{Package, PackagedServer},
     repository::repository_of,
     spoil,
     syntax::{self, FaultKind, Member, Node, Span, SyntaxError},
@@ -39,6 +40,8 @@ pub(crate) struct ConfigFile {
     pub is_edited: bool,
     /// The front matter of the agents that may get tools which this file switches off.
     pub(super) agents: Vec<ConfigFile>,
+    /// Its servers, if it is a package's.
+    pub(super) packaged: Vec<PackagedServer>,
 }
 
 /// Where a file is, and whose.
@@ -63,6 +66,10 @@ pub(crate) struct FileOrigin {
     /// A file beside it, which the client reads instead if it exists.
     pub yields_to: Option<PathBuf>,
     pub distrust: Option<Distrust>,
+    /// The plugin, extension, bundle or listing that it is part of. Such a file is never edited.
+    pub package: Option<Arc<Package>>,
+    /// The build or the profile of the client that reads it, if that is not the usual one.
+    pub edition: Option<String>,
 }
 
 impl ConfigFile {
@@ -75,6 +82,7 @@ impl ConfigFile {
                 root: Err(fault),
                 is_edited: false,
                 agents: Vec::new(),
+                packaged: Vec::new(),
             },
         }
     }
@@ -82,13 +90,18 @@ impl ConfigFile {
     pub(crate) fn parse(origin: FileOrigin, text: String) -> Self {
         let root = syntax::parse(&text, origin.dialect.syntax);
         let agents = root.as_ref().map(|root| agents::read(&origin, root));
-        Self {
+        let mut file = Self {
             agents: agents.unwrap_or_default(),
+            packaged: Vec::new(),
             root,
             text: text.into(),
             origin,
             is_edited: false,
+        };
+        if let Some(package) = &file.origin.package {
+            file.packaged = package.servers(&file);
         }
+        file
     }
 
     pub(crate) fn location(&self, span: &Span) -> Location {
@@ -140,6 +153,10 @@ impl ConfigFile {
 
     /// The entries that the client loads, each with its path.
     pub(crate) fn servers(&self) -> Vec<(KeyPath, &Member)> {
+        if self.origin.package.is_some() {
+            let servers = self.packaged.iter();
+            return servers.map(|it| (it.path.clone(), &it.member)).collect();
+        }
         if matches!(
             self.origin.role,
             PlaceRole::Mistaken(_) | PlaceRole::Switches
@@ -181,6 +198,14 @@ impl ConfigFile {
 }
 
 impl FileOrigin {
+    /// The client's name, with its build or profile.
+    pub(crate) fn client_label(&self) -> String {
+        match &self.edition {
+            Some(edition) => format!("{} ({edition})", self.client.name),
+            None => self.client.name.to_owned(),
+        }
+    }
+
     /// The folder that the client would be started in: the current one, if that is in the project.
     pub(super) fn client_folder<'a>(&'a self, host: &'a Host) -> &'a Path {
         if host.cwd.starts_with(&self.project) {

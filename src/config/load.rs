@@ -9,8 +9,8 @@ use std::{
 use super::{
     ConfigFile, Entry, FileOrigin,
     discover::{candidates, is_same},
-    facts::{ConfigFacts, EntryStatus},
-    file, guess, precedence, trust,
+    facts::ConfigFacts,
+    file, guess, packages, precedence, trust,
 };
 use crate::{
     base::{
@@ -43,8 +43,8 @@ pub(crate) fn load(selection: &Selection, host: &Host) -> Result<Vec<ConfigFacts
         all.extend(named(&host.cwd.join(path), &usual, selection, host)?);
     }
     if selection.files.is_empty() {
-        for origins in usual.chunk_by(|one, other| one.client.id == other.client.id) {
-            all.extend(facts(&open_existing(origins, None, selection, host), host));
+        for client in selection.clients() {
+            all.extend(discovered(client, &usual, selection, host));
         }
         all.retain(|facts| facts.entry.is_some() || is_worth_reporting(&facts.file));
     }
@@ -79,9 +79,63 @@ pub(crate) fn files(selection: &Selection, host: &Host) -> Vec<PathBuf> {
 
 impl Selection {
     fn usual_places(&self, host: &Host) -> Vec<FileOrigin> {
-        let clients = self.client.as_ref().map_or(PROFILES, std::slice::from_ref);
-        candidates(clients, host, self.system)
+        candidates(self.clients(), host, self.system)
     }
+
+    pub(super) fn clients(&self) -> &[&'static Profile] {
+        self.client.as_ref().map_or(PROFILES, std::slice::from_ref)
+    }
+}
+
+/// The facts of a client's own files and its packages, and then of each other build and profile.
+fn discovered(
+    client: &'static Profile,
+    usual: &[FileOrigin],
+    selection: &Selection,
+    host: &Host,
+) -> Vec<ConfigFacts> {
+    let packaged = packages::installed(client, selection, host);
+    let own = peers(usual, client, None);
+    let mut all = facts(&open_existing(&own, packaged, None, selection, host), host);
+    let editions = usual
+        .iter()
+        .filter(|it| it.client.id == client.id && it.edition.is_some());
+    for origin in editions {
+        let origins = std::slice::from_ref(origin);
+        all.extend(facts(
+            &open_existing(origins, Vec::new(), None, selection, host),
+            host,
+        ));
+    }
+    all
+}
+
+/// The files that one build or profile of a client reads together.
+fn peers(usual: &[FileOrigin], client: &Profile, edition: Option<&str>) -> Vec<FileOrigin> {
+    let is_peer = |it: &&FileOrigin| it.client.id == client.id && it.edition.as_deref() == edition;
+    usual.iter().filter(is_peer).cloned().collect()
+}
+
+/// The facts of the package that `path` belongs to, if it belongs to one.
+fn named_package(
+    path: &Path,
+    usual: &[FileOrigin],
+    selection: &Selection,
+    host: &Host,
+) -> Result<Option<Vec<ConfigFacts>>, String> {
+    // One that is installed has its user's settings.
+    for client in packages::keepers_of(path, selection, host) {
+        let mut all = discovered(client, usual, selection, host);
+        all.retain(|facts| packages::is_meant(&facts.file, path));
+        if !all.is_empty() {
+            return Ok(Some(all));
+        }
+    }
+    let Some(files) = packages::named(path, selection, host)? else {
+        return Ok(None);
+    };
+    let files: Vec<_> = files.into_iter().map(Arc::new).collect();
+    Ok(Some(facts(&files, host)))
 }
 
 fn named(
@@ -100,20 +154,17 @@ fn named(
         .iter()
         .find(|origin| origin.path == path)
         .or(usual.iter().find(|origin| is_same(&origin.path, path)));
-    let mut all = match known {
+    let mut all = match (named_package(path, usual, selection, host)?, known) {
+        (Some(all), _) => all,
         // The client's other files may shadow this one's entries, or switch them off.
-        Some(known) => {
-            let peers: Vec<_> = usual
-                .iter()
-                .filter(|origin| origin.client.id == known.client.id)
-                .cloned()
-                .collect();
-            let files = open_existing(&peers, Some(&known.path), selection, host);
+        (None, Some(known)) => {
+            let peers = peers(usual, known.client, known.edition.as_deref());
+            let files = open_existing(&peers, Vec::new(), Some(&known.path), selection, host);
             let mut all = facts(&files, host);
             all.retain(|facts| facts.file.origin.path == known.path);
             all
         }
-        None => {
+        (None, None) => {
             let content = file::read(path);
             let text = content
                 .as_deref()
@@ -130,9 +181,10 @@ fn named(
     Ok(all)
 }
 
-/// Reads one client's files. `named` is the one that the user named, if any.
+/// Reads one client's files, and puts those of its packages after them. `named` is the one that the user named, if any.
 fn open_existing(
     origins: &[FileOrigin],
+    packaged: Vec<ConfigFile>,
     named: Option<&Path>,
     selection: &Selection,
     host: &Host,
@@ -145,6 +197,7 @@ fn open_existing(
                 file::read(&origin.path),
             )
         })
+        .chain(packaged)
         .collect();
     let is_named = |file: &ConfigFile| named == Some(&file.origin.path);
     let distrusts: Vec<_> = files
@@ -163,7 +216,7 @@ fn open_existing(
 }
 
 /// Adds the values that placeholders can draw on beside the shell's.
-fn supply(origin: FileOrigin, selection: &Selection, host: &Host) -> FileOrigin {
+pub(super) fn supply(origin: FileOrigin, selection: &Selection, host: &Host) -> FileOrigin {
     FileOrigin {
         supplied: selection.inputs.clone(),
         own_variables: origin.read_own_variables(selection.trusts_project, host),
@@ -186,7 +239,7 @@ fn facts(files: &[Arc<ConfigFile>], host: &Host) -> Vec<ConfigFacts> {
     let mut all = Vec::new();
     for (file, entries) in files.iter().zip(precedence::entries(files, host)) {
         if entries.is_empty() {
-            all.push(new_facts(file, None, EntryStatus::Active));
+            all.push(new_facts(file, None, packages::standing(file, None)));
         }
         for (entry, status) in entries {
             all.push(new_facts(file, Some(entry), status));
@@ -197,6 +250,9 @@ fn facts(files: &[Arc<ConfigFile>], host: &Host) -> Vec<ConfigFacts> {
 
 /// Whether a discovered file with no servers was meant to have some. Most hold only other settings.
 fn is_worth_reporting(file: &ConfigFile) -> bool {
+    if let Some(package) = &file.origin.package {
+        return package.is_faulty(file);
+    }
     match (&file.root, file.origin.role) {
         (_, PlaceRole::Switches) | (Err(_), PlaceRole::Mistaken(_)) => false,
         (Err(_), _) => {
@@ -263,9 +319,12 @@ fn no_such_server(missing: &str, all: &[ConfigFacts]) -> String {
 
 fn nothing_found(usual: &[FileOrigin]) -> String {
     let mut lines = String::new();
+    let main = usual
+        .iter()
+        .filter(|it| it.edition.is_none() || it.path.exists());
     for FileOrigin {
         path, client, role, ..
-    } in usual
+    } in main
     {
         if matches!(role, PlaceRole::Mistaken(_) | PlaceRole::Switches) {
             continue;

@@ -18,22 +18,25 @@ pub(super) fn entries(
     let loaded: HashMap<_, _> = loaded.iter().map(|(it, _)| (it.name(), it)).collect();
     let mut found = Vec::new();
     for stray in file.strays() {
-        let winner = winners.get(&stray.member.key).cloned();
         let is_elsewhere = matches!(stray.misplacement, Misplacement::Project(_));
-        if is_elsewhere && winner.is_some() {
+        let winner = winners
+            .get(&stray.member.key)
+            .filter(|_| !is_elsewhere)
+            .cloned();
+        let entry = Entry::read(file, stray.path, &stray.member, host);
+        let twin = loaded.get(entry.name());
+        let is_repeat = twin.is_some_and(|twin| is_same_server(twin, &entry));
+        if is_elsewhere && is_repeat {
             continue;
         }
-        let entry = Entry::read(file, stray.path, &stray.member, host);
         let switch = entry.off_switch().map(|given| &given.member.key_span);
         let switch = stray.parked_by.as_ref().or(switch);
         let status = match (winner, switch) {
             // People keep one file for two clients, or an old version beside the new one.
             (Some(winner), _) if winner.file == file.origin.path => {
-                let twin = loaded.get(entry.name());
                 // With its name written twice, the outer entry's row tells the whole fault.
                 let is_wrapped = matches!(stray.misplacement, Misplacement::Neighbour(_))
                     && twin.is_some_and(|twin| twin.settings.is_empty());
-                let is_repeat = twin.is_some_and(|twin| is_same_server(twin, &entry));
                 if switch.is_some() || is_wrapped || is_repeat {
                     continue;
                 }

@@ -25,6 +25,7 @@ mod load;
 mod merge;
 mod misplaced;
 mod own_variables;
+pub(crate) mod packages;
 mod placeholder;
 pub(crate) mod places;
 mod precedence;

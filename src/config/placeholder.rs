@@ -174,6 +174,9 @@ fn ends_word(rest: &str) -> bool {
 
 /// The form, the name and the default in `${inner}`.
 fn braced(inner: &str) -> Option<(PlaceholderForm, &str, Option<String>)> {
+    if let Some(key) = inner.strip_prefix("user_config.") {
+        return Some((PlaceholderForm::Setting, key, None));
+    }
     match inner.split_once(':') {
         None if EDITOR.contains(&inner) => Some((PlaceholderForm::Editor, inner, None)),
         None if is_name(inner) => Some((PlaceholderForm::Braced, inner, None)),

@@ -72,7 +72,7 @@ fn in_home(path: &str, host: &Host) -> Option<PathBuf> {
     Some(host.home.as_ref()?.join(path).components().collect())
 }
 
-fn children(directory: &Path, prefix: &str) -> Vec<PathBuf> {
+pub(super) fn children(directory: &Path, prefix: &str) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(directory).into_iter().flatten().flatten();
     let matching = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix));
     let mut paths: Vec<_> = matching.map(|entry| entry.path()).collect();

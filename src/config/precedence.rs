@@ -7,7 +7,7 @@ use super::{
     facts::EntryStatus,
     filters, is_server,
     merge::Additions,
-    misplaced, spoil,
+    misplaced, packages, spoil,
     switches::Switches,
     syntax::{Node, NodeLayout, Value},
 };
@@ -36,6 +36,7 @@ pub(super) fn entries(files: &[Arc<ConfigFile>], host: &Host) -> Vec<Vec<(Entry,
             winners.insert(name, winner);
         }
     }
+    packages::drop_duplicates(files, &mut all);
     spoil::mark(files, &mut all);
     for (file, entries) in files.iter().zip(&mut all) {
         if file.is_left_out() {
@@ -66,7 +67,10 @@ fn contenders<'a>(
         .zip(all)
         .filter(|(file, _)| !file.is_left_out())
     {
-        ranked.extend(entries.iter_mut().map(|(entry, status)| Contender {
+        let competing = entries
+            .iter_mut()
+            .filter(|(_, status)| competes(file, status));
+        ranked.extend(competing.map(|(entry, status)| Contender {
             file,
             replacement,
             entry,
@@ -86,10 +90,17 @@ fn contenders<'a>(
     by_name
 }
 
+/// A package that the client does not load has no claim to a name, and a bundle needs none.
+fn competes(file: &ConfigFile, status: &EntryStatus) -> bool {
+    let package = file.origin.package.as_ref();
+    matches!(status, EntryStatus::Active) && package.is_none_or(|it| it.has_entries())
+}
+
 /// Gives each of the entries of one name its status, and returns the place of the one that counts.
 fn decide(rivals: &mut [Contender], switches: &Switches, host: &Host) -> Option<Location> {
     if let Some(owner) = rivals.iter().position(Contender::can_be_added_to)
         && rivals.len() > 1
+        && rivals.iter().all(|it| it.file.origin.package.is_none())
     {
         return join(rivals, owner, switches, host);
     }
@@ -234,9 +245,11 @@ fn read(file: &ConfigFile, host: &Host) -> Vec<(Entry, EntryStatus)> {
         .servers()
         .into_iter()
         .map(|(path, member)| Entry::read(file, path, member, host));
-    let servers =
-        entries.filter(|entry| entry.kind(file.origin.dialect) != Some(EntryKind::BuiltIn));
-    servers.map(|entry| (entry, EntryStatus::Active)).collect()
+    let statuses = (0..).map(|index| packages::standing(file, Some(index)));
+    entries
+        .zip(statuses)
+        .filter(|(entry, _)| entry.kind(file.origin.dialect) != Some(EntryKind::BuiltIn))
+        .collect()
 }
 
 impl Entry {

@@ -33,6 +33,8 @@ pub(crate) enum Unwritable {
     Layout,
     #[error("the client would not start the server as it was started in the trial")]
     Differs,
+    #[error("the file belongs to a package, and is its author's to change")]
+    Packaged,
 }
 
 /// The edits after which the client does what the trial of `change` did.
@@ -41,6 +43,9 @@ pub(crate) fn edits(
     target: &Target,
     change: &Change,
 ) -> Result<ConfigChange, Unwritable> {
+    if facts.file.origin.package.is_some() {
+        return Err(Unwritable::Packaged);
+    }
     let edits = ConfigChange::new(translate(facts, change)?);
     let (after, written) = edits.reread(facts, target).ok_or(Unwritable::Layout)?;
     if writes_secret(target, facts, &after, change) {

@@ -40,6 +40,7 @@ pub(super) fn mark(files: &[Arc<ConfigFile>], all: &mut [Vec<(Entry, EntryStatus
         for (entry, status) in entries {
             // An entry that is in use reports its own fault, with a fix that can be tried.
             let is_spoiled = match status {
+                EntryStatus::Active if file.origin.package.is_some() => true,
                 EntryStatus::Active => !entry.spoils(file.origin.dialect),
                 _ => own.is_some() && spoiler.is(entry),
             };
@@ -56,7 +57,8 @@ fn spoiler(file: &Arc<ConfigFile>, entries: &[(Entry, EntryStatus)]) -> Option<S
         file.origin.role,
         PlaceRole::Read | PlaceRole::Replaces { .. }
     );
-    if !is_read || file.is_left_out() {
+    // A client that cannot load a package goes on without it.
+    if !is_read || file.is_left_out() || file.origin.package.is_some() {
         return None;
     }
     let (entry, cost) = if is_broken(file) && file.origin.is_vital {

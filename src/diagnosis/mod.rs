@@ -6,6 +6,7 @@ mod conform;
 mod fixes;
 pub(crate) mod guidance;
 mod ignore;
+mod packages;
 mod resolver;
 #[cfg(test)]
 mod tests;
@@ -121,6 +122,7 @@ fn resolve(view: &View) -> Resolution {
     let mut resolution = resolver::resolve(rules::apply(view));
     conform::drop_client_advice(view, &mut resolution.findings);
     fixes::complete(view, &mut resolution.findings);
+    packages::assign_owners(view, &mut resolution.findings);
     resolution
 }
 

@@ -189,6 +189,9 @@ impl Redactor {
 
     /// The entry as it was written, since a finding may quote it although nothing was started.
     fn hide_entry(&mut self, facts: &ConfigFacts) {
+        for secret in facts.file.origin.package.iter().flat_map(|it| &it.secrets) {
+            self.hide_pair("secret", secret, ValueRole::Unknown);
+        }
         let Some(entry) = &facts.entry else { return };
         let command = entry
             .settings_of(Field::Command)

@@ -8,6 +8,7 @@ const MANAGED: Base = Base::System {
     macos: "/Library/Application Support/ClaudeCode",
     windows: r"C:\Program Files\ClaudeCode",
 };
+const OWN_FOLDER: Base = Base::VariableOr("CLAUDE_CONFIG_DIR", ".claude");
 const NOT_IN_PROJECT: PlaceRole = PlaceRole::Mistaken(".mcp.json");
 const NOT_IN_HOME: PlaceRole = PlaceRole::Mistaken("~/.claude.json");
 
@@ -27,65 +28,14 @@ pub(crate) static PROFILE: Profile = Profile {
         Place::new(Base::Home, ".claude/settings.json").role(NOT_IN_HOME),
         Place::new(Base::Home, ".claude/.mcp.json").role(NOT_IN_HOME),
         Place::new(Base::Home, ".claude/mcp.json").role(NOT_IN_HOME),
+        Place::new(Base::Variable("CLAUDE_CODE_PLUGIN_CACHE_DIR"), "").keeps(&PLUGINS),
+        Place::new(OWN_FOLDER, "plugins").keeps(&PLUGINS),
     ],
     recognised_by: &[
         FileName::Exactly(".claude.json"),
         FileName::Exactly("managed-mcp.json"),
     ],
-    dialect: Dialect {
-        byte_order_mark: Tolerance::Accepts,
-        strictness: Strictness {
-            fields: FIELD_TYPES,
-            unknown_fields: Tolerance::Accepts,
-            falls_back: true,
-            ..Strictness::UNKNOWN
-        },
-        approval: Some(Approval {
-            list: "enabledMcpjsonServers",
-            all: "enableAllProjectMcpServers",
-        }),
-        projects_key: Some("projects"),
-        off_lists: &[&["disabledMcpServers"]],
-        project_off_lists: &[&["disabledMcpjsonServers"]],
-        fields: &[
-            ("type", Field::Type),
-            ("command", Field::Command),
-            ("args", Field::Args),
-            ("env", Field::Env),
-            ("url", Field::Url),
-            ("headers", Field::Headers),
-        ],
-        other_fields: &["headersHelper"],
-        types: &[
-            ("stdio", EntryKind::Stdio),
-            ("http", EntryKind::STREAMABLE),
-            ("streamable-http", EntryKind::STREAMABLE),
-            ("sse", EntryKind::OLD_SSE),
-            ("ws", EntryKind::Custom),
-        ],
-        untyped: Untyped::CommandOnly,
-        reserved_names: &[
-            "workspace",
-            "claude-in-chrome",
-            "computer-use",
-            "Claude Preview",
-            "Claude Browser",
-        ],
-        variables: Variables {
-            forms: &[PlaceholderForm::Braced],
-            kept_local: &[
-                "ANTHROPIC_API_KEY",
-                "ANTHROPIC_AUTH_TOKEN",
-                "AWS_BEARER_TOKEN_BEDROCK",
-                "HTTPS_PROXY",
-                "NPM_TOKEN",
-            ],
-            confirmed: true,
-            ..Variables::NONE
-        },
-        filters: FILTERS,
-        ..Dialect::PLAIN
-    },
+    dialect: OWN,
     launcher: Launcher {
         inherits: Inherits::AllButPrefix("OTEL_"),
         variable_files: Some(VariableFiles {
@@ -142,6 +92,90 @@ pub(crate) static PROFILE: Profile = Profile {
     log: Some(LOG),
     errors: ERRORS,
 };
+
+const OWN: Dialect = Dialect {
+    byte_order_mark: Tolerance::Accepts,
+    strictness: Strictness {
+        fields: FIELD_TYPES,
+        unknown_fields: Tolerance::Accepts,
+        falls_back: true,
+        ..Strictness::UNKNOWN
+    },
+    approval: Some(Approval {
+        list: "enabledMcpjsonServers",
+        all: "enableAllProjectMcpServers",
+    }),
+    projects_key: Some("projects"),
+    off_lists: &[&["disabledMcpServers"]],
+    project_off_lists: &[&["disabledMcpjsonServers"]],
+    fields: &[
+        ("type", Field::Type),
+        ("command", Field::Command),
+        ("args", Field::Args),
+        ("env", Field::Env),
+        ("url", Field::Url),
+        ("headers", Field::Headers),
+    ],
+    other_fields: &["headersHelper"],
+    types: &[
+        ("stdio", EntryKind::Stdio),
+        ("http", EntryKind::STREAMABLE),
+        ("streamable-http", EntryKind::STREAMABLE),
+        ("sse", EntryKind::OLD_SSE),
+        ("ws", EntryKind::Custom),
+    ],
+    untyped: Untyped::CommandOnly,
+    reserved_names: &[
+        "workspace",
+        "claude-in-chrome",
+        "computer-use",
+        "Claude Preview",
+        "Claude Browser",
+    ],
+    variables: Variables {
+        forms: &[PlaceholderForm::Braced],
+        kept_local: &[
+            "ANTHROPIC_API_KEY",
+            "ANTHROPIC_AUTH_TOKEN",
+            "AWS_BEARER_TOKEN_BEDROCK",
+            "HTTPS_PROXY",
+            "NPM_TOKEN",
+        ],
+        confirmed: true,
+        ..Variables::NONE
+    },
+    filters: FILTERS,
+    ..Dialect::PLAIN
+};
+
+const PLUGINS: Packages = Packages::Plugins(Plugins {
+    index: PluginIndex::InstalledFile,
+    settings: &[
+        Place::new(MANAGED, "managed-settings.json"),
+        Place::new(Base::Project, ".claude/settings.local.json").reach(Reach::Here),
+        Place::new(Base::Project, ".claude/settings.json").reach(Reach::Here),
+        Place::new(OWN_FOLDER, "settings.json"),
+    ],
+    formats: &[PluginFormat {
+        manifests: &[".claude-plugin/plugin.json"],
+        is_strict: true,
+        placeholders: &[
+            ("CLAUDE_PLUGIN_ROOT", PluginValue::Root),
+            ("CLAUDE_PLUGIN_DATA", PluginValue::Data),
+            ("CLAUDE_PROJECT_DIR", PluginValue::Project),
+        ],
+        exports_placeholders: true,
+        options: PluginOptions::UserConfig,
+        dialect: Some(&Dialect {
+            byte_order_mark: Tolerance::Refuses,
+            ..OWN
+        }),
+        ..PluginFormat::PLAIN
+    }],
+    server_name: "plugin:{plugin}:{server}",
+    drops_duplicates: true,
+    ..Plugins::PLAIN
+});
 
 const FIELD_TYPES: &[Typed] = &[
     Typed::new("type", ValueType::Text),

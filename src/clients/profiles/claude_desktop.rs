@@ -20,6 +20,13 @@ pub(crate) static PROFILE: Profile = Profile {
         .on(Platform::Windows)
         .role(PlaceRole::Replaces { confirmed: false }),
         Place::new(Base::AppData, "Claude/claude_desktop_config.json"),
+        Place::new(
+            LOCAL_APP_DATA,
+            "Packages/Claude_*/LocalCache/Roaming/Claude/Claude Extensions",
+        )
+        .on(Platform::Windows)
+        .keeps(&EXTENSIONS),
+        Place::new(Base::AppData, "Claude/Claude Extensions").keeps(&EXTENSIONS),
     ],
     recognised_by: &[FileName::Exactly("claude_desktop_config.json")],
     dialect: Dialect {
@@ -56,6 +63,10 @@ pub(crate) static PROFILE: Profile = Profile {
     tools: TOOLS,
     log: Some(LOG),
     errors: ERRORS,
+};
+
+const EXTENSIONS: Packages = Packages::Bundles {
+    settings: "Claude Extensions Settings",
 };
 
 const TOOLS: Consumer = Consumer {

@@ -22,47 +22,10 @@ pub(crate) static PROFILE: Profile = Profile {
             },
             "config.toml",
         ),
+        Place::new(HOME, "plugins").keeps(&PLUGINS),
     ],
     recognised_by: &[FileName::Extension("toml")],
-    dialect: Dialect {
-        syntax: Syntax::Toml,
-        byte_order_mark: Tolerance::Accepts,
-        strictness: Strictness {
-            fields: FIELD_TYPES,
-            vital_switch: Some("required"),
-            unknown_fields: Tolerance::Accepts,
-            wrong_entry: Cost::AllFiles,
-            broken_file: Cost::AllFiles,
-            ..Strictness::UNKNOWN
-        },
-        folder_trust: Some(FOLDER_TRUST),
-        key: "mcp_servers",
-        merges: true,
-        fields: &[
-            ("command", Field::Command),
-            ("args", Field::Args),
-            ("env", Field::Env),
-            ("env_vars", Field::ForwardedEnv),
-            ("cwd", Field::Cwd),
-            ("url", Field::Url),
-            ("http_headers", Field::Headers),
-            ("env_http_headers", Field::HeaderVariables),
-            ("bearer_token_env_var", Field::BearerVariable),
-            ("enabled", Field::Enabled),
-            ("startup_timeout_sec", Field::StartLimit(SECONDS)),
-            ("startup_timeout_ms", Field::StartLimit(MILLISECONDS)),
-        ],
-        other_fields: OTHER_FIELDS,
-        untyped: Untyped::CommandOr(Some(HttpTransport::Streamable)),
-        refuses_mixing: true,
-        name_punctuation: Some("_:@/.-"),
-        variables: Variables {
-            confirmed: true,
-            ..Variables::NONE
-        },
-        filters: FILTERS,
-        ..Dialect::PLAIN
-    },
+    dialect: OWN,
     launcher: Launcher {
         inherits: Inherits::Only {
             unix: UNIX,
@@ -332,6 +295,91 @@ const FOLDER_TRUST: FolderTrust = FolderTrust {
     withholds_all: false,
     advice: "Start Codex in that folder and trust it when it asks, or set `trust_level = \"trusted\"` \
              under `[projects.'{folder}']` in {list}",
+};
+
+const OWN: Dialect = Dialect {
+    syntax: Syntax::Toml,
+    byte_order_mark: Tolerance::Accepts,
+    strictness: Strictness {
+        fields: FIELD_TYPES,
+        vital_switch: Some("required"),
+        unknown_fields: Tolerance::Accepts,
+        wrong_entry: Cost::AllFiles,
+        broken_file: Cost::AllFiles,
+        ..Strictness::UNKNOWN
+    },
+    folder_trust: Some(FOLDER_TRUST),
+    key: "mcp_servers",
+    merges: true,
+    fields: &[
+        ("command", Field::Command),
+        ("args", Field::Args),
+        ("env", Field::Env),
+        ("env_vars", Field::ForwardedEnv),
+        ("cwd", Field::Cwd),
+        ("url", Field::Url),
+        ("http_headers", Field::Headers),
+        ("env_http_headers", Field::HeaderVariables),
+        ("bearer_token_env_var", Field::BearerVariable),
+        ("enabled", Field::Enabled),
+        ("startup_timeout_sec", Field::StartLimit(SECONDS)),
+        ("startup_timeout_ms", Field::StartLimit(MILLISECONDS)),
+    ],
+    other_fields: OTHER_FIELDS,
+    untyped: Untyped::CommandOr(Some(HttpTransport::Streamable)),
+    refuses_mixing: true,
+    name_punctuation: Some("_:@/.-"),
+    variables: Variables {
+        confirmed: true,
+        ..Variables::NONE
+    },
+    filters: FILTERS,
+    ..Dialect::PLAIN
+};
+
+const PLUGINS: Packages = Packages::Plugins(Plugins {
+    index: PluginIndex::SettingsTable,
+    settings: &[Place::new(HOME, "config.toml")],
+    formats: &[
+        PluginFormat {
+            dialect: Some(&PORTABLE_PLUGIN),
+            ..PluginFormat::PORTABLE
+        },
+        // It fills in no placeholder here, not even for the plugin's folder.
+        PluginFormat {
+            manifests: &[".codex-plugin/plugin.json", ".claude-plugin/plugin.json"],
+            dialect: Some(&OWN_PLUGIN),
+            cwd_is_from_root: true,
+            ..PluginFormat::PLAIN
+        },
+    ],
+    ..Plugins::PLAIN
+});
+
+/// The fields of `config.toml`, in JSON.
+const OWN_PLUGIN: Dialect = Dialect {
+    syntax: Syntax::Json,
+    key: "mcpServers",
+    merges: false,
+    strictness: Strictness {
+        fields: FIELD_TYPES,
+        unknown_fields: Tolerance::Accepts,
+        ..Strictness::UNKNOWN
+    },
+    ..OWN
+};
+
+const PORTABLE_PLUGIN: Dialect = Dialect {
+    fields: &[
+        ("command", Field::Command),
+        ("args", Field::Args),
+        ("env", Field::Env),
+        ("cwd", Field::Cwd),
+        ("url", Field::Url),
+        ("headers", Field::Headers),
+    ],
+    other_fields: &["type"],
+    ..OWN_PLUGIN
 };
 
 const FIELD_TYPES: &[Typed] = &[

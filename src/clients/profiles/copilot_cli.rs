@@ -18,6 +18,7 @@ pub(crate) static PROFILE: Profile = Profile {
             .yields_to(".mcp.json"),
         Place::new(HOME, "mcp-config.json"),
         Place::new(HOME, "settings.json").role(PlaceRole::Mistaken("mcp-config.json")),
+        Place::new(HOME, "").keeps(&PLUGINS),
     ],
     recognised_by: &[FileName::Exactly("mcp-config.json")],
     dialect: USERS,
@@ -117,6 +118,41 @@ const TOOLS: Consumer = Consumer {
     },
     ..Consumer::unlimited(NAME)
 };
+
+const PLUGINS: Packages = Packages::Plugins(Plugins {
+    index: PluginIndex::InstalledList,
+    settings: &[Place::new(HOME, "settings.json")],
+    formats: &[
+        PluginFormat {
+            placeholders: PLUGIN_VALUES,
+            ..PluginFormat::PORTABLE
+        },
+        PluginFormat {
+            manifests: &[
+                ".plugin/plugin.json",
+                "plugin.json",
+                ".github/plugin/plugin.json",
+                ".claude-plugin/plugin.json",
+            ],
+            server_files: &[".mcp.json", ".github/mcp.json"],
+            placeholders: PLUGIN_VALUES.split_at(3).0,
+            exports_placeholders: true,
+            starts_in_root: true,
+            ..PluginFormat::PLAIN
+        },
+    ],
+    ..Plugins::PLAIN
+});
+
+/// Only a plugin in the portable format has a folder for data.
+const PLUGIN_VALUES: &[(&str, PluginValue)] = &[
+    ("PLUGIN_ROOT", PluginValue::Root),
+    ("COPILOT_PLUGIN_ROOT", PluginValue::Root),
+    ("CLAUDE_PLUGIN_ROOT", PluginValue::Root),
+    ("PLUGIN_DATA", PluginValue::Data),
+    ("COPILOT_PLUGIN_DATA", PluginValue::Data),
+    ("CLAUDE_PLUGIN_DATA", PluginValue::Data),
+];
 
 const USERS: Dialect = Dialect {
     syntax: Syntax::Jsonc,

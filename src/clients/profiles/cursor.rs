@@ -12,6 +12,8 @@ pub(crate) static PROFILE: Profile = Profile {
     places: &[
         Place::new(Base::Project, ".cursor/mcp.json"),
         Place::new(Base::Home, ".cursor/mcp.json"),
+        Place::new(Base::Home, ".cursor/plugins/local/*").keeps(&PLUGINS),
+        Place::new(Base::Home, ".cursor/plugins/cache/*/*/*").keeps(&PLUGINS),
     ],
     recognised_by: &[],
     dialect: Dialect {
@@ -60,6 +62,23 @@ pub(crate) static PROFILE: Profile = Profile {
     log: Some(LOG),
     errors: ERRORS,
 };
+
+const PLUGINS: Packages = Packages::Plugins(Plugins {
+    formats: &[
+        PluginFormat::PORTABLE,
+        PluginFormat {
+            manifests: &[".cursor-plugin/plugin.json", ".claude-plugin/plugin.json"],
+            server_files: &["mcp.json", ".mcp.json"],
+            placeholders: &[
+                ("CURSOR_PLUGIN_ROOT", PluginValue::Root),
+                ("CLAUDE_PLUGIN_ROOT", PluginValue::Root),
+            ],
+            starts_in_root: true,
+            ..PluginFormat::PLAIN
+        },
+    ],
+    ..Plugins::PLAIN
+});
 
 const TOOLS: Consumer = Consumer {
     source: "https://forum.cursor.com/t/155408",

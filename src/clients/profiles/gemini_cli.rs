@@ -22,6 +22,7 @@ pub(crate) static PROFILE: Profile = Profile {
         Place::new(HOME, ".gemini/settings.json"),
         Place::new(SYSTEM, "system-defaults.json"),
         Place::new(HOME, ".gemini/mcp-server-enablement.json").role(PlaceRole::Switches),
+        Place::new(HOME, ".gemini/extensions").keeps(&EXTENSIONS),
     ],
     recognised_by: &[],
     dialect: Dialect {
@@ -350,6 +351,24 @@ const FOLDER_TRUST: FolderTrust = FolderTrust {
 };
 
 /// It only warns of a value that breaks its schema. These are the values that it can then use.
+const EXTENSIONS: Packages = Packages::Plugins(Plugins {
+    noun: "extension",
+    index: PluginIndex::Folders,
+    formats: &[PluginFormat {
+        manifests: &["gemini-extension.json"],
+        server_files: &[],
+        placeholders: &[
+            ("extensionPath", PluginValue::Root),
+            ("workspacePath", PluginValue::Project),
+            ("/", PluginValue::PathSeparator),
+            ("pathSeparator", PluginValue::PathSeparator),
+        ],
+        options: PluginOptions::Variables,
+        ..PluginFormat::PLAIN
+    }],
+    ..Plugins::PLAIN
+});
+
 const FIELD_TYPES: &[Typed] = &[
     Typed::new("type", ValueType::Any),
     Typed::new("command", ValueType::Text).for_command(),

@@ -24,6 +24,8 @@ use super::{
     behavior::Releases,
     filters::*,
     log::{ListLayout, LogFormat, LogLayout, LogMeaning, LogPlace, Markers, StatusList, TextMatch},
+    packages::{Packages, PluginFormat, PluginIndex, PluginOptions, PluginValue, Plugins},
+    place::Edition,
     tool_limits::{Basis, Consumer, LimitEffect, Naming, Odd, Overflow, Reaction},
     web::{HttpLibrary, OAuthFields, Web},
 };

@@ -23,6 +23,28 @@ pub(crate) static PROFILE: Profile = Profile {
             .role(PlaceRole::Mistaken(".vscode/mcp.json")),
         Place::new(Base::AppData, "Code/User/settings.json")
             .role(PlaceRole::Mistaken("Code/User/mcp.json")),
+        profiles("Code/User/profiles/*/mcp.json", None),
+        build(Base::AppData, "Code - Insiders/User/mcp.json", "Insiders"),
+        profiles("Code - Insiders/User/profiles/*/mcp.json", Some("Insiders")),
+        build(Base::AppData, "VSCodium/User/mcp.json", "VSCodium"),
+        profiles("VSCodium/User/profiles/*/mcp.json", Some("VSCodium")),
+        build(Base::AppData, "Code - OSS/User/mcp.json", "OSS"),
+        profiles("Code - OSS/User/profiles/*/mcp.json", Some("OSS")),
+        build(Base::Home, ".vscode-server/data/User/mcp.json", "remote"),
+        build(
+            Base::Home,
+            ".vscode-server-insiders/data/User/mcp.json",
+            "Insiders, remote",
+        ),
+        build(
+            Base::Home,
+            ".vscodium-server/data/User/mcp.json",
+            "VSCodium, remote",
+        ),
+        build(XDG_DATA, "code-server/User/mcp.json", "code-server"),
+        // Under the host, the owner and the repository that each came from.
+        Place::new(Base::AppData, "Code/agentPlugins/*/*/*").keeps(&PLUGINS),
+        Place::new(Base::Home, ".vscode/agent-plugins/*/*/*").keeps(&PLUGINS),
     ],
     recognised_by: &[],
     dialect: OWN,
@@ -51,6 +73,44 @@ pub(crate) static PROFILE: Profile = Profile {
     log: Some(LOG),
     errors: ERRORS,
 };
+
+const XDG_DATA: Base = Base::VariableOr("XDG_DATA_HOME", ".local/share");
+
+/// The user's file in another build.
+const fn build(base: Base, path: &'static str, name: &'static str) -> Place {
+    let place = Place::new(base, path).written_in(&USERS);
+    place.edition(Edition::Build(name))
+}
+
+/// The user's file in each profile of a build, besides its default one.
+const fn profiles(path: &'static str, build: Option<&'static str>) -> Place {
+    let place = Place::new(Base::AppData, path).written_in(&USERS);
+    place.edition(Edition::Profile(build))
+}
+
+const PLUGINS: Packages = Packages::Plugins(Plugins {
+    formats: &[
+        PluginFormat {
+            dialect: Some(&COPILOT),
+            ..PluginFormat::PORTABLE
+        },
+        PluginFormat {
+            manifests: &[
+                ".plugin/plugin.json",
+                "plugin.json",
+                ".claude-plugin/plugin.json",
+            ],
+            dialect: Some(&COPILOT),
+            placeholders: &[
+                ("PLUGIN_ROOT", PluginValue::Root),
+                ("CLAUDE_PLUGIN_ROOT", PluginValue::Root),
+            ],
+            exports_placeholders: true,
+            ..PluginFormat::PLAIN
+        },
+    ],
+    ..Plugins::PLAIN
+});
 
 /// It has a client of its own, which checks the shape of no message.
 const BEHAVIOR: ProtocolBehavior = ProtocolBehavior {

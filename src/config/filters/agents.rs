@@ -84,5 +84,6 @@ fn agent(origin: &FileOrigin, path: PathBuf) -> Option<ConfigFile> {
         root: syntax::parse(front_matter, Syntax::Yaml),
         is_edited: false,
         agents: Vec::new(),
+        packaged: Vec::new(),
     })
 }

@@ -63,7 +63,7 @@ fn settings<'a>(
 }
 
 /// Whether `text` fits `pattern`, in which a `*` stands for any text.
-fn fits(pattern: &str, text: &str) -> bool {
+pub(super) fn fits(pattern: &str, text: &str) -> bool {
     let Some((start, rest)) = pattern.split_once('*') else {
         return pattern == text;
     };

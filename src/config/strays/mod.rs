@@ -75,7 +75,7 @@ impl ConfigFile {
     }
 
     pub(super) fn strays(&self) -> Vec<Stray> {
-        if self.origin.role == PlaceRole::Switches {
+        if self.origin.role == PlaceRole::Switches || self.origin.package.is_some() {
             return Vec::new();
         }
         let name = self.origin.path.file_name().unwrap_or_default();

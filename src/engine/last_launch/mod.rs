@@ -45,6 +45,10 @@ impl Logs {
     ) -> Option<(LastLaunch, ClientLog)> {
         let server = facts.live_entry()?.name();
         let origin = &facts.file.origin;
+        // The log is of the client's usual build, and of the packages that it has installed.
+        if origin.edition.is_some() || origin.package.as_ref().is_some_and(|it| !it.is_installed) {
+            return None;
+        }
         let client = LoggingClient::of(origin.client)?;
         let mut files = LogFiles::find(client, origin, server, host)?;
         let start = self.take(&mut files, client, facts, server)?;

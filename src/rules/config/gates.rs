@@ -67,7 +67,7 @@ fn gate(subject: Subject) -> Option<Finding> {
         Unapproved::Discovered => NOT_APPROVED
             .stop(format!(
                 "this entry of {} was found, and waits for your approval",
-                subject.client.name
+                subject.file.origin.client_label()
             ))
             .fix("Pass `--yes`, or name it with `--server`")
             .lifted_by(["--yes"]),

@@ -2,6 +2,8 @@
 
 use super::{CLIENTS, file::DUPLICATE_KEY, relocate, shape::SHAPE, status::SHADOWED};
 use crate::{
+    base::ShellCommand,
+    clients::Profile,
     config::{
         ConfigFile, Entry, Misplacement,
         facts::{ConfigFacts, EntryStatus},
@@ -58,6 +60,7 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
             found.push(finding.at(file.location(&entry.member.key_span)));
         }
         // The trial of a repair can uncover strays, which get their rows in the next check.
+        (_, EntryStatus::Obstructed(_)) => {}
         (None, _) if file.servers().is_empty() && !file.has_strays() => {
             found.push(no_servers(file, root));
         }
@@ -144,6 +147,7 @@ fn other_project(view: &View, facts: &ConfigFacts, name: &str, folder: &str) -> 
         Severity::Note
     };
     let client = origin.client.name;
+    let command = check_there(view, origin.client, folder);
     OTHER_PROJECT
         .finding(
             severity,
@@ -154,10 +158,17 @@ fn other_project(view: &View, facts: &ConfigFacts, name: &str, folder: &str) -> 
             origin.project.display()
         ))
         .fix(format!(
-            "Start {client} and the check in that folder. To have `{name}` everywhere, move it \
-             under the top-level `{}`",
+            "Check it there with `{command}`. To have `{name}` everywhere, move it under the \
+             top-level `{}`",
             origin.dialect.key
         ))
+        .running(command)
+}
+
+/// The command that checks the servers which `client` loads in another project's `folder`.
+pub(super) fn check_there(view: &View, client: &Profile, folder: &str) -> ShellCommand {
+    let command = view.command(["mcptriage", "check", "--client", client.id]);
+    command.in_folder(folder.as_ref())
 }
 
 fn no_servers(file: &ConfigFile, root: &Node) -> Finding {

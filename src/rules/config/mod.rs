@@ -8,6 +8,7 @@ pub(crate) mod file;
 pub(crate) mod filters;
 pub(crate) mod gates;
 pub(crate) mod keys;
+pub(crate) mod packages;
 mod relative;
 mod relocate;
 pub(crate) mod samples;
@@ -36,6 +37,7 @@ pub(crate) static GROUPS: &[RuleGroup] = groups![
     file,
     keys,
     status,
+    packages,
     trust,
     spoiled,
     filters,

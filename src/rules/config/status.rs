@@ -86,6 +86,7 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         | EntryStatus::Misplaced { .. }
         | EntryStatus::Banned(_)
         | EntryStatus::Moved
+        | EntryStatus::Obstructed(_)
         | EntryStatus::Untrusted
         | EntryStatus::Spoiled(_) => return,
     };

@@ -35,7 +35,8 @@ rules! {
         owner: User, supersedes: [auth::FAULTS];
 
     /// VS Code asks for an `${input:ID}` and keeps the answer in its own secret storage, which no
-    /// other program can read. Goose has a keyring, and Claude Code and Codex can get headers from
+    /// other program can read, and so it is with a plugin's or an extension's sensitive settings. A
+    /// bundle or a `server.json` may need values too. Goose has a keyring, and Claude Code and Codex can get headers from
     /// a helper command, which is not run here. The server is tried without the value; if that
     /// fails, the check stops.
     ///
@@ -156,6 +157,9 @@ fn unset(subject: Subject, cases: &[Unfilled]) -> Option<Finding> {
         Fate::Withheld => UNSET
             .error(format!("{client} never sends {names} to a remote server"))
             .fix(UNDER_ANOTHER_NAME),
+        _ if used.placeholder.form == PlaceholderForm::Setting => UNSET
+            .error(format!("the setting {names} has no value, and no default"))
+            .fix(format!("Give it one in {client}'s settings")),
         _ if !used.placeholder.is_variable() => UNSET
             .error(format!("the file {names} cannot be read"))
             .fix("Create the file, or correct its path"),
@@ -269,11 +273,11 @@ fn without_placeholder(subject: Subject, case: Unfilled) -> String {
 fn input(subject: Subject) -> Option<Finding> {
     let cases = subject.known_to_client_only();
     let setting = cases.first()?.setting;
-    let message = format!(
-        "only {} has the value of {}",
-        subject.client.name,
-        quoted(cases.iter().map(|case| case.text()))
-    );
+    let names = quoted(cases.iter().map(|case| case.text()));
+    let message = match &subject.file.origin.package {
+        Some(package) if !package.is_installed => format!("no value was given for {names}"),
+        _ => format!("only {} has the value of {names}", subject.client.name),
+    };
     let Some(evidence) = why_needed(subject.view, &cases) else {
         let note = INPUT.note(format!("{message}, so the check goes without it"));
         return Some(note.at(subject.at(&setting.span)));
@@ -285,10 +289,7 @@ fn input(subject: Subject) -> Option<Finding> {
             .name
             .strip_prefix("input:")
             .unwrap_or(&used.placeholder.name);
-        [
-            "--input".to_owned(),
-            format!("{id}={}", advice::variable_for(id)),
-        ]
+        input_flags(id)
     });
     let advice =
         "Put the value in a variable of your shell, and name that with `--input ID=VARIABLE`";
@@ -298,6 +299,14 @@ fn input(subject: Subject) -> Option<Finding> {
             .fix(advice)
             .lifted_by(flags),
     )
+}
+
+/// The option that gives the input `id` a value.
+pub(super) fn input_flags(id: &str) -> [String; 2] {
+    [
+        "--input".to_owned(),
+        format!("{id}={}", advice::variable_for(id)),
+    ]
 }
 
 /// The evidence that the check cannot do without the values of `cases`.

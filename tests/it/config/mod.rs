@@ -23,6 +23,8 @@ mod fix;
 #[cfg(unix)]
 mod layers;
 #[cfg(unix)]
+mod packages;
+#[cfg(unix)]
 mod proof;
 #[cfg(unix)]
 mod samples;
