@@ -12,7 +12,13 @@ use crate::{
     rules::Investigation,
     session::Monitor,
 };
+use dialoguer::{
+    Input, MultiSelect,
+    console::{Term, truncate_str},
+};
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+#[cfg(unix)]
+use rustix::termios;
 
 /// All the spinners of one run.
 pub(crate) struct Terminal {
@@ -130,11 +136,13 @@ impl Console for ProgressLine<'_> {
             .zip(names)
             .map(|(number, name)| format!("  {number}  {}\n", name.replace('\n', " ")))
             .collect();
-        let question = format!(
-            "These tools look read-only, though only the server says so:\n{choices}Call one? Its \
-             number, or Enter for none: "
-        );
-        let answer = self.terminal.paused(|| ask(&question));
+        let answer = self.terminal.paused(|| {
+            _ = write!(
+                io::stderr(),
+                "These tools look read-only, though only the server says so:\n{choices}"
+            );
+            ask("Call one? Its number, or Enter for none")
+        });
         let number: usize = answer.parse().ok()?;
         number.checked_sub(1)
     }
@@ -147,11 +155,77 @@ pub(crate) fn is_interactive() -> bool {
 
 /// Asks a question whose default answer is no.
 pub(crate) fn confirm(question: &str) -> bool {
-    let answer = ask(&format!("{question} [y/N] ")).to_lowercase();
+    let answer = ask(&format!("{question} [y/N]")).to_lowercase();
     answer == "y" || answer == "yes"
 }
 
-fn ask(question: &str) -> String {
-    _ = write!(io::stderr(), "{question}");
-    super::runtime::read_line().trim().to_owned()
+/// Reads one line, in answer to a question of one line.
+pub(crate) fn ask(question: &str) -> String {
+    let question = question.to_owned();
+    let answer = prompt(move || {
+        let input = Input::<String>::new().with_prompt(question);
+        input.allow_empty(true).interact()
+    });
+    answer.unwrap_or_default().trim().to_owned()
+}
+
+/// Offers `items`, which are masked already, with each one ticked. Returns the indices of those that
+/// the user leaves ticked, or none after Esc.
+pub(crate) fn choose_some(question: &str, items: &[String]) -> Vec<usize> {
+    const KEYS: &str = "Space ticks, `a` ticks all or none, Enter goes ahead, Esc takes none.";
+    const TICK_BOX: &str = "> [x] ";
+
+    let Screen { rows, columns } = Screen::current();
+    let room = columns.saturating_sub(TICK_BOX.len() + 1).max(1);
+    let lines = items.iter().map(|item| {
+        let line = item.replace(['\n', '\t'], " ");
+        (truncate_str(&line, room, "…").into_owned(), true)
+    });
+    let lines: Vec<_> = lines.collect();
+    let question = question.to_owned();
+    _ = writeln!(io::stderr(), "{KEYS}");
+    let chosen = prompt(move || {
+        MultiSelect::new()
+            .with_prompt(question)
+            .items_checked(lines)
+            .max_length(rows.saturating_sub(4).max(1))
+            .report(false)
+            .interact_opt()
+    });
+    chosen.flatten().unwrap_or_default()
+}
+
+/// The size of the terminal that questions are asked on.
+#[derive(Clone, Copy)]
+pub(crate) struct Screen {
+    pub rows: usize,
+    pub columns: usize,
+}
+
+impl Screen {
+    pub(crate) fn current() -> Self {
+        let (rows, columns) = Term::stderr().size();
+        Self {
+            rows: rows.into(),
+            columns: columns.into(),
+        }
+    }
+}
+
+/// Runs one of the library's prompts. One that is cut short would leave the terminal raw, and its
+/// cursor hidden.
+fn prompt<T: Send + 'static>(
+    interact: impl FnOnce() -> dialoguer::Result<T> + Send + 'static,
+) -> Option<T> {
+    #[cfg(unix)]
+    let modes = termios::tcgetattr(io::stdin());
+    let tidy = || {
+        #[cfg(unix)]
+        if let Ok(modes) = &modes {
+            _ = termios::tcsetattr(io::stdin(), termios::OptionalActions::Now, modes);
+        }
+        _ = Term::stderr().show_cursor();
+        _ = writeln!(io::stderr());
+    };
+    super::runtime::answer(|| Ok(interact()?), tidy)
 }

@@ -3,6 +3,7 @@
 mod agents;
 mod analyze;
 mod approval;
+mod bare_words;
 mod check;
 mod completions;
 mod config_args;
@@ -22,8 +23,9 @@ mod schema;
 mod serve;
 mod tap;
 mod target_args;
+mod undo;
 
-use std::{ffi::OsString, io::Write, process::ExitCode};
+use std::{ffi::OsString, io::Write, process::ExitCode, sync::LazyLock};
 
 use crate::redact::Redactor;
 use clap::{
@@ -42,6 +44,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum CliCommand {
     Check(Box<check::Args>),
+    Undo(undo::Args),
     Inspect(Box<inspect::Args>),
     Tap(Box<tap::Args>),
     Analyze(Box<analyze::Args>),
@@ -109,20 +112,26 @@ fn is_stray_word(usage: &clap::Error) -> bool {
     usage.kind() == ErrorKind::UnknownArgument && word.is_some_and(|word| !word.starts_with('-'))
 }
 
-/// The command line. That of `inspect` follows the Inspector's rules, so it is put into the usual
-/// order.
+/// The command line, in the form that the parser knows. That of `inspect` follows the Inspector's
+/// rules, and that of `check` may have names, or a command without its `--`.
 fn words() -> Vec<OsString> {
-    let mut words: Vec<OsString> = std::env::args_os().collect();
-    if words.get(1).is_some_and(|command| command == "inspect") {
-        let rest = words.split_off(2);
-        words.extend(inspect::rearrange(&rest));
-    }
-    words
+    static WORDS: LazyLock<Vec<OsString>> = LazyLock::new(|| {
+        let mut words: Vec<OsString> = std::env::args_os().collect();
+        let rest = words.split_off(words.len().min(2));
+        words.extend(match words.get(1).and_then(|command| command.to_str()) {
+            Some("inspect") => inspect::rearrange(&rest),
+            Some("check") => bare_words::spell_out(&rest),
+            _ => rest,
+        });
+        words
+    });
+    WORDS.clone()
 }
 
 fn run(command: CliCommand) -> Result<ExitCode, CommandError> {
     match command {
         CliCommand::Check(args) => check::run(*args),
+        CliCommand::Undo(args) => undo::run(args),
         CliCommand::Inspect(args) => inspect::run(*args),
         CliCommand::Tap(args) => tap::run(*args),
         CliCommand::Analyze(args) => analyze::run(*args),

@@ -59,11 +59,7 @@ pub(crate) fn until_interrupted<T>(work: impl Future<Output = T>) -> Result<T, C
         announce_wait();
     }
     drop(servers);
-    if let SignalState::Interrupted { signal, .. } =
-        std::mem::replace(&mut *state(), SignalState::Idle)
-    {
-        exit_for(signal);
-    }
+    become_idle();
     runtime.shutdown_background();
     match shortage::unresolved() {
         Some(shortage) => Err(shortage.to_string()),
@@ -71,9 +67,9 @@ pub(crate) fn until_interrupted<T>(work: impl Future<Output = T>) -> Result<T, C
     }
 }
 
-/// Runs `work` to its end, and only then acts on a signal. Signals are caught from the first check
-/// on.
+/// Runs `work` to its end, and only then acts on a signal.
 pub(crate) fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+    _ = catch_signals();
     let held = MAY_EXIT.lock();
     let outcome = work();
     drop(held);
@@ -83,19 +79,55 @@ pub(crate) fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
     outcome
 }
 
-/// A line from the terminal. It is empty if the user interrupts the work instead, which can then be
-/// dropped.
-pub(crate) fn read_line() -> String {
+/// The answer to a prompt. There is none if the user interrupts running work instead, which can
+/// then be dropped. With no work running, an interruption ends the program, once `tidy` has run.
+pub(crate) fn answer<T: Send + 'static>(
+    prompt: impl FnOnce() -> io::Result<T> + Send + 'static,
+    tidy: impl FnOnce(),
+) -> Option<T> {
+    catch_signals().ok()?;
+    let was_idle = {
+        let mut state = state();
+        let is_idle = matches!(*state, SignalState::Idle);
+        if is_idle {
+            *state = SignalState::Working;
+        }
+        is_idle
+    };
+    let answer = await_answer(prompt);
+    if answer.is_none() {
+        tidy();
+    }
+    if was_idle {
+        become_idle();
+    }
+    answer
+}
+
+fn await_answer<T: Send + 'static>(
+    prompt: impl FnOnce() -> io::Result<T> + Send + 'static,
+) -> Option<T> {
     let (sender, receiver) = mpsc::channel();
-    _ = thread::Builder::new().spawn(move || sender.send(io::stdin().lines().next()));
+    _ = thread::Builder::new().spawn(move || sender.send(prompt()));
     while !matches!(*state(), SignalState::Interrupted { .. }) {
         match receiver.recv_timeout(Duration::from_millis(20)) {
-            Ok(Some(Ok(line))) => return line,
+            Ok(Ok(answer)) => return Some(answer),
+            // In raw mode, Ctrl-C is a key and no signal.
+            Ok(Err(error)) if error.kind() == io::ErrorKind::Interrupted => on_signal(SIGINT),
             Err(RecvTimeoutError::Timeout) => {}
-            Ok(_) | Err(RecvTimeoutError::Disconnected) => break,
+            Ok(Err(_)) | Err(RecvTimeoutError::Disconnected) => break,
         }
     }
-    String::new()
+    None
+}
+
+/// Ends the program if a signal has come during the work.
+fn become_idle() {
+    if let SignalState::Interrupted { signal, .. } =
+        std::mem::replace(&mut *state(), SignalState::Idle)
+    {
+        exit_for(signal);
+    }
 }
 
 fn announce_wait() {

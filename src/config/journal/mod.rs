@@ -17,6 +17,7 @@ use std::{
 pub(crate) use record::Cause;
 use record::{Alteration, Record, Step};
 use store::{RunFolder, Store};
+pub(crate) use store::{create_private, state_folder};
 pub(crate) use undo::{Fate, FileOutcome, History, Run};
 
 use super::save::{self, SaveError};

@@ -37,18 +37,8 @@ pub(super) struct RunFolder {
 
 impl Store {
     pub(super) fn of(host: &Host) -> Self {
-        let variable = match host.platform {
-            Platform::Windows => "LOCALAPPDATA",
-            Platform::Linux | Platform::MacOs => "XDG_STATE_HOME",
-        };
-        let chosen = host.variable(variable).map(PathBuf::from);
-        let usual = host
-            .home
-            .as_ref()
-            .map(|home| home.join(".local").join("state"));
-        let state = chosen.filter(|path| path.is_absolute()).or(usual);
         Self {
-            folder: state.map(|state| state.join("mcptriage").join("undo")),
+            folder: state_folder(host).map(|state| state.join("undo")),
         }
     }
 
@@ -57,11 +47,6 @@ impl Store {
         let folder = self.folder()?;
         let open = || {
             create_private(folder)?;
-            // The home folder may itself be a repository.
-            let ignored = folder.join(".gitignore");
-            if !fs::read(&ignored).is_ok_and(|patterns| patterns == b"*\n") {
-                fs::write(ignored, "*\n")?;
-            }
             let lock = File::create(folder.join(LOCK))?;
             // Some network file systems have no locks. A write still checks what it replaces.
             _ = lock.lock();
@@ -214,11 +199,31 @@ fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     entries.map(|entry| entry.path())
 }
 
-fn create_private(folder: &Path) -> io::Result<()> {
+/// Where this program keeps files for the user. `None` for a user with no home folder.
+pub(crate) fn state_folder(host: &Host) -> Option<PathBuf> {
+    let variable = match host.platform {
+        Platform::Windows => "LOCALAPPDATA",
+        Platform::Linux | Platform::MacOs => "XDG_STATE_HOME",
+    };
+    let chosen = host.variable(variable).map(PathBuf::from);
+    let usual = || Some(host.home.as_ref()?.join(".local").join("state"));
+    let state = chosen.filter(|path| path.is_absolute()).or_else(usual)?;
+    Some(state.join("mcptriage"))
+}
+
+/// A folder that only the user can read, and that Git ignores: the home folder may be a repository.
+pub(crate) fn create_private(folder: &Path) -> io::Result<()> {
+    const IGNORE_ALL: &[u8] = b"*\n";
+
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)
+    builder.recursive(true).create(folder)?;
+    let list = folder.join(".gitignore");
+    if fs::read(&list).is_ok_and(|patterns| patterns == IGNORE_ALL) {
+        return Ok(());
+    }
+    fs::write(list, IGNORE_ALL)
 }
 
 fn no_backup(folder: &Path, error: &io::Error) -> io::Error {

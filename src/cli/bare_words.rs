@@ -1,0 +1,178 @@
+//! The words of `check` that follow no option and no `--`: entries' names, or a command whose `--`
+//! PowerShell has dropped. They are put into the form that the parser knows.
+
+use std::{ffi::OsString, path::Path};
+
+use clap::Args as _;
+
+use super::check;
+use crate::{
+    base::{Host, wording::closest},
+    config::{self, Selection},
+};
+
+/// `words` are those after `check`.
+pub(super) fn spell_out(words: &[OsString]) -> Vec<OsString> {
+    let texts: Vec<String> = words
+        .iter()
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
+    let mut words = words.to_vec();
+    match read(&texts) {
+        Meaning::AsWritten => {}
+        Meaning::Command { start } => words.insert(start, "--".into()),
+        Meaning::Names { positions } => {
+            for position in positions.into_iter().rev() {
+                words.insert(position, "--server".into());
+            }
+        }
+    }
+    words
+}
+
+enum Meaning {
+    AsWritten,
+    Command { start: usize },
+    Names { positions: Vec<usize> },
+}
+
+fn read(words: &[String]) -> Meaning {
+    if words.iter().any(|word| word == "--") || words.iter().all(|word| is_option(word)) {
+        return Meaning::AsWritten;
+    }
+    let line = Line::scan(words);
+    let Some(&start) = line.bare.first() else {
+        return Meaning::AsWritten;
+    };
+    let first = &words[start];
+    if is_url(first) || line.unknown_option.is_some_and(|at| at < start) {
+        return Meaning::AsWritten;
+    }
+    let names = entry_names(&line.selection);
+    if !names.contains(first) {
+        if is_config(first) || is_address(first) {
+            return Meaning::AsWritten;
+        }
+        if line.starts_a_command(words, &names) {
+            return Meaning::Command { start };
+        }
+    }
+    if line.bare.iter().any(|at| is_url(&words[*at])) {
+        return Meaning::AsWritten;
+    }
+    Meaning::Names {
+        positions: line.bare,
+    }
+}
+
+/// A command line, read as if every option in it were one of `check`.
+#[derive(Default)]
+struct Line {
+    /// The positions of the words that are neither an option nor its value.
+    bare: Vec<usize>,
+    /// The position of the first option that `check` does not have.
+    unknown_option: Option<usize>,
+    /// The configs that it chooses.
+    selection: Selection,
+}
+
+impl Line {
+    fn scan(words: &[String]) -> Self {
+        let check = check::Args::augment_args(clap::Command::new("check"));
+        let mut line = Self::default();
+        let mut words = words.iter().enumerate().peekable();
+        while let Some((position, word)) = words.next() {
+            if !is_option(word) {
+                line.bare.push(position);
+                continue;
+            }
+            let Some((option, attached)) = find_option(&check, word) else {
+                if !["-h", "--help"].contains(&word.as_str()) {
+                    line.unknown_option.get_or_insert(position);
+                }
+                continue;
+            };
+            let value = attached.or_else(|| {
+                let takes_value = option.get_action().takes_values();
+                let next = words.next_if(|(_, next)| takes_value && !is_option(next));
+                next.map(|(_, value)| value.as_str())
+            });
+            match option.get_long() {
+                Some("config") => line.selection.files.extend(value.map(Into::into)),
+                Some("system") => line.selection.system = true,
+                _ => {}
+            }
+        }
+        line
+    }
+
+    /// Whether the first bare word, which is none of `names`, is a program and not a wrong name.
+    fn starts_a_command(&self, words: &[String], names: &[String]) -> bool {
+        let mut bare = self.bare.iter().map(|at| &words[*at]);
+        let Some(first) = bare.next() else {
+            return false;
+        };
+        if first.contains(['/', '\\']) {
+            return true;
+        }
+        let has_argument = self.unknown_option.is_some() || bare.any(|word| !names.contains(word));
+        let is_misspelt_name = || {
+            closest(first, names.iter().map(String::as_str)).is_some()
+                && which::which(first).is_err()
+        };
+        has_argument && !is_misspelt_name()
+    }
+}
+
+/// The option that `word` ends with, and the value that is attached to it.
+fn find_option<'c, 'w>(
+    check: &'c clap::Command,
+    word: &'w str,
+) -> Option<(&'c clap::Arg, Option<&'w str>)> {
+    if let Some(long) = word.strip_prefix("--") {
+        let (name, value) = long
+            .split_once('=')
+            .map_or((long, None), |(name, value)| (name, Some(value)));
+        let mut options = check.get_arguments();
+        return Some((options.find(|it| it.get_long() == Some(name))?, value));
+    }
+    let mut letters = word.strip_prefix('-')?.chars();
+    loop {
+        let letter = letters.next()?;
+        let mut options = check.get_arguments();
+        let option = options.find(|it| it.get_short() == Some(letter))?;
+        match letters.as_str() {
+            "" => return Some((option, None)),
+            rest if option.get_action().takes_values() => return Some((option, Some(rest))),
+            _ => {}
+        }
+    }
+}
+
+fn entry_names(selection: &Selection) -> Vec<String> {
+    let all = config::load(selection, &Host::current()).unwrap_or_default();
+    let entries = all.iter().filter_map(|facts| facts.entry.as_ref());
+    entries.map(|entry| entry.name().to_owned()).collect()
+}
+
+fn is_option(word: &str) -> bool {
+    word.starts_with('-')
+}
+
+fn is_url(word: &str) -> bool {
+    word.contains("://")
+}
+
+/// Whether `word` is a URL that lacks its scheme, such as `localhost:3000/mcp`.
+fn is_address(word: &str) -> bool {
+    word.split_once(':')
+        .is_some_and(|(host, _)| host.len() > 1 && !host.contains(['/', '\\']))
+}
+
+/// A config belongs after `--config`, as the parser's message says.
+fn is_config(word: &str) -> bool {
+    const EXTENSIONS: [&str; 7] = ["json", "jsonc", "json5", "toml", "yaml", "yml", "mcpb"];
+
+    let extension = Path::new(word).extension();
+    extension.is_some_and(|own| EXTENSIONS.iter().any(|known| own == *known))
+}
