@@ -1,5 +1,7 @@
 //! The options that say where a report goes, in which formats, and what makes the run fail.
 
+pub(super) mod layout;
+
 use std::{
     fs,
     io::{self, Write},
@@ -18,7 +20,10 @@ use crate::{
         setup::{ServerSetup, parse_code, read_baseline},
     },
     policy::Options,
-    report::{Audience, Format, Report, ReportContext, Warnings, brief, is_report},
+    report::{
+        Audience, Format, Report, ReportContext, Warnings, brief, is_report,
+        text::{self, Layout},
+    },
     rules::Investigation,
 };
 use clap::ValueEnum;
@@ -34,6 +39,9 @@ pub(crate) struct OutputArgs {
     /// Write JSON with only the verdicts, the findings and their fixes, as an agent needs them
     #[arg(long)]
     brief: bool,
+    /// With several servers, show the layers and the evidence of each
+    #[arg(long, short)]
+    verbose: bool,
     /// Exit with status 1 if there is a warning
     #[arg(long)]
     deny_warnings: bool,
@@ -113,7 +121,7 @@ impl OutputArgs {
             }
             let report = Report::for_reader(audience, checked, context);
             for destination in wanted {
-                if let Err(failure) = destination.write(&report, warnings) {
+                if let Err(failure) = destination.write(&report, warnings, self.verbose) {
                     failures.push(failure);
                 }
             }
@@ -252,18 +260,31 @@ fn refuse_shared_file(destinations: &[Destination]) -> Result<(), CommandError> 
 }
 
 impl Destination {
-    fn write(&self, report: &Report, warnings: Warnings) -> Result<(), CommandError> {
-        let rendered = match &self.file {
+    fn write(
+        &self,
+        report: &Report,
+        warnings: Warnings,
+        is_verbose: bool,
+    ) -> Result<(), CommandError> {
+        let text = |layout| {
+            text::render(
+                report,
+                Layout {
+                    is_verbose,
+                    ..layout
+                },
+            )
+        };
+        let rendered = match (self.format, &self.file) {
             _ if self.is_brief => brief::render(report)?,
-            Some(_) => self.format.render_plain(report, warnings)?,
-            None => self.format.render(report, warnings)?,
+            (Format::Text, None) => {
+                return print(anstream::stdout(), &text(layout::of(io::stdout())));
+            }
+            (Format::Text, Some(_)) => text::plain(&text(Layout::default())),
+            (format, _) => format.render(report, warnings)?,
         };
         let Some(file) = &self.file else {
-            return if self.format == Format::Text {
-                print(anstream::stdout(), &rendered)
-            } else {
-                print(io::stdout(), &rendered)
-            };
+            return print(io::stdout(), &rendered);
         };
         fs::write(file, rendered)
             .map_err(|error| format!("cannot write {}: {error}", file.display()))

@@ -3,7 +3,6 @@
 
 mod entry;
 mod inspector;
-mod layout;
 mod output;
 mod request;
 mod words;
@@ -171,7 +170,7 @@ impl Args {
         if has_bad_result || inspection::is_refused(&view, &self.request.method) {
             outcome = InspectOutcome::Failed;
         }
-        let layout = layout::of(std::io::stderr());
+        let layout = output_args::layout::of(std::io::stderr());
         let diagnosis = match outcome {
             InspectOutcome::Failed => text::render(&report, layout),
             _ if self.output.quiet => String::new(),

@@ -1,6 +1,9 @@
 //! The numbered list of what to do, as close as it has to be to stay in sight.
 
-use std::fmt::{self, Write};
+use std::{
+    collections::HashMap,
+    fmt::{self, Write},
+};
 
 use super::{BOLD, CYAN, DIM, GREEN, Layout, Page, one_line};
 use crate::report::actions::{Action, Advice, Place};
@@ -17,7 +20,7 @@ const MOST_NAMES: usize = 12;
 enum Spacing {
     /// The items stand apart, and say what `--fix` would do.
     Roomy,
-    /// No blank lines. That `--fix` repairs a fault is all that is said of how.
+    /// No blank lines, no long step twice, and nothing on how `--fix` repairs a fault.
     Close,
     /// As `Close`, and each step follows its fault on the same line.
     RunOn,
@@ -49,13 +52,23 @@ fn spacing(actions: &[Action], layout: Layout) -> Spacing {
 fn list(page: &mut Page, actions: &[Action], spacing: Spacing) -> fmt::Result {
     let digits = actions.len().to_string().len();
     let indent = " ".repeat(digits + ". ".len());
+    let mut said = HashMap::new();
     for (number, action) in (1..).zip(actions) {
         if spacing == Spacing::Roomy && number > 1 {
             writeln!(page)?;
         }
         let lead = format!("{BOLD}{number:digits$}.{BOLD:#} ");
         places(page, &lead, &indent, &action.places)?;
-        for paragraph in paragraphs(action, spacing) {
+        let steps = action.advice.iter().map(|advice| {
+            let first = *said.entry(&advice.text).or_insert(number);
+            let is_repeat = first < number && advice.text.len() > page.layout.width;
+            if is_repeat && spacing != Spacing::Roomy {
+                step(advice, &format!("As in item {first}"))
+            } else {
+                step(advice, &advice.text)
+            }
+        });
+        for paragraph in paragraphs(action, steps.collect(), spacing) {
             page.paragraph(&indent, &indent, &paragraph)?;
         }
     }
@@ -96,10 +109,9 @@ fn place_words(place: &Place, most: usize) -> Vec<String> {
     words
 }
 
-fn paragraphs(action: &Action, spacing: Spacing) -> Vec<String> {
+fn paragraphs(action: &Action, mut steps: Vec<String>, spacing: Spacing) -> Vec<String> {
     let mut problem = one_line(&action.problem);
     let side_effect = action.side_effect().as_deref().map(one_line);
-    let mut steps: Vec<String> = action.advice.iter().map(step).collect();
     if spacing == Spacing::Roomy {
         problem += &format!(" {DIM}[{}]{DIM:#}", action.finding.code);
     } else if action.is_automatic() {
@@ -114,8 +126,8 @@ fn paragraphs(action: &Action, spacing: Spacing) -> Vec<String> {
     }
 }
 
-fn step(advice: &Advice) -> String {
+fn step(advice: &Advice, text: &str) -> String {
     let style = if advice.is_automatic { GREEN } else { CYAN };
-    let (label, text) = (advice.label(), one_line(&advice.text));
+    let (label, text) = (advice.label(), one_line(text));
     format!("{style}{label}:{style:#} {text}")
 }

@@ -18,7 +18,7 @@ use anstyle::{AnsiColor, Style};
 
 pub(super) use self::finding::write as finding;
 pub(crate) use self::{
-    page::{Layout, Page, display_width},
+    page::{Layout, Page, display_width, shortened},
     table::Row,
 };
 use super::{Report, Server};

@@ -173,21 +173,19 @@ fn several_unpinned_servers_share_one_note() {
     let entry = |package| json!({"command": "npx", "args": ["-y", package]});
     let servers =
         json!({"mcpServers": {"a": entry("notes"), "b": entry("maps"), "c": entry("mail@1.2.3")}});
-    let outcome = sandbox.run(&[
-        "check",
-        "--quick",
-        "--config",
-        &sandbox.write(".mcp.json", servers.to_string()),
-    ]);
+    let config = sandbox.write(".mcp.json", servers.to_string());
+    let outcome = sandbox.run(&["check", "--quick", "--config", &config]);
+    let remarks = outcome.stdout.lines().filter(|line| line.contains("pin"));
     assert_eq!(
-        outcome.stdout.matches("note[unpinned-install]").count(),
-        1,
+        Vec::from_iter(remarks),
+        ["warning[unpinned-install] a and b: the command downloads an unpinned version"],
         "{outcome}"
     );
-    let lines = ["| a: checked notes", "Pin it: `maps@", "| c:"];
+    let verbose = sandbox.run(&["check", "--quick", "--verbose", "--config", &config]);
+    let lines = ["| checked notes", "Pin it: `maps@", "| checked mail"];
     assert_eq!(
-        lines.map(|line| outcome.stdout.contains(line)),
+        lines.map(|line| verbose.stdout.contains(line)),
         [true, true, false],
-        "{outcome}"
+        "{verbose}"
     );
 }

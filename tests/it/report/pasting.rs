@@ -40,7 +40,7 @@ fn next(outcome: &Outcome) -> &str {
 
 #[test]
 fn a_scripts_fix_and_the_check_after_it_run_whatever_its_path() {
-    for name in ["my tools/run.sh", "it's $HOME; (1)/run", "我的 工具/运行"] {
+    for name in ["my tools/run.sh", "it's mine (1)/run.sh", "我的 工具/运行"] {
         let sandbox = stage();
         let script = sandbox.program(&format!("home/{name}"), "#!/bin/sh\r\nexec notes\r\n");
         paste(

@@ -112,6 +112,9 @@ fn thirty_entries_with_ten_faults_to_mend_by_hand_fit_a_page() {
     }));
     write(&sandbox, CURSOR, servers.into());
     let outcome = sandbox.run(&["check", "--yes", "--quick"]);
+    let items = items(&outcome);
+    assert_eq!(items.len(), 10, "{outcome}");
+    assert!(items[7].contains("shelf 7 is damaged"), "{outcome}");
     let lines: Vec<&str> = outcome.stdout.lines().collect();
     assert!(lines.len() <= 100 && widest(&outcome) <= 80, "{outcome}");
     let end = lines[lines.len() - 40..].join("\n");

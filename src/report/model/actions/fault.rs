@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::{
     report::{Finding, Server},
-    rules::Severity,
+    rules::{Rank, Severity},
 };
 
 /// One error or stop of one server.
@@ -28,6 +28,7 @@ enum Cause<'r> {
     Remedy {
         code: &'static str,
         message: String,
+        last_words: Option<&'r str>,
         fix: Option<String>,
     },
 }
@@ -68,6 +69,7 @@ impl<'r> Fault<'r> {
             Cause::Remedy {
                 code,
                 message,
+                last_words: self.last_words(),
                 fix: self.fix().map(|fix| self.for_any_client(fix)),
             },
         ]
@@ -81,6 +83,20 @@ impl<'r> Fault<'r> {
     pub(super) fn is_root_cause(self) -> bool {
         let cause = self.server.cause();
         cause.is_some_and(|cause| std::ptr::eq(cause, self.finding))
+    }
+
+    /// The server's own words, where the message has no more exact cause and does not quote them.
+    pub(super) fn last_words(self) -> Option<&'r str> {
+        if self.finding.rule.precedence.rank != Rank::CatchAll {
+            return None;
+        }
+        let mut lines = self.finding.evidence.iter();
+        let words = lines.find_map(|line| line.strip_prefix("stderr: "))?;
+        let is_quoted = self
+            .finding
+            .message
+            .contains(words.trim_end_matches(['.', ':']));
+        (!is_quoted).then_some(words)
     }
 
     pub(super) fn fix(self) -> Option<&'r str> {

@@ -9,9 +9,12 @@ use self::fault::{Fault, by_cause};
 use super::{Finding, Server};
 use crate::{
     base::wording,
-    report::handover,
+    report::{handover, text},
     rules::{Severity, config::spoiled::SPOILED},
 };
+
+/// How much of a line of stderr an item quotes.
+const QUOTED_WIDTH: usize = 100;
 
 pub(crate) struct Action<'r> {
     /// The first of the findings that it stands for.
@@ -122,10 +125,14 @@ impl<'r> Action<'r> {
 fn problem(faults: &[Fault]) -> String {
     let first = faults[0].finding;
     let messages = faults.iter().map(|fault| (*fault, &*fault.finding.message));
-    match common_wording(messages) {
+    let message = match common_wording(messages) {
         Some(message) => message,
         None if first.severity == Severity::Stop => handover::as_clause(first.rule.title),
         None => first.message.to_string(),
+    };
+    match faults[0].last_words() {
+        Some(words) => format!("{message} ({})", text::shortened(words, QUOTED_WIDTH)),
+        None => message,
     }
 }
 
@@ -191,6 +198,9 @@ impl Place<'_> {
     /// `mcp.json:3,` and `9`: the file and at most `most` lines, cut where a line may break.
     pub(crate) fn whereabouts(&self, most: usize) -> Vec<String> {
         let lines: Vec<String> = self.lines.iter().take(most).map(usize::to_string).collect();
+        if self.source.is_empty() {
+            return Vec::new();
+        }
         if lines.is_empty() {
             return vec![self.source.to_owned()];
         }

@@ -11,7 +11,7 @@ use crate::report::text::Layout;
 const NARROWEST: usize = 30;
 
 /// The width of the terminal, or for a pipe that in `COLUMNS`, or else the default.
-pub(super) fn of(stream: impl Stream) -> Layout {
+pub(crate) fn of(stream: impl Stream) -> Layout {
     let width = match terminal_size::terminal_size_of(stream) {
         Some((width, _)) => Some(usize::from(width.0)),
         None => std::env::var("COLUMNS").ok().and_then(|it| it.parse().ok()),
