@@ -1,8 +1,13 @@
 //! The machine and the shell that a check runs in.
 
-use std::{collections::BTreeMap, ffi::OsString};
+use std::{
+    collections::BTreeMap,
+    ffi::OsString,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
-use super::Platform;
+use super::{Platform, files};
 
 pub(crate) type Env = BTreeMap<String, String>;
 
@@ -10,10 +15,12 @@ pub(crate) type Env = BTreeMap<String, String>;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Host {
     pub platform: Platform,
-    pub home: Option<std::path::PathBuf>,
-    pub cwd: std::path::PathBuf,
+    pub home: Option<PathBuf>,
+    pub cwd: PathBuf,
     /// The environment of the shell that started us.
     pub env: Env,
+    /// The configs that are read from here and not from the disk, to check a fix unwritten.
+    pub drafts: Vec<(PathBuf, Arc<str>)>,
 }
 
 impl Host {
@@ -25,7 +32,14 @@ impl Host {
             env: std::env::vars_os()
                 .map(|(name, value)| (lossy(name), lossy(value)))
                 .collect(),
+            drafts: Vec::new(),
         }
+    }
+
+    pub(crate) fn draft_of(&self, config: &Path) -> Option<Arc<str>> {
+        let mut drafts = self.drafts.iter();
+        let (_, text) = drafts.find(|(path, _)| files::is_same(path, config))?;
+        Some(text.clone())
     }
 
     /// A variable of the user's shell.

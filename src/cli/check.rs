@@ -14,9 +14,12 @@ use super::{
 };
 use crate::{
     base::Host,
+    config::journal::Journal,
     engine::{
         self,
-        fix_loop::{self, FixFrontend, FixNotice, FixOutcome, Fixed, FixedConfig},
+        fix_loop::{
+            self, Draft, Drafts, FileChange, FixFrontend, FixNotice, FixOutcome, Fixed, Granted,
+        },
         one_write,
         setup::ServerSetup,
     },
@@ -106,7 +109,7 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode, CommandError> {
     let checked = if args.target.config.fix {
         run.fix_and_check(&options)?
     } else {
-        run.check_and_call(&options)?
+        run.check_and_call(&options, Granted::default())?
     };
     let context = ReportContext {
         invocation: Some(
@@ -133,8 +136,13 @@ struct CheckCommand<'a> {
 }
 
 impl CheckCommand<'_> {
-    fn check_and_call(&mut self, options: &Options) -> Result<Vec<Investigation>, CommandError> {
-        let targets = self.approved(self.setup.load(&self.host, options)?)?;
+    fn check_and_call(
+        &mut self,
+        options: &Options,
+        mut granted: Granted,
+    ) -> Result<Vec<Investigation>, CommandError> {
+        let targets = self.load(options, Drafts::default())?;
+        let targets = granted.settle(targets, |new| self.approve(new));
         let jobs = self.args.expect.jobs;
         one_write::check(
             targets,
@@ -147,7 +155,12 @@ impl CheckCommand<'_> {
         // A fix is followed by another check, and a tool may be called only once, so the call waits
         // for the last.
         let without_call = options.without_operations();
-        let Fixed { checked, outcome } = fix_loop::run(&without_call, self)?;
+        let host = self.host.clone();
+        let Fixed {
+            checked,
+            granted,
+            outcome,
+        } = fix_loop::run(&without_call, &host, self)?;
         match outcome {
             FixOutcome::Settled => {}
             FixOutcome::NotWritten => self.failure = Some("a fix could not be written".into()),
@@ -157,48 +170,51 @@ impl CheckCommand<'_> {
             }
         }
         if options.needs_a_session() {
-            self.check_and_call(options)
+            self.check_and_call(options, granted)
         } else {
             Ok(checked)
         }
     }
-
-    /// `targets`, once it is known that no report would replace one of their files, and with the
-    /// user's approvals.
-    fn approved(
-        &mut self,
-        mut targets: Vec<Investigation>,
-    ) -> Result<Vec<Investigation>, CommandError> {
-        output_args::check_outputs(&self.args.output.files(), &self.setup, &targets)?;
-        self.approval.settle(&mut targets);
-        Ok(targets)
-    }
 }
 
 impl FixFrontend for CheckCommand<'_> {
-    fn load(&mut self, options: &Options) -> Result<Vec<Investigation>, CommandError> {
-        self.setup.load(&self.host, options)
+    /// It refuses servers of which a report would replace a file.
+    fn load(
+        &mut self,
+        options: &Options,
+        drafts: Drafts,
+    ) -> Result<Vec<Investigation>, CommandError> {
+        let host = Host {
+            drafts,
+            ..self.host.clone()
+        };
+        let targets = self.setup.load(&host, options)?;
+        output_args::check_outputs(&self.args.output.files(), &self.setup, &targets)?;
+        Ok(targets)
+    }
+
+    fn approve(&mut self, servers: &mut [Investigation]) {
+        self.approval.settle(servers);
     }
 
     fn check(&mut self, servers: Vec<Investigation>) -> Result<Vec<Investigation>, CommandError> {
-        check(
-            self.approved(servers)?,
-            self.args.expect.jobs,
-            Calls::OnlyNamed,
-        )
+        check(servers, self.args.expect.jobs, Calls::OnlyNamed)
     }
 
     fn tell(&mut self, notice: FixNotice, redactor: &Redactor) {
         fix::tell(notice, redactor);
     }
 
-    fn approve(&mut self, fixed_config: &FixedConfig, redactor: &Redactor) -> bool {
-        fix::show(fixed_config, redactor);
-        self.args.target.config.yes || fix::confirm(redactor)
+    fn choose(&mut self, draft: &Draft, redactor: &Redactor) -> Vec<usize> {
+        fix::show(draft, redactor);
+        if self.args.target.config.yes {
+            return (0..draft.fixes.len()).collect();
+        }
+        fix::choose(&draft.fixes, redactor)
     }
 
-    fn write(&mut self, fixed_config: &FixedConfig, redactor: &Redactor) -> bool {
-        fix::write(fixed_config, redactor)
+    fn write(&mut self, file: &FileChange, journal: &mut Journal, redactor: &Redactor) -> bool {
+        fix::write(file, journal, redactor)
     }
 }
 

@@ -2,33 +2,11 @@
 
 use std::{ops::Range, path::Path, sync::Arc, time::Duration};
 
-use crate::{
-    base::Location,
-    config::syntax,
-    engine::fix_loop::{FixedConfig, ProvenFix},
-    redact::Redactor,
-};
+use crate::{base::Location, config::syntax, redact::Redactor};
 use similar::{ChangeTag, TextDiff};
 
 /// How many unchanged lines are shown on either side of a change.
 const CONTEXT: usize = 2;
-
-pub(crate) fn describe(fixed_config: &FixedConfig, redactor: &Redactor) -> Vec<String> {
-    let new = fixed_config.text.as_str().into();
-    let changes = unified(fixed_config.path(), &fixed_config.file.text, &new, redactor);
-    let headlines = fixed_config.fixes.iter().map(headline);
-    headlines.chain(changes).collect()
-}
-
-pub(crate) fn headline(fix: &ProvenFix) -> String {
-    let ProvenFix {
-        server,
-        code,
-        message,
-        summary,
-    } = fix;
-    format!("{server}: {message} [{code}]. Fix: {summary}")
-}
 
 /// The lines are compared as they are and masked afterwards, so that a change inside a hidden value
 /// shows as a change.

@@ -4,17 +4,30 @@ use std::io::Write;
 
 use super::{console, diff, runtime};
 use crate::{
-    engine::fix_loop::{FixNotice, FixedConfig},
+    base::wording::list,
+    config::journal::Journal,
+    engine::fix_loop::{Draft, FileChange, FixNotice, ProvenFix},
     redact::Redactor,
+    target::script_fix::ScriptEdit,
 };
+
+const LINE_CHARS: usize = 4000;
 
 pub(crate) fn tell(notice: FixNotice, redactor: &Redactor) {
     let line = match notice {
-        FixNotice::NothingProven => "--fix has no proven change of a config to apply".to_owned(),
-        FixNotice::NotApplied(left) => format!(
-            "Not applied: {} ({})",
-            diff::headline(&left.fix),
-            left.reason
+        FixNotice::NothingProven => "--fix has no proven change to apply".to_owned(),
+        FixNotice::NotApplied(left) => {
+            format!("Not applied: {} ({})", headline(&left.fix), left.reason)
+        }
+        FixNotice::NeedsDeclined(fix) => {
+            format!(
+                "Not applied: {} (it needs a fix that you left out)",
+                headline(fix)
+            )
+        }
+        FixNotice::Written(clients) => format!(
+            "Restart {} to load this. `mcptriage undo` takes it back",
+            list(clients)
         ),
         FixNotice::NotLoaded(reason) => {
             format!("error: the report is from before the fix, since {reason}")
@@ -23,55 +36,112 @@ pub(crate) fn tell(notice: FixNotice, redactor: &Redactor) {
     say(redactor, &line);
 }
 
-pub(crate) fn show(fixed_config: &FixedConfig, redactor: &Redactor) {
+/// The list of fixes comes last, where it is still on the screen for the question.
+pub(crate) fn show(draft: &Draft, redactor: &Redactor) {
+    for file in draft.files() {
+        say(redactor, "");
+        for line in describe(&file, redactor) {
+            say(redactor, &line);
+        }
+    }
     say(redactor, "");
-    for line in diff::describe(fixed_config, redactor) {
-        say(redactor, &line);
+    for (number, fix) in (1..).zip(&draft.fixes) {
+        say(redactor, &format!("{number:2}. {}", headline(fix)));
     }
 }
 
-/// Asks whether to apply the change that was shown.
-pub(crate) fn confirm(redactor: &Redactor) -> bool {
-    let is_confirmed = console::is_interactive() && console::confirm("Apply this change?");
-    if !is_confirmed {
+fn describe(change: &FileChange, redactor: &Redactor) -> Vec<String> {
+    match change {
+        FileChange::Config { file, text } => {
+            diff::unified(change.path(), &file.text, text, redactor)
+        }
+        FileChange::Script { path, edits } => {
+            let done = edits.iter().map(|edit| match edit {
+                ScriptEdit::MakeExecutable => "made executable",
+                ScriptEdit::RemoveByteOrderMark => "byte order mark removed",
+                ScriptEdit::RemoveCarriageReturns => "CRLF changed to LF",
+            });
+            vec![format!("*** {}: {}", path.display(), list(done))]
+        }
+    }
+}
+
+fn headline(fix: &ProvenFix) -> String {
+    let ProvenFix {
+        server,
+        client,
+        code,
+        message,
+        summary,
+        ..
+    } = fix;
+    format!("{server} ({client}): {message} [{code}]. Fix: {summary}")
+}
+
+/// Asks which of the fixes that were shown to apply.
+pub(crate) fn choose(fixes: &[ProvenFix], redactor: &Redactor) -> Vec<usize> {
+    let chosen = if console::is_interactive() {
+        ask(fixes, redactor)
+    } else {
+        Vec::new()
+    };
+    if chosen.is_empty() {
         say(
             redactor,
             "Nothing was written. To apply this without being asked, add --yes",
         );
     }
-    is_confirmed
+    chosen
 }
 
-/// Returns whether the file was written. Ctrl-C waits for the message too, since only that tells
-/// where the old text is.
-pub(crate) fn write(fixed_config: &FixedConfig, redactor: &Redactor) -> bool {
-    runtime::uninterrupted(|| save(fixed_config, redactor))
-}
-
-fn save(fixed_config: &FixedConfig, redactor: &Redactor) -> bool {
-    let saved = fixed_config.save();
-    let message = match &saved {
-        Ok(backup) => {
-            format!(
-                "Written. The old file is at {}. Restart {} to load it",
-                backup.display(),
-                fixed_config.client()
-            )
-        }
-        Err(error) => format!(
-            "error: {} was not fixed: {error}",
-            fixed_config.path().display()
-        ),
+fn ask(fixes: &[ProvenFix], redactor: &Redactor) -> Vec<usize> {
+    let question = match fixes.len() {
+        1 => "Apply this fix? [y/N]".to_owned(),
+        count => format!("Apply these {count} fixes? [y]es, [c]hoose or [N]o"),
     };
-    say(redactor, &message);
-    saved.is_ok()
+    match console::ask(&question).to_lowercase().as_str() {
+        "y" | "yes" => (0..fixes.len()).collect(),
+        "c" | "choose" => {
+            let items: Vec<_> = (1..)
+                .zip(fixes)
+                .map(|(number, fix)| {
+                    let ProvenFix {
+                        server,
+                        client,
+                        summary,
+                        ..
+                    } = fix;
+                    one_line(
+                        redactor,
+                        &format!("{number}. {server} ({client}): {summary}"),
+                    )
+                })
+                .collect();
+            console::choose_some("The fixes to apply", &items)
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Returns whether the file was written. Ctrl-C waits for the message too.
+pub(crate) fn write(file: &FileChange, journal: &mut Journal, redactor: &Redactor) -> bool {
+    runtime::uninterrupted(|| {
+        let written = file.write(journal);
+        let path = file.path().display();
+        let message = match &written {
+            Ok(()) => format!("Written: {path}"),
+            Err(error) => format!("error: {path} was not fixed: {error}"),
+        };
+        say(redactor, &message);
+        written.is_ok()
+    })
 }
 
 /// The report may be JSON on stdout, so all of this goes to stderr.
 fn say(redactor: &Redactor, line: &str) {
-    _ = writeln!(
-        std::io::stderr(),
-        "{}",
-        redactor.excerpt(line, 4000).replace('\n', "\\n")
-    );
+    _ = writeln!(std::io::stderr(), "{}", one_line(redactor, line));
+}
+
+fn one_line(redactor: &Redactor, text: &str) -> String {
+    redactor.excerpt(text, LINE_CHARS).replace('\n', "\\n")
 }

@@ -1,6 +1,6 @@
 //! What a config and its target become when a change is made.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use super::{
     ConfigFile, Entry,
@@ -13,9 +13,11 @@ use crate::target::{
 
 impl ConfigChange {
     pub(crate) fn edited(&self, text: &str, file: &ConfigFile) -> Option<String> {
-        self.edits.iter().try_fold(text.to_owned(), |text, edit| {
-            edit.apply(&text, file.origin.dialect.syntax)
-        })
+        let mut text = Cow::Borrowed(text);
+        for edit in &self.edits {
+            text = edit.apply(&text, file.origin.dialect.syntax)?.into();
+        }
+        Some(text.into_owned())
     }
 
     /// As much of the edited file as the entry's diagnosis needs. Only one entry of a file speaks
@@ -40,7 +42,7 @@ impl ConfigChange {
             is_edited: true,
             ..ConfigFile::parse(facts.file.origin.clone(), self.edited_for(facts)?)
         };
-        let status = match &facts.status {
+        let mut status = match &facts.status {
             EntryStatus::Misplaced { .. } => EntryStatus::Moved,
             status => status.clone(),
         };
@@ -63,6 +65,15 @@ impl ConfigChange {
             }
             None => None,
         };
+        // What has to be rewritten where it now stands is judged, and started, like any entry.
+        let is_refused = |entry: &Entry| entry.rejection(file.origin.dialect).is_some();
+        let is_moved = self.edits.iter().any(|edit| matches!(edit, Edit::Move(..)));
+        if matches!(status, EntryStatus::Moved)
+            && is_moved
+            && facts.entry.iter().chain(&entry).any(is_refused)
+        {
+            status = EntryStatus::Active;
+        }
         let edited = ConfigFacts {
             file: Arc::new(file),
             entry,
@@ -75,6 +86,10 @@ impl ConfigChange {
             &target.endpoint,
             &mut new.endpoint,
         );
+        if let Endpoint::Command(launch) = &mut new.endpoint {
+            let earlier = target.launch().into_iter().flat_map(|it| &it.script_fixes);
+            launch.script_fixes = earlier.chain(&self.scripts).cloned().collect();
+        }
         Some((edited, new))
     }
 }

@@ -91,8 +91,8 @@ impl Entry {
             program: command.clone(),
             args: args.map(|arg| arg.value.clone()).collect(),
             env: inherited(file, host),
-            declared: Default::default(),
             cwd: self.cwd(file, host),
+            ..Launch::default()
         };
         let project = file.origin.client_folder(host).to_string_lossy();
         let added = launcher.adds.iter().copied();

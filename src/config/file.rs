@@ -87,14 +87,15 @@ impl ConfigFile {
         }
     }
 
-    pub(crate) fn parse(origin: FileOrigin, text: String) -> Self {
+    pub(crate) fn parse(origin: FileOrigin, text: impl Into<Arc<str>>) -> Self {
+        let text = text.into();
         let root = syntax::parse(&text, origin.dialect.syntax);
         let agents = root.as_ref().map(|root| agents::read(&origin, root));
         let mut file = Self {
             agents: agents.unwrap_or_default(),
             packaged: Vec::new(),
             root,
-            text: text.into(),
+            text,
             origin,
             is_edited: false,
         };

@@ -165,7 +165,10 @@ fn named(
             all
         }
         (None, None) => {
-            let content = file::read(path);
+            let content = match host.draft_of(path) {
+                Some(text) => Ok(text.as_bytes().to_vec()),
+                None => file::read(path),
+            };
             let text = content
                 .as_deref()
                 .map(String::from_utf8_lossy)
@@ -192,10 +195,14 @@ fn open_existing(
     let existing = origins.iter().filter(|origin| origin.path.exists());
     let files: Vec<_> = existing
         .map(|origin| {
-            ConfigFile::new(
-                supply(origin.clone(), selection, host),
-                file::read(&origin.path),
-            )
+            let origin = supply(origin.clone(), selection, host);
+            match host.draft_of(&origin.path) {
+                Some(text) => ConfigFile::parse(origin, text),
+                None => {
+                    let content = file::read(&origin.path);
+                    ConfigFile::new(origin, content)
+                }
+            }
         })
         .chain(packaged)
         .collect();

@@ -9,10 +9,13 @@ use crate::{
     clients::{Dialect, EntryKind, Field, Profile},
     target::{
         Change, Endpoint, RemoteChange, Target,
-        config_change::{ConfigChange, Edit, KeyPath, PathStep},
+        config_change::{ConfigChange, Edit, KeyPath},
         is_credential_header,
     },
 };
+
+/// The command through which a client that starts only commands reaches a URL.
+pub(crate) const BRIDGE: [&str; 3] = ["npx", "-y", "mcp-remote"];
 
 /// A server's address as a config has it, with nothing expanded.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,7 +49,7 @@ pub(crate) fn edits(
     if facts.file.origin.package.is_some() {
         return Err(Unwritable::Packaged);
     }
-    let edits = ConfigChange::new(translate(facts, change)?);
+    let edits = translate(facts, change)?;
     let (after, written) = edits.reread(facts, target).ok_or(Unwritable::Layout)?;
     if writes_secret(target, facts, &after, change) {
         return Err(Unwritable::Secret);
@@ -81,15 +84,21 @@ fn is_as_tried(written: &Endpoint, tried: &Endpoint) -> bool {
 }
 
 /// `change` as edits of the config, not yet tested for whether they have that effect.
-pub(crate) fn translate(facts: &ConfigFacts, change: &Change) -> Result<Vec<Edit>, Unwritable> {
+pub(crate) fn translate(facts: &ConfigFacts, change: &Change) -> Result<ConfigChange, Unwritable> {
     match change {
-        Change::Config(change) => Ok(change.edits.clone()),
+        Change::Config(change) => Ok(change.clone()),
+        Change::Script(fix) => Ok(ConfigChange {
+            scripts: vec![fix.clone()],
+            ..ConfigChange::new(Vec::new())
+        }),
         Change::Remote(RemoteChange::Header { name, value })
             if is_credential_header(name, value) =>
         {
             Err(Unwritable::Secret)
         }
-        _ => entry_edits(facts, change).ok_or(Unwritable::NoField),
+        _ => entry_edits(facts, change)
+            .map(ConfigChange::new)
+            .ok_or(Unwritable::NoField),
     }
 }
 
@@ -119,7 +128,7 @@ fn entry_edits(facts: &ConfigFacts, change: &Change) -> Option<Vec<Edit>> {
             Some(vec![Edit::Set(path, folder.to_str()?.into())])
         }
         Change::Remote(change) => Some(vec![remote_edit(entry, change, dialect)?]),
-        Change::Config(_) => None,
+        Change::Config(_) | Change::Script(_) => None,
     }
 }
 
@@ -345,10 +354,9 @@ pub(crate) fn new_entry(client: &Profile, name: &str, written: &WrittenAddress) 
             ];
             (EntryKind::Stdio, values)
         }
-        // A client that starts only commands reaches a URL through a bridge.
         WrittenAddress::Url(url) if dialect.name_of(Field::Url).is_none() => {
-            let bridge = ["npx", "-y", "mcp-remote", url].map(String::from);
-            return new_entry(client, name, &WrittenAddress::Command(bridge.into()));
+            let bridge = BRIDGE.into_iter().chain([url.as_str()]).map(String::from);
+            return new_entry(client, name, &WrittenAddress::Command(bridge.collect()));
         }
         WrittenAddress::Url(url) => (EntryKind::STREAMABLE, vec![(Field::Url, json!(url))]),
     };
@@ -367,22 +375,4 @@ pub(crate) fn new_entry(client: &Profile, name: &str, written: &WrittenAddress) 
         }
     }
     syntax::document(dialect.key, name, &entry, dialect.syntax)
-}
-
-/// Whether two changes touch the same field, so that the second cannot be made after the first.
-pub(crate) fn conflict(one: &ConfigChange, other: &ConfigChange) -> bool {
-    for first in one.edits.iter().filter_map(Edit::path).map(touched) {
-        for second in other.edits.iter().filter_map(Edit::path).map(touched) {
-            if first.starts_with(second) || second.starts_with(first) {
-                return true;
-            }
-        }
-    }
-    false
-}
-
-/// `path` up to its first index: an edit of one item touches the whole list.
-fn touched(path: &KeyPath) -> &[PathStep] {
-    let mut parts = path.0.split(|step| matches!(step, PathStep::Index(_)));
-    parts.next().unwrap_or_default()
 }

@@ -1,6 +1,7 @@
 //! Checks many servers side by side.
 
 mod crowd;
+mod namesakes;
 mod recheck;
 mod twins;
 mod vital;
@@ -29,9 +30,12 @@ pub(crate) async fn check_all<C: Console>(
     console_for: impl Fn(&Investigation) -> C,
 ) -> Vec<Investigation> {
     let jobs = if targets.len() > 1 { jobs.max(1) } else { 1 };
-    let mut queue: Queue = targets.into_iter().enumerate().collect();
+    let (done, mut queue): (Queue, Queue) = targets
+        .into_iter()
+        .enumerate()
+        .partition(|(_, target)| target.is_checked);
     let mut round = Round::First;
-    let mut checked = BTreeMap::new();
+    let mut checked = BTreeMap::from_iter(done);
     let mut alone = Queue::new();
     // Each round has fewer servers than the one before.
     while !queue.is_empty() {
@@ -46,6 +50,8 @@ pub(crate) async fn check_all<C: Console>(
         round = Round::Later;
     }
     checked.extend(side_by_side(alone, &Crowd::new(1), &console_for).await);
+    let introduced = namesakes::introduce(&mut checked);
+    checked.extend(side_by_side(introduced, &Crowd::new(1), &console_for).await);
     let mut checked: Vec<_> = checked.into_values().collect();
     vital::mark_neighbours(&mut checked);
     checked

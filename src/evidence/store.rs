@@ -75,6 +75,13 @@ impl Evidence {
         Bridge::of(self.target.launch()?, &self.launch.wrapped)
     }
 
+    /// Takes the config, and the entry's place in it, from a later reading of the same entry.
+    pub(crate) fn follow_config(&mut self, later: Self) {
+        self.facts.config = later.facts.config;
+        self.facts.target.origin = later.facts.target.origin;
+        self.facts.target.host.drafts = later.facts.target.host.drafts;
+    }
+
     /// Returns the run's index.
     pub(crate) fn add_run(&mut self, run: Run) -> usize {
         self.facts.runs.push(run);

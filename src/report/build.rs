@@ -6,7 +6,7 @@ use std::{path::Path, time::Duration};
 
 use serde_json::Value;
 
-use super::{Invocation, conformance, coverage, model::*, next, record, summary};
+use super::{Invocation, conformance, coverage, edits, model::*, next, record, summary};
 use crate::{
     diagnosis::{Diagnosis, Verdict, acceptance::AcceptanceCondition},
     evidence::{Transport, summary::shape},
@@ -137,7 +137,7 @@ fn server(view: &View, diagnosis: &Diagnosis, redactor: &Redactor) -> Server {
         findings: diagnosis
             .findings
             .iter()
-            .map(|found| finding(found, redactor))
+            .map(|found| finding(found, view, redactor))
             .collect(),
         checked: diagnosis.verdict != Verdict::Skipped,
         summaries: PerLayer::from_fn(|layer| {
@@ -225,7 +225,7 @@ fn is_first_round(params: &Value) -> bool {
     params.get("requestState").is_none() && params.get("inputResponses").is_none()
 }
 
-fn finding(found: &rules::Finding, redactor: &Redactor) -> Finding {
+fn finding(found: &rules::Finding, view: &View, redactor: &Redactor) -> Finding {
     let location = found
         .location
         .as_ref()
@@ -252,6 +252,7 @@ fn finding(found: &rules::Finding, redactor: &Redactor) -> Finding {
             summary: redactor.advice(&fix.summary, &fix.commands, MESSAGE_CHARS),
             proven: fix.proven,
             automatic: fix.is_automatic,
+            edits: edits::of(fix, view, redactor),
             options: next::option_names(&fix.flags),
         }),
         source: found.rule.source,

@@ -5,6 +5,7 @@ mod build;
 pub(crate) mod conformance;
 mod conformance_text;
 mod coverage;
+mod edits;
 mod format;
 mod handover;
 mod html;

@@ -182,6 +182,9 @@ pub(crate) struct Fix {
     pub proven: bool,
     /// `--fix` would make this change.
     pub automatic: bool,
+    /// What it changes in files, step by step.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<super::edits::FileEdit>,
     /// The names of the options that lift a stop.
     #[serde(skip)]
     pub options: Vec<String>,

@@ -2,7 +2,10 @@
 
 use std::{ops::Deref, path::PathBuf, sync::Arc, time::Duration};
 
-use super::{Trial, bridge::Behind, client::logged::ClientLog, config::spoiled::VitalFailure};
+use super::{
+    Trial, bridge::Behind, client::logged::ClientLog, config::spoiled::VitalFailure,
+    launch::namesake::Namesake,
+};
 use crate::{
     evidence::Evidence,
     policy::{Options, Situation},
@@ -24,6 +27,10 @@ pub(crate) struct Investigation {
     pub behind: Option<Box<Behind>>,
     /// The file that the evidence is from, where `analyze` has read several.
     pub read_from: Option<PathBuf>,
+    /// How the server is started where it works, once this entry's own command has failed.
+    pub namesakes: Vec<Namesake>,
+    /// Whether it was checked in an earlier round of `--fix`.
+    pub is_checked: bool,
     trials: Vec<Trial>,
 }
 
@@ -36,6 +43,8 @@ impl Investigation {
             lost_to: None,
             behind: None,
             read_from: None,
+            namesakes: Vec::new(),
+            is_checked: false,
             trials: Vec::new(),
         }
     }
@@ -51,6 +60,17 @@ impl Investigation {
             client_log: self.client_log.clone(),
             lost_to: self.lost_to.clone(),
             ..Self::new(self.evidence.unstarted(), self.options.clone())
+        }
+    }
+
+    /// This check, for the same entry in a file that has changed around it.
+    pub(crate) fn read_again_as(mut self, later: Self) -> Self {
+        self.evidence.follow_config(later.evidence);
+        Self {
+            client_log: later.client_log,
+            lost_to: None,
+            is_checked: true,
+            ..self
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Endpoint, RemoteChange, Target, config_change::ConfigChange};
+use super::{Endpoint, RemoteChange, Target, config_change::ConfigChange, script_fix::ScriptFix};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Change {
@@ -16,6 +16,8 @@ pub(crate) enum Change {
     },
     Cwd(PathBuf),
     Remote(RemoteChange),
+    /// A trial leaves the file alone, and starts it as if it were fixed.
+    Script(ScriptFix),
     /// An edit of the config file's text.
     Config(ConfigChange),
 }
@@ -46,6 +48,7 @@ impl Change {
                 launch.args = args.clone();
             }
             (Self::Cwd(folder), Endpoint::Command(launch)) => launch.cwd = folder.clone(),
+            (Self::Script(fix), Endpoint::Command(launch)) => launch.script_fixes.push(fix.clone()),
             (Self::Remote(change), Endpoint::Url(remote)) => change.apply(remote),
             _ => {}
         }

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde_json::Value as Json;
 
-use super::Change;
+use super::{Change, script_fix::ScriptFix};
 
 /// Each edit costs a parse of the file.
 const MOST_EDITS: usize = 100;
@@ -14,6 +14,8 @@ const MOST_EDITS: usize = 100;
 pub(crate) struct ConfigChange {
     /// Edits of the file's text, made one after the other.
     pub edits: Vec<Edit>,
+    /// What is done to the file that the entry starts.
+    pub scripts: Vec<ScriptFix>,
     pub depth: Depth,
 }
 
@@ -31,25 +33,30 @@ impl ConfigChange {
     pub(crate) fn new(edits: Vec<Edit>) -> Self {
         Self {
             edits,
+            scripts: Vec::new(),
             depth: Depth::Try,
         }
     }
 
-    /// The change that makes `edits`, if there are any.
+    /// The change that makes `edits`, if there are any and not too many.
     pub(crate) fn of(edits: impl IntoIterator<Item = Edit>) -> Option<Change> {
-        Self::new(Vec::new()).then(edits)
+        let edits: Vec<_> = edits.into_iter().collect();
+        (1..=MOST_EDITS)
+            .contains(&edits.len())
+            .then(|| Change::Config(Self::new(edits)))
     }
 
-    /// This change, followed by `edits`. `None` if that makes no edits, or too many.
-    pub(crate) fn then(&self, edits: impl IntoIterator<Item = Edit>) -> Option<Change> {
-        let edits: Vec<_> = self.edits.iter().cloned().chain(edits).collect();
-        if edits.is_empty() || edits.len() > MOST_EDITS {
+    /// This change, followed by `next`. `None` if it ends with that already, or grows too long.
+    pub(crate) fn then(&self, next: &Self) -> Option<Self> {
+        let is_repeat = self.edits.ends_with(&next.edits) && self.scripts.ends_with(&next.scripts);
+        if is_repeat || self.edits.len() + next.edits.len() > MOST_EDITS {
             return None;
         }
-        Some(Change::Config(Self {
-            edits,
+        Some(Self {
+            edits: [&self.edits[..], &next.edits].concat(),
+            scripts: [&self.scripts[..], &next.scripts].concat(),
             depth: self.depth,
-        }))
+        })
     }
 }
 
@@ -61,6 +68,10 @@ pub(crate) enum Edit {
     Insert(KeyPath, Json),
     Remove(KeyPath),
     Rename(KeyPath, String),
+    /// Takes a member to a free place, as it is written.
+    Move(KeyPath, KeyPath),
+    /// Makes one object of all that have this key.
+    Merge(KeyPath),
     /// Fixes the faults that keep the text from parsing.
     Repair,
     RemoveByteOrderMark,
@@ -72,8 +83,19 @@ impl Edit {
             Self::Set(path, _)
             | Self::Insert(path, _)
             | Self::Remove(path)
-            | Self::Rename(path, _) => Some(path),
+            | Self::Rename(path, _)
+            | Self::Move(path, _)
+            | Self::Merge(path) => Some(path),
             Self::Repair | Self::RemoveByteOrderMark => None,
+        }
+    }
+
+    /// Where the member is afterwards, if it gets another key or place.
+    pub(crate) fn destination(&self) -> Option<KeyPath> {
+        match self {
+            Self::Rename(path, key) => Some(path.parent().key(key)),
+            Self::Move(_, to) => Some(to.clone()),
+            _ => None,
         }
     }
 }

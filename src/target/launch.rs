@@ -1,7 +1,11 @@
 //! A stdio server's command line and surroundings.
 
-use std::{collections::BTreeSet, path::PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
+use super::script_fix::{ScriptEdit, ScriptFix};
 use crate::base::{
     Env,
     programs::{self, Trait},
@@ -17,6 +21,8 @@ pub(crate) struct Launch {
     pub declared: BTreeSet<String>,
     /// An absolute path.
     pub cwd: PathBuf,
+    /// What to take as done to the program's file, although it is not on the disk.
+    pub script_fixes: Vec<ScriptFix>,
 }
 
 impl Launch {
@@ -56,6 +62,17 @@ impl Launch {
     pub(crate) fn declare(&mut self, name: &str, value: &str) {
         self.env.insert(name.to_owned(), value.to_owned());
         self.declared.insert(name.to_owned());
+    }
+
+    pub(crate) fn fixes_of(&self, path: &Path) -> impl Iterator<Item = ScriptEdit> {
+        let own = self.script_fixes.iter().filter(move |fix| fix.path == path);
+        own.map(|fix| fix.edit)
+    }
+
+    /// The `content` of the file at `path`, as its fixes would leave it.
+    pub(crate) fn as_fixed(&self, path: &Path, content: Vec<u8>) -> Vec<u8> {
+        self.fixes_of(path)
+            .fold(content, |content, edit| edit.apply(content))
     }
 
     /// The first argument that is no option, no option's value and no subcommand.

@@ -12,6 +12,7 @@ mod launch;
 mod login;
 mod remote;
 pub(crate) mod runners;
+pub(crate) mod script_fix;
 pub(crate) mod shell;
 
 use std::time::Duration;

@@ -3,8 +3,8 @@
 use serde_json::Value as Json;
 
 use super::{
-    BYTE_ORDER_MARK, Node, NodeLayout, Span, Syntax, Value, line_around, parse, repaired, splice,
-    with_blanks, write,
+    BYTE_ORDER_MARK, Node, NodeLayout, Span, Syntax, Value, line_around, parse, relocate, repaired,
+    splice, with_blanks, write,
 };
 use crate::target::config_change::{Edit, PathStep};
 
@@ -13,6 +13,8 @@ impl Edit {
     pub(crate) fn apply(&self, text: &str, syntax: Syntax) -> Option<String> {
         match self {
             Self::Repair => return repaired(text, syntax),
+            Self::Move(from, to) => return relocate::moved(text, syntax, from, to),
+            Self::Merge(path) => return relocate::merged(text, syntax, path),
             Self::RemoveByteOrderMark => {
                 return Some(text.trim_start_matches(BYTE_ORDER_MARK).to_owned());
             }
@@ -30,7 +32,7 @@ impl Edit {
         Some(edited)
     }
 
-    fn apply_to_content(&self, root: &mut Json) -> Option<()> {
+    pub(super) fn apply_to_content(&self, root: &mut Json) -> Option<()> {
         let (last, steps) = self.path()?.0.split_last()?;
         let parent = steps.iter().try_fold(root, |value, step| match step {
             PathStep::Key(key) => Some(object(value)?.entry(key).or_insert(Json::Null)),

@@ -3,6 +3,7 @@
 mod bulk;
 mod edit;
 mod json;
+mod relocate;
 mod toml;
 mod tree;
 mod write;

@@ -1,12 +1,16 @@
 //! One fault can hide another, and then no fix passes alone. The first fix is extended until the
 //! server starts.
 
+use super::is_proven;
 use crate::{
     base::Layer,
     config::rewrite,
     policy::{Mode, entry, share},
     rules::{Finding, Fix, Severity, Trial, View},
-    target::{Change, config_change::Depth},
+    target::{
+        Change,
+        config_change::{ConfigChange, Depth},
+    },
 };
 
 /// How many hidden faults are followed.
@@ -20,34 +24,63 @@ pub(crate) fn extend(view: &View, findings: &mut [Finding]) {
     if view.options.mode != Mode::Check || !has_original_config {
         return;
     }
-    let is_gated = entry::unapproved(view).is_some();
-    let Some(finding) = findings.iter_mut().find(|finding| is_config_error(finding)) else {
+    let errors = findings
+        .iter_mut()
+        .filter(|finding| is_early_error(finding));
+    let Some(finding) = errors.min_by_key(|finding| finding.layer) else {
         return;
     };
-    let Some(mut fix) = finding.fix.clone() else {
+    let Some(first) = first_link(view, finding) else {
         return;
     };
-    let Some(Change::Config(change)) = &mut fix.change else {
+    let links = std::iter::successors(Some(first), |fix| extended(view, fix));
+    let Some((added, fix)) = links.take(LONGEST).enumerate().last() else {
         return;
     };
-    // The trial is then the server's first start, so whatever else is wrong has yet to be found.
-    if view.runs.is_empty() {
-        change.depth = Depth::Diagnose;
-    }
-    for _ in 1..LONGEST {
-        let Some(longer) = extended(view, &fix) else {
-            break;
-        };
-        fix = longer;
-    }
     let trial = fix.change.as_ref().and_then(|change| view.trial(change));
+    // A launch's own finding has said what its fix ran into.
+    if finding.layer == Layer::Launch && added == 0 && trial.is_some() {
+        return;
+    }
     finding.fix = Some(fix);
     if let Some(trial) = trial
-        && !is_gated
+        && entry::unapproved(view).is_none()
         && !trial.is_conclusive(view)
     {
         *finding = with_obstacle(finding.clone(), view, trial);
     }
+}
+
+/// The fix of `finding`, as a change whose trial finds out what else is wrong.
+fn first_link(view: &View, finding: &Finding) -> Option<Fix> {
+    let fix = finding.fix.clone()?;
+    let change = fix.change.as_ref()?;
+    let edits = match change {
+        // The trial is then the server's first start.
+        Change::Config(edits) if finding.layer == Layer::Config && view.runs.is_empty() => edits,
+        _ => match view.trial(change) {
+            Some(trial) if leads_on(finding, trial) && !is_proven(view, finding) => {
+                trial.config_edit.as_ref().ok()?
+            }
+            _ if finding.layer == Layer::Config => return Some(fix),
+            _ => return None,
+        },
+    };
+    let change = Change::Config(ConfigChange {
+        depth: Depth::Diagnose,
+        ..edits.clone()
+    });
+    Some(Fix {
+        change: Some(change),
+        ..fix
+    })
+}
+
+/// Whether the trial of the fix of `finding` ended at another error than that. A silent server is
+/// not followed, since each further trial would cost a whole timeout.
+fn leads_on(finding: &Finding, trial: &Trial) -> bool {
+    let next = trial.root_cause.as_ref();
+    next.is_some_and(|next| is_early_error(next) && next.message != finding.message)
 }
 
 /// `fix`, and after it the fix of the fault that its trial ran into.
@@ -58,20 +91,20 @@ fn extended(view: &View, fix: &Fix) -> Option<Fix> {
     let trial = view.trial(change)?;
     let cause = trial.root_cause.as_ref()?;
     let next = cause.fix.as_ref()?;
-    let is_needed = next.proven && !trial.is_conclusive(view);
-    if !is_config_error(cause) && !is_needed {
+    let next_change = next.change.as_ref()?;
+    let next_trial = View::new(&trial.investigation).trial(next_change);
+    let helps = next.proven
+        || is_early_error(cause) && next_trial.is_some_and(|trial| leads_on(cause, trial));
+    let is_certain = cause.layer == Layer::Config && cause.severity == Severity::Error;
+    if !is_certain && (!helps || trial.is_conclusive(view)) {
         return None;
     }
-    let second =
-        rewrite::translate(trial.investigation.config.as_ref()?, next.change.as_ref()?).ok()?;
-    if first.edits.ends_with(&second) {
-        return None;
-    }
+    let second = rewrite::translate(trial.investigation.config.as_ref()?, next_change).ok()?;
     let (initial, rest) = next.summary.split_at_checked(1)?;
     Some(Fix {
         summary: format!("{}. Then {}{rest}", fix.summary, initial.to_lowercase()),
         commands: [&fix.commands[..], &next.commands].concat(),
-        change: Some(first.then(second)?),
+        change: Some(Change::Config(first.then(&second)?)),
         ..Fix::default()
     })
 }
@@ -103,6 +136,7 @@ fn with_obstacle(finding: Finding, view: &View, trial: &Trial) -> Finding {
         .lifted_by(cause.fix.map(|fix| fix.flags).unwrap_or_default())
 }
 
-fn is_config_error(finding: &Finding) -> bool {
-    finding.layer == Layer::Config && finding.severity == Severity::Error
+/// Whether it keeps the server from starting, and so hides whatever else is wrong.
+fn is_early_error(finding: &Finding) -> bool {
+    finding.layer <= Layer::Launch && finding.severity == Severity::Error
 }

@@ -32,6 +32,7 @@ fn writes_mangled_text(change: &Change) -> bool {
             is_mangled(program) || args.iter().any(|arg| is_mangled(arg))
         }
         Change::Config(change) => is_mangled(&format!("{:?}", change.edits)),
+        Change::Script(fix) => fix.path.to_str().is_none(),
         Change::InheritEnv(_) | Change::Remote(_) => false,
     }
 }

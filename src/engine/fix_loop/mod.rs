@@ -1,44 +1,58 @@
-//! `--fix`: checks, writes the proven fixes into the configs, and checks again until nothing more
-//! changes.
+//! `--fix`: rehearses the proven fixes in memory until nothing more can be proven, asks once, writes
+//! each file once, and checks what is then on the disk.
 
-mod fixed_config;
+mod draft;
+mod memory;
+mod write;
 
-use std::path::{Path, PathBuf};
+pub(crate) use draft::{Draft, Drafts, LeftFix, ProvenFix};
+pub(crate) use memory::Granted;
+use memory::Memory;
+pub(crate) use write::FileChange;
 
-use fixed_config::FixPlan;
-pub(crate) use fixed_config::{FixedConfig, LeftFix, ProvenFix};
+use crate::{
+    base::Host,
+    config::journal::{Cause, Journal},
+    policy::Options,
+    redact::Redactor,
+    rules::Investigation,
+};
 
-use crate::{base::files, policy::Options, redact::Redactor, rules::Investigation};
+/// An entry gets one fix a round, and its file may first have to parse.
+const MOST_ROUNDS: usize = 10;
 
-/// One fix can uncover the next fault, as when a file first has to parse.
-const MOST_ROUNDS: usize = 5;
-
-/// What the loop needs from the command that runs it. The redactor knows the secrets of every check
-/// so far.
+/// What the loop needs from the command that runs it.
 pub(crate) trait FixFrontend {
-    /// Reads the configs as they are on the disk.
-    fn load(&mut self, options: &Options) -> Result<Vec<Investigation>, String>;
+    /// Reads the configs, with `drafts` in place of what is on the disk.
+    fn load(&mut self, options: &Options, drafts: Drafts) -> Result<Vec<Investigation>, String>;
+
+    /// Asks for what checking these needs. The user has not been asked about any of them.
+    fn approve(&mut self, servers: &mut [Investigation]);
 
     /// Checks the servers, and calls no tool.
     fn check(&mut self, servers: Vec<Investigation>) -> Result<Vec<Investigation>, String>;
 
     fn tell(&mut self, notice: FixNotice, redactor: &Redactor);
 
-    /// Shows what would change, and returns whether the user wants it.
-    fn approve(&mut self, fixed_config: &FixedConfig, redactor: &Redactor) -> bool;
+    /// Shows all that would change, and returns the indices of the fixes that the user wants.
+    fn choose(&mut self, draft: &Draft, redactor: &Redactor) -> Vec<usize>;
 
-    /// Calls [`FixedConfig::save`] and says what came of it, with no interruption between the two.
+    /// Calls [`FileChange::write`] and says what came of it, with no interruption between the two.
     /// Returns whether it worked.
-    fn write(&mut self, fixed_config: &FixedConfig, redactor: &Redactor) -> bool;
+    fn write(&mut self, file: &FileChange, journal: &mut Journal, redactor: &Redactor) -> bool;
 }
 
 /// Something that the user should know.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum FixNotice<'a> {
     /// A server has a fault, and no fix was proven.
     NothingProven,
     /// A proven fix, and why it is left to the user.
     NotApplied(&'a LeftFix),
+    /// A fix that the user wants, and that is proven only after one that they declined.
+    NeedsDeclined(&'a ProvenFix),
+    /// Files have changed, which these clients have yet to load.
+    Written(&'a [&'static str]),
     /// Why the configs could not be loaded after a fix.
     NotLoaded(&'a str),
 }
@@ -46,6 +60,7 @@ pub(crate) enum FixNotice<'a> {
 /// The last check, and how the loop ended.
 pub(crate) struct Fixed {
     pub checked: Vec<Investigation>,
+    pub granted: Granted,
     pub outcome: FixOutcome,
 }
 
@@ -59,87 +74,134 @@ pub(crate) enum FixOutcome {
     NotChecked,
 }
 
-/// Runs the loop. Each fix is followed by another check, so `options` must name no tool to call.
-pub(crate) fn run(options: &Options, frontend: &mut impl FixFrontend) -> Result<Fixed, String> {
-    let servers = frontend.load(options)?;
-    let mut checked = frontend.check(servers)?;
-    let mut rounds = Rounds::default();
-    for _ in 0..MOST_ROUNDS {
-        if !rounds.apply_fixes(&checked, frontend) {
-            break;
-        }
-        match frontend.load(options) {
-            Ok(servers) => checked = frontend.check(servers)?,
-            Err(reason) => {
-                frontend.tell(FixNotice::NotLoaded(&reason), &rounds.redactor);
-                return Ok(Fixed {
-                    checked,
-                    outcome: FixOutcome::NotChecked,
-                });
-            }
-        }
-    }
-    let outcome = if rounds.unwritable.is_empty() {
-        FixOutcome::Settled
-    } else {
-        FixOutcome::NotWritten
+/// Runs the loop. A server may be checked more than once, so `options` must name no tool to call.
+pub(crate) fn run(
+    options: &Options,
+    host: &Host,
+    frontend: &mut impl FixFrontend,
+) -> Result<Fixed, String> {
+    let mut run = FixRun {
+        options,
+        frontend,
+        memory: Memory::default(),
     };
-    Ok(Fixed { checked, outcome })
+    let (draft, rehearsed) = run.rehearse(|_| true)?;
+    let redactor = Investigation::redactor_for_all(&rehearsed);
+    let redactor = run.memory.teach(redactor);
+    for left in &draft.left {
+        run.frontend.tell(FixNotice::NotApplied(left), &redactor);
+    }
+    if draft.fixes.is_empty() {
+        if draft.has_fault && draft.left.is_empty() {
+            run.frontend.tell(FixNotice::NothingProven, &redactor);
+        }
+        return Ok(run.end(rehearsed, FixOutcome::Settled));
+    }
+    run.memory.keep(rehearsed);
+    let draft = run.agree(draft, &redactor)?;
+    let outcome = run.write(draft, host, &redactor);
+    match run.frontend.load(options, Drafts::default()) {
+        Ok(servers) => {
+            let checked = run.check(servers)?;
+            Ok(run.end(checked, outcome))
+        }
+        Err(reason) => {
+            run.frontend.tell(FixNotice::NotLoaded(&reason), &redactor);
+            let checked = run.memory.first_round();
+            Ok(run.end(checked, FixOutcome::NotChecked))
+        }
+    }
 }
 
-/// What the rounds have come to, so that nothing is asked, tried or said twice.
-#[derive(Default)]
-struct Rounds {
-    redactor: Redactor,
-    declined: Vec<PathBuf>,
-    unwritable: Vec<PathBuf>,
-    /// The fixes that the user has been told are left to them.
-    left: Vec<LeftFix>,
+struct FixRun<'a, F> {
+    options: &'a Options,
+    frontend: &'a mut F,
+    memory: Memory,
 }
 
-impl Rounds {
-    /// Returns whether any file was changed.
-    fn apply_fixes(&mut self, checked: &[Investigation], frontend: &mut impl FixFrontend) -> bool {
-        for investigation in checked {
-            investigation.teach(&mut self.redactor);
-        }
-        let plan = FixPlan::new(checked);
-        if plan.has_fault && plan.fixed_configs.is_empty() && plan.left.is_empty() {
-            frontend.tell(FixNotice::NothingProven, &self.redactor);
-        }
-        for fix in plan.left {
-            if !self.left.contains(&fix) {
-                frontend.tell(FixNotice::NotApplied(&fix), &self.redactor);
-                self.left.push(fix);
+impl<F: FixFrontend> FixRun<'_, F> {
+    /// Makes the proven fixes that are `wanted` in a draft, round after round. Returns that, and
+    /// the check of its last round.
+    fn rehearse(
+        &mut self,
+        wanted: impl Fn(&ProvenFix) -> bool,
+    ) -> Result<(Draft, Vec<Investigation>), String> {
+        let mut draft = Draft::default();
+        let mut checked = Vec::new();
+        for round in 0..MOST_ROUNDS {
+            let mut servers = match self.frontend.load(self.options, draft.texts()) {
+                Ok(servers) => servers,
+                // A fix may rename the one server that was asked for.
+                Err(_) if round > 0 => break,
+                Err(reason) => return Err(reason),
+            };
+            draft.assume_scripts(&mut servers);
+            self.memory.keep(checked);
+            checked = self.check(servers)?;
+            if !draft.add_round(&checked, &wanted) {
+                break;
             }
         }
-        let mut is_changed = false;
-        for fixed_config in &plan.fixed_configs {
-            is_changed |= self.offer(fixed_config, frontend);
-        }
-        is_changed
+        Ok((draft, checked))
     }
 
-    /// Returns whether the file was written.
-    fn offer(&mut self, fixed_config: &FixedConfig, frontend: &mut impl FixFrontend) -> bool {
-        if self.has_given_up(fixed_config.path()) {
-            return false;
-        }
-        if !frontend.approve(fixed_config, &self.redactor) {
-            self.declined.push(fixed_config.path().to_owned());
-            return false;
-        }
-        let is_written = frontend.write(fixed_config, &self.redactor);
-        if !is_written {
-            self.unwritable.push(fixed_config.path().to_owned());
-        }
-        is_written
+    /// Checks those of `servers` that have not been checked as they now are.
+    fn check(&mut self, servers: Vec<Investigation>) -> Result<Vec<Investigation>, String> {
+        let frontend = &mut *self.frontend;
+        let servers = self
+            .memory
+            .granted
+            .settle(servers, |new| frontend.approve(new));
+        frontend.check(self.memory.recall(servers))
     }
 
-    fn has_given_up(&self, path: &Path) -> bool {
-        self.declined
-            .iter()
-            .chain(&self.unwritable)
-            .any(|other| files::is_same(other, path))
+    /// The draft with only the fixes that the user wants, each proven without the others.
+    fn agree(&mut self, draft: Draft, redactor: &Redactor) -> Result<Draft, String> {
+        let chosen = self.frontend.choose(&draft, redactor);
+        if chosen.len() == draft.fixes.len() {
+            return Ok(draft);
+        }
+        if chosen.is_empty() {
+            return Ok(Draft::default());
+        }
+        let wanted = chosen.iter().filter_map(|index| draft.fixes.get(*index));
+        let wanted: Vec<_> = wanted.cloned().collect();
+        drop(draft);
+        let (draft, checked) = self.rehearse(|fix| wanted.iter().any(|it| it.is_same(fix)))?;
+        self.memory.keep(checked);
+        for fix in wanted.iter().filter(|fix| !draft.has(fix)) {
+            self.frontend.tell(FixNotice::NeedsDeclined(fix), redactor);
+        }
+        Ok(draft)
+    }
+
+    fn write(&mut self, draft: Draft, host: &Host, redactor: &Redactor) -> FixOutcome {
+        let mut journal = Journal::new(host, Cause::Fix);
+        let mut outcome = FixOutcome::Settled;
+        let mut clients = Vec::new();
+        for file in draft.files() {
+            if !self.frontend.write(&file, &mut journal, redactor) {
+                outcome = FixOutcome::NotWritten;
+                continue;
+            }
+            clients.extend(draft.clients_of(&file));
+            if matches!(file, FileChange::Script { .. }) {
+                self.memory.forget_unstartable();
+            }
+        }
+        clients.sort_unstable();
+        clients.dedup();
+        if journal.has_changes() {
+            self.frontend.tell(FixNotice::Written(&clients), redactor);
+        }
+        outcome
+    }
+
+    fn end(self, checked: Vec<Investigation>, outcome: FixOutcome) -> Fixed {
+        Fixed {
+            checked,
+            granted: self.memory.granted,
+            outcome,
+        }
     }
 }

@@ -11,6 +11,7 @@ mod resolve;
 mod runtime;
 mod scripts;
 mod search;
+pub(super) mod stand_in;
 
 pub(crate) use release::installed_release;
 use search::Search;
@@ -124,7 +125,7 @@ pub(crate) fn runnable(investigation: &Investigation) -> Option<Launch> {
             launch.program = path.to_owned();
         }
     }
-    Some(launch)
+    Some(stand_in::through_interpreter(&launch).unwrap_or(launch))
 }
 
 async fn look_around(

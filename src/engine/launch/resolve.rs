@@ -36,6 +36,7 @@ pub(crate) fn resolve(search: &Search) -> Result<Program, Obstacle> {
     if search.platform() == Platform::Windows {
         return Ok(program);
     }
+    let head = search.launch.as_fixed(&program.path, head);
     if head.starts_with(b"#!") {
         program.interpreter = Some(interpreter(search, &program.path, &head)?);
     } else if head.contains(&0) {

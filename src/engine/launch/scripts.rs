@@ -138,7 +138,11 @@ fn commands_in(path: &Path, start: ScriptStart) -> Option<Vec<Command>> {
         return read_commands(path, ShellDialect::Posix);
     }
     let head = entry::read_start(path, SHEBANG_BYTES)?;
-    let shebang = head.lines().next()?.strip_prefix("#!")?;
+    let shebang = head
+        .trim_start_matches('\u{feff}')
+        .lines()
+        .next()?
+        .strip_prefix("#!")?;
     if shebang.split_whitespace().any(is_runner) {
         let line = format!("{shebang} $0 $@");
         return Some(Command::in_file(&line, ShellDialect::Posix));
@@ -151,6 +155,8 @@ fn commands_in(path: &Path, start: ScriptStart) -> Option<Vec<Command>> {
 
 fn read_commands(path: &Path, dialect: ShellDialect) -> Option<Vec<Command>> {
     let text = entry::read_start(path, SCRIPT_BYTES)?;
+    // A trial may run the script without its mark and its carriage returns.
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     Some(Command::in_file(&text, dialect))
 }
 

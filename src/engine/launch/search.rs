@@ -9,7 +9,7 @@ use std::{
 use crate::{
     base::{Env, Platform, programs::is_launcher, variable, wording::closest},
     evidence::launch::{Leads, version_numbers},
-    target::{Launch, Target, bytes, program_name},
+    target::{Launch, Target, bytes, program_name, script_fix::ScriptEdit},
 };
 
 pub(crate) struct Search<'a> {
@@ -113,12 +113,15 @@ impl Search<'_> {
 
     /// A copy of `program` in any of the usual places, under its own name or another that it has.
     fn find_elsewhere(&self, program: &str) -> Option<PathBuf> {
+        if let Some(path) = self.in_own_home(program) {
+            return Some(path);
+        }
         let file_name = program.rsplit(['/', '\\']).next().unwrap_or_default();
         let plain = program_name(program);
         let mut names = vec![file_name];
         if is_launcher(&plain) || plain.contains("mcp") {
             names.push(&plain);
-        } else if self.is_path(program) {
+        } else if self.is_path(program) && !is_in_usual_folder(Path::new(program)) {
             // The end of a path such as `/opt/app/start` says too little about which program was
             // meant.
             return None;
@@ -136,6 +139,13 @@ impl Search<'_> {
                     .next()
                     .or_else(|| self.in_project(name))
             })
+    }
+
+    /// The same path in this user's home folder, for a config that came from another machine.
+    fn in_own_home(&self, program: &str) -> Option<PathBuf> {
+        let mut homes = ["/Users/", "/home/"].iter();
+        let (_, rest) = homes.find_map(|homes| program.strip_prefix(homes)?.split_once('/'))?;
+        Some(self.target.host.home.as_ref()?.join(rest)).filter(|path| self.is_runnable(path))
     }
 
     fn in_project(&self, name: &str) -> Option<PathBuf> {
@@ -168,7 +178,10 @@ impl Search<'_> {
             Platform::Windows => {
                 path.is_file() && extension.is_some_and(|ending| self.endings().contains(&ending))
             }
-            _ => path.is_file() && may_execute(path),
+            _ => {
+                let is_granted = |edit| edit == ScriptEdit::MakeExecutable;
+                path.is_file() && (may_execute(path) || self.launch.fixes_of(path).any(is_granted))
+            }
         }
     }
 
@@ -249,6 +262,19 @@ impl Search<'_> {
         names.sort_by_cached_key(|name| !is_launcher(name));
         closest(program, names.iter().map(String::as_str)).map(str::to_owned)
     }
+}
+
+/// Whether an installer put `program` where it was, so that its name alone says what it is.
+fn is_in_usual_folder(program: &Path) -> bool {
+    let folder = program.parent().unwrap_or(program);
+    USUAL_FOLDERS
+        .iter()
+        .any(|pattern| match pattern.split_once("/*/") {
+            Some((before, after)) => {
+                folder.ends_with(after) && folder.ancestors().any(|above| above.ends_with(before))
+            }
+            None => folder.ends_with(pattern),
+        })
 }
 
 /// The file beside the missing `path` whose name is closest to its name.

@@ -150,7 +150,7 @@ fn flags(change: &Change) -> Vec<String> {
             .collect(),
         Change::Cwd(directory) => vec!["--cwd".to_owned(), directory.display().to_string()],
         Change::Remote(change) => change.flags(),
-        Change::Command { .. } | Change::Config(_) => Vec::new(),
+        Change::Command { .. } | Change::Config(_) | Change::Script(_) => Vec::new(),
     }
 }
 

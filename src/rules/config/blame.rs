@@ -4,7 +4,7 @@
 use crate::{
     clients::Field,
     config::Setting,
-    evidence::{Event, entry::is_credential},
+    evidence::{Event, entry::is_credential, oauth::mentions},
     policy::Mode,
     rules::{
         Finding, Findings, Rank, Severity, View,
@@ -58,18 +58,38 @@ fn is_to_blame(view: &View, finding: &Finding) -> bool {
     }
 }
 
-/// `finding` as an error, but only once the trial of its fix has got the server going.
+/// `finding` as an error, but only once the trial of its fix has got the server going, or on to
+/// a later fault.
 pub(super) fn convict(view: &View, finding: Finding) -> Finding {
     let trial = finding
         .fix
         .as_ref()
         .and_then(|fix| view.trial(fix.change.as_ref()?));
-    let is_cured = trial.is_some_and(|trial| View::new(&trial.investigation).revision().is_some());
-    if is_cured {
-        weigh(view, finding)
-    } else {
-        finding
+    let Some(trial) = trial else { return finding };
+    let tried = View::new(&trial.investigation);
+    if tried.revision().is_some() {
+        return weigh(view, finding);
     }
+    // A server asks for its variables only once it has accepted its arguments.
+    let asks_for_variable =
+        |view| recognised_failure(view).is_some_and(|failure| failure.topic() == Topic::Variable);
+    if !asks_for_variable(&tried) || asks_for_variable(view) || !is_about_arguments(view) {
+        return finding;
+    }
+    let error = Finding {
+        severity: Severity::Error,
+        ..finding
+    };
+    error.evidence_lines(symptom(view).unwrap_or_default())
+}
+
+/// Whether the server, as it died, quoted one of its arguments or spoke of them.
+fn is_about_arguments(view: &View) -> bool {
+    let lines = view.failed_start().map(telling_lines).unwrap_or_default();
+    let words = ["argument", "option", "flag", "usage"];
+    lines
+        .iter()
+        .any(|line| mentions(line, &words) || line.contains(" --"))
 }
 
 /// Whether a wrong value in `setting` fits what the server said as it died. A missing token

@@ -164,12 +164,7 @@ fn ignored(subject: Subject, unknown: &[&GivenField]) -> Option<Finding> {
         return Some(finding);
     }
 
-    let renames = unknown.iter().filter_map(|given| {
-        Some(Edit::Rename(
-            given.path.clone(),
-            intended(subject, given)?.into(),
-        ))
-    });
+    let edits = unknown.iter().filter_map(|given| edit(subject, given));
     let advice: Vec<&str> = remedies.iter().map(|(_, remedy)| remedy.as_str()).collect();
     let finding = finding
         .evidence(format!(
@@ -177,8 +172,22 @@ fn ignored(subject: Subject, unknown: &[&GivenField]) -> Option<Finding> {
             first.member.key
         ))
         .fix(advice.join(". "))
-        .change(ConfigChange::of(renames));
+        .change(ConfigChange::of(edits));
     Some(finding)
+}
+
+/// Gives a field the client's own name for it, or takes a variable to the entry's others.
+fn edit(subject: Subject, given: &GivenField) -> Option<Edit> {
+    if let Some(own) = intended(subject, given) {
+        return Some(Edit::Rename(given.path.clone(), own.into()));
+    }
+    let name = &given.member.key;
+    let is_variable = name.contains('_') && !name.contains(char::is_lowercase);
+    if !is_variable || given.member.node.text().is_none() || subject.entry.url().is_some() {
+        return None;
+    }
+    let env = subject.entry.path_of(Field::Env, subject.dialect)?;
+    Some(Edit::Move(given.path.clone(), env.key(name)))
 }
 
 /// A remark, or a field that only asks for what happens anyway.

@@ -10,7 +10,7 @@ use crate::{
         syntax::Node,
     },
     rules::{Finding, Findings, Severity, View},
-    target::config_change::KeyPath,
+    target::config_change::{ConfigChange, Edit, KeyPath},
 };
 
 rules! {
@@ -90,19 +90,20 @@ fn misplaced(view: &View, facts: &ConfigFacts, entry: &Entry, how: &Misplacement
                 .fix(format!(
                     "Move `{name}` into the `{key}` on line {line}, and remove the earlier one"
                 ))
+                .change(ConfigChange::of([Edit::Merge(holder.clone())]))
         }
         Misplacement::List => in_list(file, &holder),
         Misplacement::Key => {
             let message = format!("`{name}` is under `{holder}`, but {client} reads only `{key}`");
-            relocate::with_fix(WRONG_KEY.error(message), view, file, entry, how)
+            relocate::with_fix(WRONG_KEY.error(message), file, entry, how)
         }
         Misplacement::Outside => {
             let message = format!("`{name}` is outside `{key}`, where {client} looks for servers");
-            relocate::with_fix(WRONG_KEY.error(message), view, file, entry, how)
+            relocate::with_fix(WRONG_KEY.error(message), file, entry, how)
         }
         Misplacement::Neighbour(_) => {
             let message = format!("`{name}` is inside `{holder}`, and not straight under `{key}`");
-            relocate::with_fix(WRONG_KEY.error(message), view, file, entry, how)
+            relocate::with_fix(WRONG_KEY.error(message), file, entry, how)
         }
     };
     finding.evidence(format!("{client} does not load `{name}`"))

@@ -11,6 +11,7 @@ pub(crate) mod keys;
 pub(crate) mod packages;
 mod relative;
 mod relocate;
+mod remote;
 pub(crate) mod samples;
 pub(crate) mod shape;
 mod spelling;

@@ -4,11 +4,10 @@ use crate::{
     clients::Syntax,
     config::{
         ConfigFile, Entry, Misplacement, is_commented_out, is_server,
-        syntax::{Member, Node, Value},
+        syntax::{Member, Node},
     },
-    evidence::entry::LiveEntry,
-    rules::{Finding, View},
-    target::config_change::{ConfigChange, Edit, KeyPath, PathStep},
+    rules::Finding,
+    target::config_change::{ConfigChange, Edit, KeyPath},
 };
 
 /// Each entry's trial reads the whole file. In a larger block, only the first entry gets one.
@@ -16,7 +15,6 @@ const MOST_TRIED: usize = 50;
 
 pub(super) fn with_fix(
     finding: Finding,
-    view: &View,
     file: &ConfigFile,
     entry: &Entry,
     how: &Misplacement,
@@ -39,14 +37,13 @@ pub(super) fn with_fix(
     }
     let name = entry.name();
     let finding = finding.fix(format!("Move `{name}` straight under `{key}`"));
-    if !is_tried || !has_room(loaded, name) || is_refused(view, file, entry) {
+    if !is_tried || !has_room(loaded, name) {
         return finding;
     }
     let edits = if is_block {
-        moving(file, block, holder, &home)
+        moving_all(file, root, holder, &home)
     } else {
-        let only = std::slice::from_ref(&entry.member);
-        moving(file, only, entry.path.clone(), &home)
+        Some(vec![Edit::Move(entry.path.clone(), home.key(name))])
     };
     finding.change(edits.and_then(ConfigChange::of))
 }
@@ -78,8 +75,8 @@ fn renaming(file: &ConfigFile, root: &Node, holder: &KeyPath, home: &KeyPath) ->
     }
     let dialect = file.origin.dialect;
     let rename = Edit::Rename(holder.clone(), dialect.key.to_owned());
-    match member_at(root, home) {
-        Some(loaded) if loaded.node.members().is_empty() && !has_comment(file, loaded) => {
+    match root.member_at(home) {
+        Some(loaded) if loaded.node.members().is_empty() && !loaded.has_own_comment(&file.text) => {
             Some(vec![Edit::Remove(home.clone()), rename])
         }
         Some(_) if dialect.syntax != Syntax::Toml => None,
@@ -87,62 +84,21 @@ fn renaming(file: &ConfigFile, root: &Node, holder: &KeyPath, home: &KeyPath) ->
     }
 }
 
-/// The edits that take `servers` from `old` and write them under `home`, if nothing is lost.
-fn moving(
+/// The edits that take each server in `holder` to `home`. The holder goes too, unless a comment
+/// would go with it.
+fn moving_all(
     file: &ConfigFile,
-    servers: &[Member],
-    old: KeyPath,
+    root: &Node,
+    holder: KeyPath,
     home: &KeyPath,
 ) -> Option<Vec<Edit>> {
-    let member = member_at(file.root.as_ref().ok()?, &old)?;
-    if !is_plain_json(file, member) || !survives_rewriting(&member.node) {
-        return None;
+    let block = root.member_at(&holder)?;
+    let names = block.node.members().iter().map(|server| &server.key);
+    let mut edits: Vec<_> = names
+        .map(|name| Edit::Move(holder.key(name), home.key(name)))
+        .collect();
+    if file.origin.dialect.syntax != Syntax::Toml && !block.has_own_comment(&file.text) {
+        edits.push(Edit::Remove(holder));
     }
-    let added = servers
-        .iter()
-        .map(|server| Edit::Set(home.key(&server.key), server.node.to_json()));
-    Some([Edit::Remove(old)].into_iter().chain(added).collect())
-}
-
-fn member_at<'a>(root: &'a Node, path: &KeyPath) -> Option<&'a Member> {
-    match path.0.split_last()? {
-        (PathStep::Key(key), parent) => root.at(parent)?.member(key),
-        (PathStep::Index(_), _) => None,
-    }
-}
-
-/// What stands between a member's key and the end of its value.
-fn after_key<'a>(file: &'a ConfigFile, member: &Member) -> &'a str {
-    let span = member.key_span.end..member.node.span.end;
-    file.text.get(span).unwrap_or_default()
-}
-
-/// For a member with no strings in its value.
-fn has_comment(file: &ConfigFile, member: &Member) -> bool {
-    after_key(file, member).contains(['/', '#'])
-}
-
-fn is_plain_json(file: &ConfigFile, member: &Member) -> bool {
-    let value = after_key(file, member).trim_start().strip_prefix(':');
-    value.is_some_and(|value| serde_json::from_str::<serde::de::IgnoredAny>(value).is_ok())
-}
-
-/// A moved value is written anew, which would drop a repeated key and could round a number.
-fn survives_rewriting(node: &Node) -> bool {
-    match &node.value {
-        Value::Number(written) => node.to_json().to_string().eq(written),
-        Value::List(items, _) => items.iter().all(survives_rewriting),
-        Value::Map(members, _) => {
-            members.len() == node.effective_members().len()
-                && members.iter().all(|it| survives_rewriting(&it.node))
-        }
-        Value::Null | Value::Bool(_) | Value::Text(_) => true,
-        Value::Unread => false,
-    }
-}
-
-/// An entry that the client refuses can cost it the whole file, and so the servers that work now.
-fn is_refused(view: &View, file: &ConfigFile, entry: &Entry) -> bool {
-    let moved = LiveEntry::as_if(entry, file, &view.evidence.target);
-    moved.rejection().is_some()
+    Some(edits)
 }

@@ -3,11 +3,11 @@
 
 use serde_json::json;
 
-use super::{CLIENTS, Subject, fields::intended, quoted, values};
+use super::{CLIENTS, Subject, fields::intended, quoted, remote, values};
 use crate::{
     base::wording::closest,
     clients::{Cost, EntryKind, Field, PROFILES, Typed, ValueType},
-    config::{GivenField, Rejection, Setting, syntax::Span},
+    config::{Entry, GivenField, Rejection, Setting, syntax::Span},
     rules::{Finding, Findings, View},
     target::config_change::{ConfigChange, Edit},
 };
@@ -52,9 +52,11 @@ pub(super) fn describe(subject: Subject, rejection: Rejection) -> Option<Finding
             wrong_under_inner_key(subject, given, expected, key)
         }
         Rejection::UnknownType(given) => unknown_type(subject, given),
-        Rejection::CommandIsUrl(command) => subject
-            .refused(&command.span, "the command is a URL, not a program".into())
-            .fix(remote_advice(subject)),
+        Rejection::CommandIsUrl(command) => {
+            let message = "the command is a URL, not a program".into();
+            let finding = subject.refused(&command.span, message);
+            remote::with_fix(subject, finding, subject.entry.given(Field::Command))
+        }
         Rejection::NoEndpoint => no_endpoint(subject),
         Rejection::TypeNeedsCommand(given) => {
             let message = "`type` asks for a command, but the entry has a URL";
@@ -180,7 +182,25 @@ fn holds_servers(subject: Subject) -> Finding {
         "Move what is inside `{name}` up a level, straight under `{}`",
         subject.dialect.key
     );
-    subject.refused_whole(message).fix(fix)
+    let finding = subject.refused_whole(message).fix(fix);
+    finding.change(unwrapping(subject).and_then(ConfigChange::of))
+}
+
+/// The edits for an entry that holds nothing but a server of its own name.
+fn unwrapping(subject: Subject) -> Option<[Edit; 3]> {
+    let Entry { path, member, .. } = subject.entry;
+    let [inner] = member.node.members() else {
+        return None;
+    };
+    if inner.key != member.key || member.has_own_comment(&subject.file.text) {
+        return None;
+    }
+    let beside = path.parent().key(&format!("{}-inner", member.key));
+    Some([
+        Edit::Move(path.key(&inner.key), beside.clone()),
+        Edit::Remove(path.clone()),
+        Edit::Rename(beside, member.key.clone()),
+    ])
 }
 
 fn forbidden_character(subject: Subject) -> Finding {
@@ -279,7 +299,7 @@ fn unsupported_url(subject: Subject) -> Option<Finding> {
     if subject.dialect.name_of(Field::Url).is_some() {
         return None;
     }
-    let GivenField { member, .. } = subject.entry.fields.iter().find(|given| {
+    let given @ GivenField { member, .. } = subject.entry.fields.iter().find(|given| {
         let text = given.member.node.text();
         given.meaning.is_none() && text.is_some_and(|text| text.starts_with("http"))
     })?;
@@ -289,16 +309,7 @@ fn unsupported_url(subject: Subject) -> Option<Finding> {
         member.key
     );
     let finding = subject.refused(&member.key_span, message);
-    Some(finding.fix(remote_advice(subject)))
-}
-
-fn remote_advice(subject: Subject) -> String {
-    match subject.dialect.name_of(Field::Url) {
-        Some(field) => format!("Give the address as `{field}`, and remove the command"),
-        None => "Add the URL under Settings > Connectors, or bridge it: \
-                 `\"command\": \"npx\", \"args\": [\"-y\", \"mcp-remote\", \"URL\"]`"
-            .into(),
-    }
+    Some(remote::with_fix(subject, finding, Some(given)))
 }
 
 fn missing_type(subject: Subject, message: String) -> Finding {

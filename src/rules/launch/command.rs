@@ -2,7 +2,7 @@
 
 use std::io::ErrorKind;
 
-use super::{failure::LaunchFailure, obstacle};
+use super::{failure::LaunchFailure, namesake, obstacle};
 use crate::{
     evidence::{Event, Exit, Note, Run},
     rules::{self, Finding, Findings, View},
@@ -50,7 +50,8 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     if let Some(launch) = view.target.launch()
         && let Some(Err(obstacle)) = &view.launch.program
     {
-        found.push(obstacle::explain(view, launch, obstacle));
+        let finding = obstacle::explain(view, launch, obstacle);
+        found.push(namesake::with_its_command(finding, view));
     }
 }
 

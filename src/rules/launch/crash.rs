@@ -6,7 +6,7 @@ use super::{
     command::{self, DEBUGGING},
     difference, entry,
     failure::{FailureMoment, LaunchFailure},
-    gates, unrecognised,
+    gates, namesake, unrecognised,
 };
 use crate::{
     evidence::Exit,
@@ -151,7 +151,7 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     if !has_remedy && failure.moment == FailureMoment::Start {
         finding = difference::explain(view, &failure, finding, found);
     }
-    found.push(finding);
+    found.push(namesake::with_its_command(finding, view));
 }
 
 fn explain(view: &View, failure: &LaunchFailure) -> Finding {

@@ -11,6 +11,8 @@ mod entry;
 mod failure;
 pub(crate) mod gates;
 mod line_kind;
+mod misspelt;
+pub(crate) mod namesake;
 mod narrow;
 mod obstacle;
 mod output;

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{
     command::{COMMAND_NOT_EXECUTABLE, COMMAND_NOT_FOUND, CWD_MISSING, INTERPRETER_NOT_FOUND},
     crash::WRONG_CWD,
-    remedy::{Remedy, text, with_first, with_remedies},
+    remedy::{Remedy, script_change, text, with_first, with_remedies},
 };
 use crate::{
     base::{
@@ -17,7 +17,7 @@ use crate::{
     config::{Reading, Splitter, WordPurpose},
     evidence::launch::{Leads, Obstacle},
     rules::{Finding, View},
-    target::{Change, Command, Launch, program_name},
+    target::{Change, Command, Launch, program_name, script_fix::ScriptEdit},
 };
 
 pub(crate) fn explain(view: &View, launch: &Launch, obstacle: &Obstacle) -> Finding {
@@ -55,6 +55,7 @@ pub(crate) fn explain(view: &View, launch: &Launch, obstacle: &Obstacle) -> Find
                 ))
                 .fix(format!("Run `{chmod}`"))
                 .running(chmod)
+                .change(script_change(view, path, ScriptEdit::MakeExecutable))
         }
         Obstacle::NoShebang {
             script,
@@ -75,6 +76,11 @@ pub(crate) fn explain(view: &View, launch: &Launch, obstacle: &Obstacle) -> Find
                 ))
                 .fix(format!("Save it with LF line endings: `{convert}`"))
                 .running(convert)
+                .change(script_change(
+                    view,
+                    script,
+                    ScriptEdit::RemoveCarriageReturns,
+                ))
         }
         Obstacle::NoInterpreter {
             script,
@@ -236,18 +242,27 @@ fn no_shebang(
         ))
         .evidence(format!("{}: {reason}", script.display()))
         .fix(fix);
-    let Some(mut runtime) = runs_with else {
-        return finding;
-    };
-    if is_windows {
-        // `python3` is `python` there.
-        runtime = runtime.trim_end_matches('3');
+    let unmarked = script_change(view, script, ScriptEdit::RemoveByteOrderMark);
+    let unmarked = unmarked
+        .filter(|_| has_bom)
+        .map(|change| Remedy::new(fix, change));
+    let with_runtime = runs_with.map(|runtime| {
+        // On Windows, `python3` is `python`.
+        let runtime = if is_windows {
+            runtime.trim_end_matches('3')
+        } else {
+            runtime
+        };
+        run_script_with(launch, runtime, script)
+    });
+    match unmarked {
+        Some(first) => with_first(
+            finding,
+            view,
+            [first].into_iter().chain(with_runtime).collect(),
+        ),
+        None => with_remedies(finding, view, Vec::from_iter(with_runtime)),
     }
-    with_remedies(
-        finding,
-        view,
-        vec![run_script_with(launch, runtime, script)],
-    )
 }
 
 fn run_script_with(launch: &Launch, runtime: &str, script: &Path) -> Remedy {

@@ -7,9 +7,14 @@ use super::{
     gates::UNPINNED_INSTALL,
 };
 use crate::{
-    base::{Layer, variable, wording::list},
+    base::{Layer, Platform, variable, wording::list},
+    clients::{Field, PlaceholderForm},
+    evidence::entry::LiveEntry,
     rules::{Finding, View},
-    target::{Change, Command, Launch},
+    target::{
+        Change, Command, Launch,
+        script_fix::{ScriptEdit, ScriptFix},
+    },
 };
 
 #[derive(Clone, Debug)]
@@ -71,16 +76,19 @@ pub(crate) fn with_first(finding: Finding, view: &View, remedies: Vec<Remedy>) -
         return finding;
     };
     let finding = with_remedies(finding.fix(first.summary), view, remedies);
-    let next = view
-        .trial(&first.change)
-        .and_then(|trial| trial.root_cause_rule());
     let is_unfixed = finding.fix.as_ref().is_some_and(|fix| fix.change.is_none());
-    match next {
-        Some(rule) if is_unfixed => {
-            finding.evidence(format!("with the fix, the next fault is `{}`", rule.code))
-        }
-        _ => finding,
-    }
+    let trial = view.trial(&first.change).filter(|_| is_unfixed);
+    let Some(next) = trial.and_then(|trial| trial.root_cause.as_ref()) else {
+        return finding;
+    };
+    // The diagnosis follows the fix on to that fault.
+    let change = Some(first.change).filter(|_| next.message != finding.message);
+    finding
+        .evidence(format!(
+            "with the fix, the next fault is `{}`",
+            next.rule.code
+        ))
+        .change(change)
 }
 
 impl Remedy {
@@ -129,6 +137,38 @@ impl Remedy {
             change,
         ))
     }
+}
+
+/// The change that makes `edit` in the file at `path`, unless that came with an untrusted project.
+pub(crate) fn script_change(view: &View, path: &Path, edit: ScriptEdit) -> Option<Change> {
+    let is_withheld = !view.options.allow.project && is_found_by_project(view, path);
+    let is_tried = view
+        .target
+        .launch()?
+        .fixes_of(path)
+        .any(|made| made == edit);
+    if is_withheld || is_tried || view.target.host.platform == Platform::Windows {
+        return None;
+    }
+    Some(Change::Script(ScriptFix {
+        path: path.to_owned(),
+        edit,
+    }))
+}
+
+/// Whether the entry leads to `path` only because of the project that is open.
+fn is_found_by_project(view: &View, path: &Path) -> bool {
+    let Some(live) = LiveEntry::of(view) else {
+        return false;
+    };
+    let Some(command) = live.entry.setting(Field::Command) else {
+        return false;
+    };
+    let is_relative = command.value.contains('/') && !command.value.starts_with('/');
+    let mut forms = command.uses.iter().map(|used| used.placeholder.form);
+    let names_project =
+        forms.any(|form| form == PlaceholderForm::Editor) && !command.written.contains("userHome");
+    (is_relative || names_project) && path.starts_with(&live.file.origin.project)
 }
 
 /// Sets the server's PATH to `folders`, followed by what it has now.

@@ -4,9 +4,9 @@
 use super::{
     crash::{ENV_MISSING, ENV_NOT_INHERITED},
     difference::passing_on,
-    docker,
+    docker, misspelt,
     output::OutputLine,
-    remedy::{Remedy, inherit, quoted_list, with_remedies},
+    remedy::{Remedy, inherit, quoted_list, with_first, with_remedies},
     signatures::{Recognised, Signature, Topic},
 };
 use crate::{
@@ -107,8 +107,10 @@ pub(crate) fn sharpen(view: &View, launch: &Launch, recognised: &Recognised) -> 
             stranded.push(name);
         }
     }
-    let is_withheld =
-        !in_shell.is_empty() && in_shell.iter().all(|name| !launch.declared.contains(*name));
+    // What the entry sets under a near name is meant, whatever the shell has.
+    let is_withheld = !in_shell.is_empty()
+        && in_shell.iter().all(|name| !launch.declared.contains(*name))
+        && misspelt::renaming(view, &in_shell).is_none();
 
     let finding = if let Some(container) = &container
         && !stranded.is_empty()
@@ -164,10 +166,15 @@ fn not_set(view: &View, launch: &Launch, container: Option<&Container>, names: &
         .map(|name| advice::if_shared(view.config.as_ref(), Field::Env, name))
         .unwrap_or_default();
     let quoted = quoted_list(names);
-    ENV_MISSING
+    let finding = ENV_MISSING
         .error(format!("the server needs {quoted} in its environment"))
         .evidence_lines(names.iter().filter_map(|name| near_miss(launch, name)))
-        .fix(format!("Set {quoted} {place}{also}{shared}"))
+        .fix(format!("Set {quoted} {place}{also}{shared}"));
+    with_first(
+        finding,
+        view,
+        Vec::from_iter(misspelt::renaming(view, names)),
+    )
 }
 
 fn not_inherited(view: &View, client: &str, names: &[&str]) -> Finding {

@@ -27,6 +27,8 @@ mod packages;
 #[cfg(unix)]
 mod proof;
 #[cfg(unix)]
+mod repairs;
+#[cfg(unix)]
 mod samples;
 #[cfg(unix)]
 mod skipped;

@@ -99,21 +99,7 @@ fn a_server_that_cannot_be_moved_safely_still_has_a_row() {
             r#"{"mcpServers": {}, "b": {"type": "http", "url": "http://localhost:1"}}"#,
         ),
         (CURSOR, r#"[{"b": §}]"#),
-        (VSCODE, "{\"servers\": {}, \"b\": // keep\n§}"),
-        (
-            CURSOR,
-            r#"{"b": {"command": "notes", "env": {"A": "1", "A": "2"}}}"#,
-        ),
-        (
-            CURSOR,
-            r#"{"b": {"command": "notes", "id": 123456789012345678901234}}"#,
-        ),
-        (
-            VSCODE,
-            "{\"servers\": {}, \"b\": {\"command\": \"notes\" // keep\n}}",
-        ),
-        (CODEX, "[b]\ncommand = 'notes'\n"),
-        (GOOSE, "extensions: {}\nb:\n  type: stdio\n  cmd: notes\n"),
+        (GOOSE, "extensions: {}\nb:\n  type: stdio\n  cmd: gone\n"),
     ];
     for (file, text) in cases {
         let outcome = stage().check_file(file, with_entries(text));
@@ -121,6 +107,57 @@ fn a_server_that_cannot_be_moved_safely_still_has_a_row() {
         outcome.assert_cause("config-wrong-key");
         assert_eq!(outcome.finding("config-wrong-key")["fix"]["proven"], false);
         assert_eq!(outcome.starts(), 0);
+    }
+}
+
+#[test]
+fn a_moved_server_keeps_its_spelling_and_its_comments() {
+    let cases = [
+        (
+            VSCODE,
+            "{\n\t\"servers\": {},\n\t\"b\": { // keep\n\t\t\"command\": \"notes\"\n\t}\n}",
+            "{\n\t\"servers\": {\n\t\t\"b\": { // keep\n\t\t\t\"command\": \"notes\"\n\t\t}\n\t}\n}",
+        ),
+        (
+            CURSOR,
+            r#"{"mcpServers": {"a": §}, "b": {"command": "notes", "env": {"A": "1", "A": "2"}}}"#,
+            r#"{"mcpServers": {"a": §, "b": {"command": "notes", "env": {"A": "1", "A": "2"}}}}"#,
+        ),
+        (
+            CURSOR,
+            r#"{"mcpServers": {"a": §}, "b": {"command": "notes", "id": 123456789012345678901234}}"#,
+            r#"{"mcpServers": {"a": §, "b": {"command": "notes", "id": 123456789012345678901234}}}"#,
+        ),
+        (
+            CURSOR,
+            r#"{"mcpServers": {"b": §}, "mcpServers": {"a": §}}"#,
+            r#"{ "mcpServers": {"a": §, "b": §}}"#,
+        ),
+        (
+            CURSOR,
+            r#"{"mcpServers": {"a": {"a": §}}}"#,
+            r#"{"mcpServers": { "a": §}}"#,
+        ),
+        (
+            CODEX,
+            "[b] # keep\ncommand = 'notes'\n[b.env]\nA = 'b'\n",
+            "[mcp_servers.b] # keep\ncommand = 'notes'\n[mcp_servers.b.env]\nA = 'b'\n",
+        ),
+        (
+            GOOSE,
+            "extensions: {}\nb:\n  type: stdio # keep\n  cmd: notes\n  args: []\n  enabled: true\n",
+            "extensions:\n  b:\n    type: stdio # keep\n    cmd: notes\n    args: []\n    enabled: true\n",
+        ),
+    ];
+    for (file, before, after) in cases {
+        let sandbox = stage();
+        sandbox.write(file, with_entries(before));
+        let fixed = sandbox.check(&["--quick", "--config", file, "--fix", "--yes"]);
+        assert_eq!(
+            (fixed.status, sandbox.read(file)),
+            (0, with_entries(after)),
+            "{fixed}"
+        );
     }
 }
 

@@ -200,6 +200,7 @@ fn discover(
         home: Some(home.path().into()),
         cwd: home.path().into(),
         env,
+        ..Host::default()
     };
     engine::load(&Selection::default(), &host, &Default::default()).unwrap_or_default()
 }

@@ -1,0 +1,243 @@
+//! The proven fixes, made in memory.
+
+use std::{path::PathBuf, sync::Arc};
+
+use super::{FileChange, memory::EntryId};
+use crate::{
+    base::files,
+    config::{ConfigFile, rewrite::Unwritable},
+    diagnosis::Diagnosis,
+    rules::{Finding, Investigation, View},
+    target::{
+        Endpoint,
+        config_change::{ConfigChange, Edit, KeyPath, PathStep},
+        script_fix::ScriptFix,
+    },
+};
+
+/// The text that each of these configs would have.
+pub(crate) type Drafts = Vec<(PathBuf, Arc<str>)>;
+
+#[derive(Default)]
+pub(crate) struct Draft {
+    /// In the order in which they were made.
+    pub fixes: Vec<ProvenFix>,
+    /// As of the last round.
+    pub(super) left: Vec<LeftFix>,
+    /// Whether any server had a root cause in the last round.
+    pub(super) has_fault: bool,
+    configs: Vec<DraftConfig>,
+    scripts: Vec<(EntryId, ScriptFix)>,
+}
+
+struct DraftConfig {
+    /// As it is on the disk.
+    file: Arc<ConfigFile>,
+    text: Arc<str>,
+    /// What this round has edited. A fix that was proven without that edit waits for the next.
+    touched: Vec<KeyPath>,
+}
+
+/// A fault of one server, and the fix that a trial proved.
+#[derive(Clone, Debug)]
+pub(crate) struct ProvenFix {
+    pub server: String,
+    pub client: &'static str,
+    pub code: &'static str,
+    pub message: String,
+    pub summary: String,
+    config: PathBuf,
+    change: ConfigChange,
+}
+
+/// A proven fix that is left to the user.
+#[derive(Clone, Debug)]
+pub(crate) struct LeftFix {
+    pub fix: ProvenFix,
+    pub reason: Unwritable,
+}
+
+impl Draft {
+    /// Makes one `wanted` fix of each entry, and returns whether there was any.
+    pub(super) fn add_round(
+        &mut self,
+        checked: &[Investigation],
+        wanted: impl Fn(&ProvenFix) -> bool,
+    ) -> bool {
+        self.left.clear();
+        self.has_fault = false;
+        for config in &mut self.configs {
+            config.touched.clear();
+        }
+        let mut has_grown = false;
+        for investigation in checked {
+            let mut fixes = self.proven_fixes(investigation).into_iter();
+            has_grown |= fixes.any(|fix| wanted(&fix) && self.make(fix, investigation));
+        }
+        has_grown
+    }
+
+    /// The fixes that can be written, the root cause's first. It notes the others.
+    fn proven_fixes(&mut self, investigation: &Investigation) -> Vec<ProvenFix> {
+        let view = View::new(investigation);
+        let diagnosis = Diagnosis::of(&view);
+        self.has_fault |= diagnosis.root_cause().is_some();
+        let mut fixes = Vec::new();
+        for finding in &diagnosis.findings {
+            match ProvenFix::of(finding, &view) {
+                Some(Ok(fix)) => fixes.push(fix),
+                Some(Err(left)) => self.left.push(left),
+                None => {}
+            }
+        }
+        fixes
+    }
+
+    /// Returns whether it changed anything for this entry.
+    fn make(&mut self, fix: ProvenFix, investigation: &Investigation) -> bool {
+        let Some(facts) = &investigation.config else {
+            return false;
+        };
+        let is_new = !self.has(&fix);
+        let edits_config = !fix.change.edits.is_empty();
+        if edits_config && !(is_new && self.edit(&facts.file, &fix.change)) {
+            return false;
+        }
+        let id = EntryId::of(investigation);
+        let scripts = fix.change.scripts.iter();
+        self.scripts
+            .extend(scripts.map(|script| (id.clone(), script.clone())));
+        if is_new {
+            self.fixes.push(fix);
+        }
+        true
+    }
+
+    fn edit(&mut self, file: &Arc<ConfigFile>, change: &ConfigChange) -> bool {
+        // Two clients can share a file through a link, and it is written once.
+        let is_same = |it: &DraftConfig| files::is_same(&it.file.origin.path, &file.origin.path);
+        let index = self.configs.iter().position(is_same).unwrap_or_else(|| {
+            self.configs.push(DraftConfig {
+                file: file.clone(),
+                text: file.text.clone(),
+                touched: Vec::new(),
+            });
+            self.configs.len() - 1
+        });
+        self.configs[index].edit(change)
+    }
+
+    pub(super) fn has(&self, fix: &ProvenFix) -> bool {
+        self.fixes.iter().any(|made| made.is_same(fix))
+    }
+
+    pub(super) fn texts(&self) -> Drafts {
+        let texts = self.configs.iter();
+        texts
+            .map(|it| (it.file.origin.path.clone(), it.text.clone()))
+            .collect()
+    }
+
+    /// Has each of `servers` started as if its script were fixed.
+    pub(super) fn assume_scripts(&self, servers: &mut [Investigation]) {
+        for server in servers {
+            let id = EntryId::of(server);
+            let mut target = server.target.clone();
+            let own = self.scripts.iter().filter(|(entry, _)| *entry == id);
+            if let Endpoint::Command(launch) = &mut target.endpoint {
+                launch.script_fixes = own.map(|(_, fix)| fix.clone()).collect();
+                server.evidence = server.unstarted_for(target);
+            }
+        }
+    }
+
+    /// Each file that would change.
+    pub(crate) fn files(&self) -> Vec<FileChange<'_>> {
+        let configs = self.configs.iter().filter(|it| it.text != it.file.text);
+        let mut changes: Vec<_> = configs
+            .map(|DraftConfig { file, text, .. }| FileChange::Config { file, text })
+            .collect();
+        let mut scripts: Vec<&ScriptFix> = self.scripts.iter().map(|(_, fix)| fix).collect();
+        scripts.sort_by_key(|fix| (&fix.path, fix.edit));
+        scripts.dedup();
+        for fixes in scripts.chunk_by(|one, other| one.path == other.path) {
+            changes.push(FileChange::Script {
+                path: &fixes[0].path,
+                edits: fixes.iter().map(|fix| fix.edit).collect(),
+            });
+        }
+        changes
+    }
+
+    /// The clients whose entries a change of `file` fixes.
+    pub(super) fn clients_of(&self, file: &FileChange) -> Vec<&'static str> {
+        let fixes = self.fixes.iter().filter(|fix| {
+            let mut scripts = fix.change.scripts.iter();
+            fix.config == file.path() || scripts.any(|script| script.path == file.path())
+        });
+        fixes.map(|fix| fix.client).collect()
+    }
+}
+
+impl DraftConfig {
+    fn edit(&mut self, change: &ConfigChange) -> bool {
+        let paths: Vec<_> = change.edits.iter().flat_map(touched_by).collect();
+        let overlaps = |one: &KeyPath| {
+            let mut earlier = self.touched.iter();
+            earlier.any(|other| one.0.starts_with(&other.0) || other.0.starts_with(&one.0))
+        };
+        if paths.iter().any(overlaps) {
+            return false;
+        }
+        let edited = change.edited(&self.text, &self.file);
+        let Some(text) = edited.filter(|text| *text != *self.text) else {
+            return false;
+        };
+        self.text = text.into();
+        self.touched.extend(paths);
+        true
+    }
+}
+
+/// An edit of one item touches the whole list.
+fn touched_by(edit: &Edit) -> impl Iterator<Item = KeyPath> {
+    let paths = edit.path().cloned().into_iter().chain(edit.destination());
+    paths.map(|path| {
+        let keys = path.0.into_iter();
+        KeyPath(
+            keys.take_while(|step| matches!(step, PathStep::Key(_)))
+                .collect(),
+        )
+    })
+}
+
+impl ProvenFix {
+    fn of(finding: &Finding, view: &View) -> Option<Result<Self, LeftFix>> {
+        let fix = finding.fix.as_ref().filter(|fix| fix.proven)?;
+        let origin = &view.config.as_ref()?.file.origin;
+        let with = |change| Self {
+            server: view.target.name.clone(),
+            client: origin.client.name,
+            code: finding.rule.code,
+            message: finding.message.clone(),
+            summary: fix.summary.clone(),
+            config: origin.path.clone(),
+            change,
+        };
+        match view.trial(fix.change.as_ref()?)?.config_edit.clone() {
+            Ok(change) => fix.is_automatic.then(|| Ok(with(change))),
+            Err(reason) => Some(Err(LeftFix {
+                fix: with(ConfigChange::new(Vec::new())),
+                reason,
+            })),
+        }
+    }
+
+    /// Whether the two make the same change, for whichever server.
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        let (own, others) = (&self.change, &other.change);
+        own.edits == others.edits
+            && own.scripts == others.scripts
+            && (own.edits.is_empty() || self.config == other.config)
+    }
+}

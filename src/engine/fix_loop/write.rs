@@ -1,0 +1,74 @@
+//! Puts one file of a draft on the disk.
+
+use std::{io, path::Path, sync::Arc};
+
+use crate::{
+    base::{files, limits::CONFIG_BYTES},
+    config::{ConfigFile, journal::Journal},
+    target::script_fix::ScriptEdit,
+};
+
+pub(crate) enum FileChange<'a> {
+    Config {
+        file: &'a ConfigFile,
+        text: &'a Arc<str>,
+    },
+    Script {
+        path: &'a Path,
+        edits: Vec<ScriptEdit>,
+    },
+}
+
+impl FileChange<'_> {
+    pub(crate) fn path(&self) -> &Path {
+        match self {
+            Self::Config { file, .. } => &file.origin.path,
+            Self::Script { path, .. } => path,
+        }
+    }
+
+    pub(crate) fn write(&self, journal: &mut Journal) -> io::Result<()> {
+        match self {
+            Self::Config { file, text } => {
+                let syntax = file.origin.dialect.syntax;
+                journal.replace_config(self.path(), syntax, &file.text, text)?;
+            }
+            Self::Script { path, edits } => {
+                if edits.iter().any(|edit| *edit != ScriptEdit::MakeExecutable) {
+                    rewrite(path, edits, journal)?;
+                }
+                if edits.contains(&ScriptEdit::MakeExecutable) {
+                    make_executable(path, journal)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn rewrite(path: &Path, edits: &[ScriptEdit], journal: &mut Journal) -> io::Result<()> {
+    let old = files::read_regular(path, CONFIG_BYTES as u64)?;
+    let new = edits
+        .iter()
+        .fold(old.clone(), |text, edit| edit.apply(text));
+    if new != old {
+        journal.replace_bytes(path, &old, &new)?;
+    }
+    Ok(())
+}
+
+/// For those who may read it.
+#[cfg(unix)]
+fn make_executable(path: &Path, journal: &mut Journal) -> io::Result<()> {
+    let old = std::os::unix::fs::MetadataExt::mode(&path.metadata()?) & 0o7777;
+    let new = old | (old & 0o444) >> 2;
+    if new == old {
+        return Ok(());
+    }
+    journal.set_mode(path, old, new)
+}
+
+#[cfg(not(unix))]
+fn make_executable(_path: &Path, _journal: &mut Journal) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}

@@ -1,0 +1,79 @@
+//! Starts a program as if its file had been fixed, and leaves the file alone.
+
+use std::{fs, path::Path};
+
+use tempfile::TempDir;
+
+use super::entry::read_bytes;
+use crate::target::{Launch, script_fix::is_shell_script};
+
+/// Linux allows 128 KiB in one variable.
+const SCRIPT_BYTES: u64 = 120 << 10;
+/// Runs the text in the variable with the script's own `$0` and arguments.
+const RUN_VARIABLE: &str = r#"eval "unset MCPTRIAGE_SCRIPT;$MCPTRIAGE_SCRIPT""#;
+const VARIABLE: &str = "MCPTRIAGE_SCRIPT";
+
+/// What the system would start for `launch`, whose program is a path, if that script were fixed.
+/// `None` if it is no script, has no fixes, or cannot be tried unfixed.
+pub(super) fn through_interpreter(launch: &Launch) -> Option<Launch> {
+    let path = Path::new(&launch.program);
+    launch.fixes_of(path).next()?;
+    let written = read_bytes(path, SCRIPT_BYTES)?;
+    let fixed = launch.as_fixed(path, written.clone());
+    let mut launch = launch.clone();
+    let mut words = interpreter_words(&fixed)?;
+    if fixed != written && is_shell_script(&fixed) {
+        if written.len() as u64 == SCRIPT_BYTES {
+            return None;
+        }
+        let text = with_own_path(&String::from_utf8(fixed).ok()?);
+        launch.env.insert(VARIABLE.to_owned(), text);
+        words.extend(["-c", RUN_VARIABLE].map(String::from));
+    }
+    let interpreter = words.remove(0);
+    words.push(std::mem::replace(&mut launch.program, interpreter));
+    launch.args.splice(0..0, words);
+    Some(launch)
+}
+
+/// What the system puts before a script's path. Linux takes all after the interpreter for one
+/// argument.
+fn interpreter_words(script: &[u8]) -> Option<Vec<String>> {
+    let line = script.split(|byte| *byte == b'\n').next()?;
+    let line = str::from_utf8(line).ok()?.strip_prefix("#!")?;
+    let most = if cfg!(target_os = "linux") {
+        2
+    } else {
+        usize::MAX
+    };
+    let words = line.trim_matches([' ', '\t']).splitn(most, [' ', '\t']);
+    let words = words.map(|word| word.trim_start_matches([' ', '\t']));
+    let words: Vec<_> = words
+        .filter(|word| !word.is_empty())
+        .map(String::from)
+        .collect();
+    (!words.is_empty()).then_some(words)
+}
+
+/// Bash names the file in `BASH_SOURCE` only if it has read the text from there.
+fn with_own_path(script: &str) -> String {
+    script
+        .replace("${BASH_SOURCE[0]", "${0")
+        .replace("${BASH_SOURCE}", "${0}")
+        .replace("${BASH_SOURCE%", "${0%")
+        .replace("$BASH_SOURCE", "${0}")
+}
+
+/// Makes `launch` start an executable copy of its program, if that has a fix. The folder holds the
+/// copy, and must outlive the start.
+pub(crate) fn through_copy(launch: &mut Launch) -> Option<TempDir> {
+    let path = Path::new(&launch.program);
+    launch.fixes_of(path).next()?;
+    let folder = tempfile::tempdir().ok()?;
+    let copy = folder.path().join(path.file_name()?);
+    fs::copy(path, &copy).ok()?;
+    #[cfg(unix)]
+    fs::set_permissions(&copy, std::os::unix::fs::PermissionsExt::from_mode(0o700)).ok()?;
+    launch.program = copy.to_str()?.to_owned();
+    Some(folder)
+}
