@@ -2,9 +2,8 @@
 //! `cargo bench --bench commands`.
 //!
 //! The server is this program again. Its answers are prepared in advance, so that the client is
-//! what is measured. `--operations N` measures only a list of N calls, which takes the library
-//! since no option repeats a call. `mcp-doctor` and `mcp-inspector` are raced too if they are on
-//! PATH. Memory needs GNU time.
+//! what is measured. Load tests run against `mcptriage serve`, and `-- --load` measures only those.
+//! `mcp-doctor` and `mcp-inspector` are raced too if they are on PATH. Memory needs GNU time.
 
 #![allow(clippy::unwrap_used, clippy::print_stdout)]
 
@@ -18,7 +17,6 @@ use std::{
     time::Instant,
 };
 
-use mcptriage::{CheckOptions, Format, McpOperation, McpServer, Verdict};
 use serde_json::{Value, json};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_mcptriage");
@@ -31,36 +29,17 @@ fn main() {
         let server = Server::new(tools.parse().unwrap());
         return server.serve_stdio();
     }
-    if let [me, mode, count, ..] = words.as_slice()
-        && mode == "--operations"
-    {
-        return perform_operations(me, count.parse().unwrap());
-    }
     let folder = tempfile::tempdir().unwrap();
     let bench = Bench {
         folder: folder.path(),
         me: &words[0],
     };
-    bench.race();
-    bench.tools();
-    bench.configs();
-    bench.operations();
-}
-
-/// Checks the server with `count` echo calls, each of which is verified.
-fn perform_operations(me: &str, count: u64) {
-    let server = McpServer::command(me).args(["--serve", "1"]);
-    let options = CheckOptions::new()
-        .operation(McpOperation::echo("echo"))
-        .repeat(count);
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .build()
-        .unwrap();
-    let report = runtime.block_on(mcptriage::check(server, options)).unwrap();
-    assert_eq!(report.verdict(), Verdict::Accepted);
-    // Each request takes the next id, so the last call's shows that all were made.
-    let json: Value = serde_json::from_str(&report.render(Format::Json).unwrap()).unwrap();
-    assert!(json["servers"][0]["call"]["id"].as_u64().unwrap() > count);
+    if !words.iter().any(|word| word == "--load") {
+        bench.race();
+        bench.tools();
+        bench.configs();
+    }
+    bench.load();
 }
 
 struct Bench<'a> {
@@ -163,30 +142,60 @@ impl Bench<'_> {
         fs::write(self.folder.join(".cursor/mcp.json"), config).unwrap();
     }
 
-    fn operations(&self) {
-        self.scale_of(
-            self.me,
-            "a list of echo calls",
-            "calls",
-            &[10_000, 100_000, 1_000_000],
-            |calls| vec!["--operations".to_owned(), calls.to_string()],
+    /// Verified echo calls on each transport, beside the Inspector's load test.
+    fn load(&self) {
+        let mut server = (self.command(&[BINARY, "serve", "--http", "0"]))
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut announcement = BufReader::new(server.stderr.take().unwrap()).lines();
+        let announcement = announcement.next().unwrap().unwrap();
+        let url = announcement.rsplit(' ').next().unwrap();
+        let transports: [(&str, &[&str], &[&str]); 2] = [
+            ("HTTP", &[url], &[url]),
+            ("stdio", &["--", BINARY, "serve"], &[BINARY, "serve", "--"]),
+        ];
+        for (transport, target, inspectors_target) in transports {
+            let arguments = |calls: usize, parallel: usize| {
+                let load = format!("--repeat {calls} --parallel {parallel}");
+                let mut words = split(&format!("check --echo --protocol 2026-07-28 {load}"));
+                words.extend(target.iter().map(ToString::to_string));
+                words
+            };
+            for parallel in [1, 16] {
+                let title = format!("{transport}, {parallel} at once");
+                let sizes = [10_000, 100_000, 1_000_000];
+                self.scale(&title, "calls", &sizes, |calls| arguments(calls, parallel));
+            }
+            self.race_load(transport, &arguments(40_000, 16), inspectors_target);
+        }
+        server.kill().unwrap();
+        server.wait().unwrap();
+    }
+
+    fn race_load(&self, transport: &str, arguments: &[String], inspectors_target: &[&str]) {
+        const LOAD: &str = "--protocol-era auto --method tools/call --tool-name echo --tool-arg \
+            text=MCP_OK_2026 --load --load-requests 40000 --load-concurrency 16 --load-duration \
+            120 --quiet";
+        if which::which("mcp-inspector").is_err() {
+            return;
+        }
+        let mut ours = vec![BINARY];
+        ours.extend(arguments.iter().map(String::as_str));
+        let mut theirs = [&["mcp-inspector", "--cli"], inspectors_target].concat();
+        theirs.extend(LOAD.split(' '));
+        let [our_time, their_time] =
+            [ours, theirs].map(|words| median((0..3).map(|_| self.milliseconds(&words)).collect()));
+        let ratio = their_time / our_time;
+        println!(
+            "{transport}, 40000 calls, 16 at once: {our_time:.0} ms, mcp-inspector \
+             {their_time:.0} ms, {ratio:.1}x"
         );
     }
 
     /// `prepare` runs before each measurement, and gives the arguments.
     fn scale(
         &self,
-        title: &str,
-        unit: &str,
-        sizes: &[usize],
-        prepare: impl Fn(usize) -> Vec<String>,
-    ) {
-        self.scale_of(BINARY, title, unit, sizes, prepare);
-    }
-
-    fn scale_of(
-        &self,
-        program: &str,
         title: &str,
         unit: &str,
         sizes: &[usize],
@@ -205,7 +214,7 @@ impl Bench<'_> {
                     "--format=%M",
                     "--output",
                     peak_path,
-                    program,
+                    BINARY,
                 ];
                 words.extend(args.iter().map(String::as_str));
                 times.push(self.milliseconds(&words));
@@ -225,8 +234,12 @@ impl Bench<'_> {
     fn milliseconds(&self, words: &[&str]) -> f64 {
         let started = Instant::now();
         let status = self.command(words).status().unwrap();
+        // A load test that fails ends early, and would look fast.
+        let may_fail = !words
+            .iter()
+            .any(|word| ["--repeat", "--load"].contains(word));
         assert!(
-            matches!(status.code(), Some(0 | 1)),
+            status.success() || (may_fail && status.code() == Some(1)),
             "{words:?} ended with {status}"
         );
         started.elapsed().as_secs_f64() * 1000.0

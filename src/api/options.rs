@@ -7,7 +7,7 @@ use crate::{
     base::limits::LONGEST_WAIT,
     engine::setup,
     mcp::apps::AppPages,
-    policy::{Options, Permissions},
+    policy::{Options, Permissions, load::MOST_PARALLEL},
     recording::Starts,
 };
 
@@ -40,6 +40,8 @@ pub struct CheckOptions {
     common: CommonOptions,
     operations: Vec<McpOperation>,
     repeat: Option<u64>,
+    parallel: Option<u64>,
+    hold: Option<Duration>,
     quick: bool,
 }
 
@@ -83,6 +85,19 @@ impl CheckOptions {
     /// Performs the whole list this many times. Memory does not grow with the number.
     pub fn repeat(mut self, times: u64) -> Self {
         self.repeat = Some(times);
+        self
+    }
+
+    /// Keeps this many rounds of the list under way at once, in one session. Without
+    /// [`repeat`](Self::repeat), there are that many rounds in all.
+    pub fn parallel(mut self, rounds: u64) -> Self {
+        self.parallel = Some(rounds);
+        self
+    }
+
+    /// At the end stays connected and idle for this long, and then lists the tools again.
+    pub fn hold(mut self, time: Duration) -> Self {
+        self.hold = Some(time);
         self
     }
 
@@ -133,14 +148,22 @@ impl CheckOptions {
 
     pub(super) fn resolve(self) -> Result<Options, Error> {
         if self
-            .repeat
-            .is_some_and(|times| times == 0 || self.operations.is_empty())
+            .parallel
+            .is_some_and(|rounds| !(1..=MOST_PARALLEL).contains(&rounds))
         {
+            return Err(Error::input(format!(
+                "parallel needs a number from 1 to {MOST_PARALLEL}"
+            )));
+        }
+        if self.hold.is_some_and(|time| time > LONGEST_WAIT) {
+            return Err(Error::input("a hold may last a day at most"));
+        }
+        let repeat = self.repeat.or(self.parallel);
+        if repeat.is_some_and(|times| times == 0 || self.operations.is_empty()) {
             return Err(Error::input(
                 "repeat needs a number above 0, and an operation to repeat",
             ));
         }
-        let repeat = self.repeat.and_then(NonZeroU64::new);
         let operations = self
             .operations
             .into_iter()
@@ -148,7 +171,9 @@ impl CheckOptions {
             .collect::<Result<_, _>>()?;
         Ok(Options {
             operations,
-            repeat,
+            repeat: repeat.and_then(NonZeroU64::new),
+            parallel: self.parallel.and_then(NonZeroU64::new),
+            hold: self.hold,
             quick: self.quick,
             app_pages: AppPages::Served,
             ..self.common.resolve()?

@@ -121,7 +121,11 @@ fn framing(view: &View) -> Result<String, String> {
         .ordinary()
         .map(|conversation| conversation.run.received().count())
         .sum();
-    let messages = wording::count(received, "message");
+    // Of a load test's messages, only a sample is kept.
+    let messages = match view.loads().next() {
+        Some(_) => "JSON-RPC messages".to_owned(),
+        None => wording::count(received, "message"),
+    };
     match transport {
         Transport::Stdio => Ok(format!("stdout held {messages} and nothing else")),
         _ => Ok(format!("the MCP endpoint itself sent {messages}")),

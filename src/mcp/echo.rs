@@ -3,7 +3,8 @@
 use serde_json::{Map, Value};
 
 use super::{
-    ECHO_MARKER, Message, Operation, OperationKind, Tool, ToolArguments, ToolCall, result,
+    ECHO_MARKER, Message, Operation, OperationKind, Tool, ToolArguments, ToolCall, json::Members,
+    result,
 };
 use crate::schema::Fit;
 
@@ -57,7 +58,7 @@ impl NumberedEcho {
 
 /// The marker that one of our own echo calls carries.
 pub(crate) fn marker_of(request: &Message) -> &str {
-    let arguments = request.params()["arguments"].as_object();
+    let arguments = request.params().at("arguments").as_object();
     let marker = arguments.and_then(|arguments| arguments.values().next()?.as_str());
     marker
         .filter(|marker| marker.starts_with(ECHO_MARKER))

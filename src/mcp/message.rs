@@ -2,15 +2,15 @@
 
 use std::{
     borrow::Cow,
-    collections::BTreeMap,
-    ops::Range,
     sync::{Arc, OnceLock},
 };
 
 use serde::{Deserialize, de::IgnoredAny};
-use serde_json::{Value, value::RawValue};
+use serde_json::Value;
 
-use super::{Era, META_VERSION, Tool, shape::Breaches, spec, surrogates, tool::Page};
+use super::{
+    Era, META_VERSION, Tool, json::Members, shape::Breaches, spec, surrogates, tool::Page,
+};
 use crate::base::limits::{self, Limit};
 
 /// A JSON object that claims to be a JSON-RPC message. Cloning is cheap.
@@ -47,7 +47,7 @@ impl Message {
             serde_json::from_str::<IgnoredAny>(text)?;
             return Err(ParseError::Exceeds(limit));
         }
-        let (envelope, tools) = match read_tools(text) {
+        let (envelope, tools) = match Page::in_message(text) {
             Some((page, span)) => (
                 [&text[..span.start], "[]", &text[span.end..]].concat(),
                 Some((span.start, page)),
@@ -69,7 +69,11 @@ impl Message {
 
     /// A message of our own making.
     pub(crate) fn from_json(json: Value) -> Self {
-        let text = json.to_string();
+        let text = serde_json::to_string(&json).unwrap_or_default();
+        // Only a result can hold tools, which parsing sets apart.
+        if json.member("result").is_none() {
+            return Self::unchecked(text, json);
+        }
         Self::parse(&text).unwrap_or_else(|_| Self::unchecked(text, json))
     }
 
@@ -127,21 +131,21 @@ impl Message {
     }
 
     pub(crate) fn id(&self) -> Option<&Value> {
-        self.json().get("id")
+        self.json().member("id")
     }
 
     pub(crate) fn method(&self) -> Option<&str> {
-        self.json()["method"].as_str()
+        self.json().at("method").as_str()
     }
 
     /// Null when there are none.
     pub(crate) fn params(&self) -> &Value {
-        &self.json()["params"]
+        self.json().at("params")
     }
 
     pub(crate) fn result(&self) -> Option<&Value> {
         self.json()
-            .get("result")
+            .member("result")
             .filter(|result| !result.is_null() || self.error().is_none())
     }
 
@@ -161,7 +165,7 @@ impl Message {
     }
 
     pub(crate) fn error(&self) -> Option<&Value> {
-        self.json().get("error").filter(|error| !error.is_null())
+        self.json().member("error").filter(|error| !error.is_null())
     }
 
     pub(crate) fn error_code(&self) -> Option<i64> {
@@ -171,15 +175,15 @@ impl Message {
     /// The error as one line, such as `-32601 Method not found`.
     pub(crate) fn error_text(&self) -> Option<String> {
         let error = self.error()?;
-        let Some(message) = error["message"].as_str() else {
+        let Some(message) = error.at("message").as_str() else {
             return Some(error.to_string());
         };
-        let text = match &error["data"] {
-            Value::Null => format!("{} {message}", error["code"]),
-            Value::String(data) => format!("{} {message} {data}", error["code"])
+        let text = match error.at("data") {
+            Value::Null => format!("{} {message}", error.at("code")),
+            Value::String(data) => format!("{} {message} {data}", error.at("code"))
                 .trim_end()
                 .to_owned(),
-            data => format!("{} {message} {data}", error["code"]),
+            data => format!("{} {message} {data}", error.at("code")),
         };
         Some(text)
     }
@@ -198,7 +202,7 @@ impl Message {
 
     /// Whether this is a response with the id of `request`.
     pub(crate) fn answers(&self, request: &Self) -> bool {
-        self.is_response() && self.id_key() == request.id_key()
+        self.is_response() && (self.id() == request.id() || self.id_key() == request.id_key())
     }
 
     /// The cursor of the page after this one.
@@ -208,7 +212,7 @@ impl Message {
 
     /// The era that a request belongs to.
     pub(crate) fn era(&self) -> Era {
-        let is_modern = self.params()["_meta"].get(META_VERSION).is_some()
+        let is_modern = self.params().at("_meta").member(META_VERSION).is_some()
             || self.method() == Some(super::DISCOVER);
         if is_modern { Era::Modern } else { Era::Legacy }
     }
@@ -218,6 +222,7 @@ impl Message {
         match self.id()? {
             Value::Null => None,
             Value::String(id) => Some(id.into()),
+            Value::Number(id) if let Some(id) = id.as_i64() => Some(id.to_string().into()),
             Value::Number(id) => Some(id.to_string().trim_end_matches(".0").to_owned().into()),
             id => Some(id.to_string().into()),
         }
@@ -227,30 +232,11 @@ impl Message {
 /// A structured log line may well have an `error` or a `method`, but it has no `id` beside a
 /// reply's members.
 fn is_rpc(json: &Value) -> bool {
-    if json.get("jsonrpc").is_some() {
+    if json.member("jsonrpc").is_some() {
         return true;
     }
-    json.get("id").is_some()
-        && (json.get("result").is_some() || json["error"].get("code").is_some())
-}
-
-/// The page in `result.tools`, and where it stands in the message.
-fn read_tools(text: &str) -> Option<(Arc<Page>, Range<usize>)> {
-    #[derive(Deserialize)]
-    struct Reply<'a> {
-        #[serde(borrow)]
-        result: BTreeMap<Cow<'a, str>, &'a RawValue>,
-    }
-    let mut reply: Reply = serde_json::from_str(text).ok()?;
-    let span = span_in(text, reply.result.remove("tools")?);
-    let page = Page::read(&text[span.clone()])?;
-    Some((page, span))
-}
-
-/// Where `part`, which was parsed from `text`, stands in it.
-pub(super) fn span_in(text: &str, part: &RawValue) -> Range<usize> {
-    let start = part.get().as_ptr().addr() - text.as_ptr().addr();
-    start..start + part.get().len()
+    json.member("id").is_some()
+        && (json.member("result").is_some() || json.at("error").member("code").is_some())
 }
 
 /// Parses text whose depth has been checked. Half of a character is legal in JSON, but not in a
@@ -279,21 +265,18 @@ fn count_values(value: &Value) -> usize {
 fn exceeded(text: &str) -> Option<Limit> {
     let mut depth = 0_usize;
     let mut values = 0_usize;
-    let mut in_string = false;
-    let mut bytes = text.bytes();
-    while let Some(byte) = bytes.next() {
+    let mut rest = text.as_bytes();
+    while let Some((byte, after)) = rest.split_first() {
+        rest = after;
         match byte {
-            b'"' => in_string = !in_string,
-            b'\\' if in_string => _ = bytes.next(),
-            b'{' | b'[' if !in_string && depth == limits::JSON_DEPTH => {
-                return Some(Limit::JsonDepth);
-            }
-            b'{' | b'[' if !in_string => {
+            b'"' => rest = after_string(rest),
+            b'{' | b'[' if depth == limits::JSON_DEPTH => return Some(Limit::JsonDepth),
+            b'{' | b'[' => {
                 depth += 1;
                 values += 1;
             }
-            b',' if !in_string => values += 1,
-            b'}' | b']' if !in_string => depth = depth.saturating_sub(1),
+            b',' => values += 1,
+            b'}' | b']' => depth = depth.saturating_sub(1),
             _ => {}
         }
     }
@@ -301,4 +284,15 @@ fn exceeded(text: &str) -> Option<Limit> {
         return Some(Limit::MessageValues);
     }
     None
+}
+
+/// What follows the string whose content `rest` begins with.
+fn after_string(mut rest: &[u8]) -> &[u8] {
+    loop {
+        rest = match rest {
+            [] => return rest,
+            [b'"', after @ ..] => return after,
+            [b'\\', _, after @ ..] | [_, after @ ..] => after,
+        };
+    }
 }

@@ -4,6 +4,7 @@
 pub(crate) mod apps;
 pub(crate) mod echo;
 mod expectation;
+pub(crate) mod json;
 mod list;
 mod message;
 mod operation;

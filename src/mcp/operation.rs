@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value, json};
 
-use super::{Expectation, Tool, ToolArguments, ToolCall};
+use super::{Expectation, Tool, ToolArguments, ToolCall, json::object};
 use crate::schema;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -127,7 +127,10 @@ impl Operation {
 fn call_body(call: &ToolCall, tool: &Tool) -> Option<RequestBody> {
     let arguments = call.arguments_for(tool)?;
     let mirrored = schema::mirrored(&tool.json()["inputSchema"], &arguments);
-    let params = json!({"name": call.tool, "arguments": arguments});
+    let params = object([
+        ("name", call.tool.as_str().into()),
+        ("arguments", arguments),
+    ]);
     Some(RequestBody {
         method: super::TOOLS_CALL.to_owned(),
         params,

@@ -4,7 +4,7 @@ use rmcp::model::{ClientCapabilities, Implementation, RequestMetaObject};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Message, Revision, apps};
+use super::{Message, Revision, apps, json::object};
 
 /// What the client says that it can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +44,12 @@ pub(crate) fn request(id: i64, method: &str, params: Value) -> Message {
     if params.is_null() {
         return Message::from_json(json!({"jsonrpc": "2.0", "id": id, "method": method}));
     }
-    Message::from_json(json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}))
+    Message::from_json(object([
+        ("jsonrpc", "2.0".into()),
+        ("id", id.into()),
+        ("method", method.into()),
+        ("params", params),
+    ]))
 }
 
 pub(crate) fn notification(method: &str) -> Message {

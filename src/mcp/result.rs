@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Message;
+use super::{Message, json::Members};
 
 /// One of the two members in which a tool's result can carry its answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,7 +15,7 @@ pub(crate) enum Half {
 
 /// Whether this is the answer, and not a request for input or the handle of a task.
 pub(crate) fn is_final(result: &Value) -> bool {
-    match result["resultType"].as_str() {
+    match result.at("resultType").as_str() {
         Some("complete") | None => !is_legacy_task(result),
         Some("input_required" | "task") => false,
         // The legacy era does not define the member, so a server may have its own use for it.
@@ -24,16 +24,16 @@ pub(crate) fn is_final(result: &Value) -> bool {
 }
 
 pub(crate) fn is_legacy_task(result: &Value) -> bool {
-    result["task"].is_object() && !has_answer(result)
+    result.at("task").is_object() && !has_answer(result)
 }
 
 fn has_answer(result: &Value) -> bool {
     let members = ["content", "contents", "messages"];
-    members.iter().any(|member| result.get(member).is_some())
+    members.iter().any(|member| result.member(member).is_some())
 }
 
 pub(crate) fn is_success(result: &Value) -> bool {
-    is_final(result) && result["isError"] != true
+    is_final(result) && result.at("isError") != true
 }
 
 /// The text of a tool's result that a model would be shown.
@@ -44,7 +44,7 @@ pub(crate) fn texts(result: &Value) -> impl Iterator<Item = &str> {
 /// Whether a model would be shown `wanted`, as part of a tool's content, a resource or a prompt.
 pub(crate) fn shows(result: &Value, wanted: &str) -> bool {
     let resources = items(result, "contents").filter_map(text_of);
-    let messages = items(result, "messages").filter_map(|message| text_of(&message["content"]));
+    let messages = items(result, "messages").filter_map(|message| text_of(message.at("content")));
     texts(result)
         .chain(resources)
         .chain(messages)
@@ -55,14 +55,14 @@ pub(crate) fn shows(result: &Value, wanted: &str) -> bool {
 pub(crate) fn contains(result: &Value, wanted: &str) -> bool {
     shows(result, wanted)
         || result
-            .get("structuredContent")
+            .member("structuredContent")
             .is_some_and(|structured| structured.to_string().contains(wanted))
 }
 
 /// The JSON-RPC error, or the text of a result with `isError`. `None` for any other reply.
 pub(crate) fn error_text(reply: &Message) -> Option<String> {
     match reply.result() {
-        Some(result) if result["isError"] == true => {
+        Some(result) if result.at("isError") == true => {
             Some(texts(result).collect::<Vec<_>>().join("\n"))
         }
         Some(_) => None,
@@ -71,7 +71,8 @@ pub(crate) fn error_text(reply: &Message) -> Option<String> {
 }
 
 fn items<'a>(result: &'a Value, member: &str) -> std::slice::Iter<'a, Value> {
-    result[member]
+    result
+        .at(member)
         .as_array()
         .map(Vec::as_slice)
         .unwrap_or_default()
@@ -79,7 +80,8 @@ fn items<'a>(result: &'a Value, member: &str) -> std::slice::Iter<'a, Value> {
 }
 
 fn text_of(block: &Value) -> Option<&str> {
-    block["text"]
+    block
+        .at("text")
         .as_str()
-        .or(block["resource"]["text"].as_str())
+        .or(block.at("resource").at("text").as_str())
 }

@@ -2,18 +2,18 @@
 
 use std::{
     cell::RefCell,
+    fmt,
     ops::Range,
     sync::{Arc, OnceLock, Weak},
 };
 
+use serde::{
+    Deserialize, Deserializer,
+    de::{IgnoredAny, MapAccess, Visitor},
+};
 use serde_json::{Value, value::RawValue};
 
-use super::{
-    Era,
-    message::{parse_value, span_in},
-    shape::Breach,
-    spec::ToolBreaches,
-};
+use super::{Era, message::parse_value, shape::Breach, spec::ToolBreaches};
 use crate::schema::{self, Fit, Validator};
 
 /// The `tools` array of one page.
@@ -24,10 +24,28 @@ pub(super) struct Page {
 }
 
 impl Page {
-    /// `None` unless `array` is a JSON array. A check receives the same list several times, and
-    /// `conform` dozens of times, so a page that is still in memory is shared, and each of its
-    /// tools is parsed and linted once.
-    pub(crate) fn read(array: &str) -> Option<Arc<Self>> {
+    /// The page in a message's `result.tools`, and where it stands. `None` unless that is an array
+    /// with entries.
+    pub(crate) fn in_message(message: &str) -> Option<(Arc<Self>, Range<usize>)> {
+        #[derive(Deserialize)]
+        struct Reply<'a> {
+            #[serde(borrow)]
+            result: Entries<'a>,
+        }
+        // The name may also be written with escapes.
+        if !message.contains("tools") && !message.contains("\\u00") {
+            return None;
+        }
+        let Entries(entries) = serde_json::from_str::<Reply>(message).ok()?.result;
+        let start = message[..span_in(message, entries.first()?).start].rfind('[')?;
+        let last_end = span_in(message, entries.last()?).end;
+        let span = start..last_end + message[last_end..].find(']')? + 1;
+        Some((Self::read(&message[span.clone()], &entries), span))
+    }
+
+    /// A check receives the same list several times, and `conform` dozens of times, so a page that
+    /// is still in memory is shared, and each of its tools is parsed and linted once.
+    fn read(array: &str, entries: &[&RawValue]) -> Arc<Self> {
         thread_local! {
             static IN_MEMORY: RefCell<Vec<Weak<Page>>> = const { RefCell::new(Vec::new()) };
         }
@@ -37,23 +55,56 @@ impl Page {
                 .iter()
                 .filter_map(Weak::upgrade)
                 .find(|page| &*page.text == array);
-            if kept.is_some() {
-                return kept;
-            }
-            let page = Arc::new(Self::parse(array)?);
-            pages.push(Arc::downgrade(&page));
-            Some(page)
+            kept.unwrap_or_else(|| {
+                let page = Arc::new(Self::new(array, entries));
+                pages.push(Arc::downgrade(&page));
+                page
+            })
         })
     }
 
-    fn parse(array: &str) -> Option<Self> {
-        let entries: Vec<&RawValue> = serde_json::from_str(array).ok()?;
+    fn new(array: &str, entries: &[&RawValue]) -> Self {
         let text: Arc<str> = array.into();
         let tools = entries
-            .into_iter()
+            .iter()
             .map(|entry| Tool::new(text.clone(), span_in(array, entry)))
             .collect();
-        Some(Self { text, tools })
+        Self { text, tools }
+    }
+}
+
+/// Where `part`, which was parsed from `text`, stands in it.
+fn span_in(text: &str, part: &RawValue) -> Range<usize> {
+    let start = part.get().as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.get().len()
+}
+
+/// The entries of a result's `tools`. Of two members with that name the last counts, as it does in
+/// clients, where a derived reader would refuse them.
+#[derive(Default)]
+struct Entries<'a>(Vec<&'a RawValue>);
+
+impl<'de: 'a, 'a> Deserialize<'de> for Entries<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de: 'a, 'a> Visitor<'de> for Entries<'a> {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a result")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> Result<Self, A::Error> {
+        while let Some(name) = members.next_key::<String>()? {
+            match name.as_str() {
+                "tools" => self.0 = members.next_value()?,
+                _ => _ = members.next_value::<IgnoredAny>()?,
+            }
+        }
+        Ok(self)
     }
 }
 

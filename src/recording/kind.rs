@@ -11,7 +11,7 @@ use crate::{
         http::HttpEvent,
         summary::{BREACHES, CHECKED},
     },
-    mcp::{self, Message},
+    mcp::{self, Message, json::Members},
 };
 
 /// A number that is the same for a request and all that came of it as for any others like them.
@@ -46,17 +46,17 @@ fn hash_event(event: &Event, hasher: &mut impl Hasher) {
 fn hash_message(message: &Message, hasher: &mut impl Hasher) {
     message.text().contains(mcp::ECHO_MARKER).hash(hasher);
     if !message.is_response() {
-        let name = message.params()["name"].as_str();
+        let name = message.params().at("name").as_str();
         return (message.method(), name, discriminant(&message.era())).hash(hasher);
     }
-    let result = &message.json()["result"];
-    let meta = &result["_meta"];
-    let fits_schema = meta[CHECKED]["misfits"].as_array().map(Vec::is_empty);
+    let result = message.json().at("result");
+    let meta = result.at("_meta");
+    let fits_schema = meta.at(CHECKED).at("misfits").as_array().map(Vec::is_empty);
     let outcome = (
         message.error_code(),
-        result["isError"] == true,
+        result.at("isError") == true,
         fits_schema,
-        meta.get(BREACHES).is_some(),
+        meta.member(BREACHES).is_some(),
     );
     outcome.hash(hasher);
 }

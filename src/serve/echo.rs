@@ -16,6 +16,8 @@ use serde_json::json;
 use super::{Eras, Fault, Settings};
 use crate::mcp::META_SERVER;
 
+const NAME: &str = "mcptriage-echo";
+const VERSION: &str = env!("CARGO_PKG_VERSION");
 const TOOL: &str = "echo";
 
 pub(crate) struct Echo {
@@ -24,9 +26,8 @@ pub(crate) struct Echo {
 
 impl ServerHandler for Echo {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build()).with_server_info(
-            Implementation::new("mcptriage-echo", env!("CARGO_PKG_VERSION")),
-        )
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new(NAME, VERSION))
     }
 
     fn supported_protocol_versions(&self) -> Cow<'static, [ProtocolVersion]> {
@@ -87,7 +88,7 @@ impl Echo {
         if context.protocol_version() != Some(ProtocolVersion::V_2026_07_28) {
             return None;
         }
-        let meta = json!({META_SERVER: self.get_info().server_info});
+        let meta = json!({META_SERVER: {"name": NAME, "version": VERSION}});
         Some(MetaObject(object(meta)))
     }
 

@@ -23,7 +23,8 @@ const PATH: &str = "/mcp";
 const ORIGINS: [&str; 3] = ["http://localhost:*", "http://127.0.0.1:*", "http://[::1]:*"];
 
 type EchoResponse = Response<BoxBody<Bytes, Infallible>>;
-type Service = StreamableHttpService<Echo, LocalSessionManager>;
+/// Each request holds it, and a clone of the SDK's own would copy its settings.
+type Service = Arc<StreamableHttpService<Echo, LocalSessionManager>>;
 
 pub(crate) struct HttpServer {
     listener: TcpListener,
@@ -40,10 +41,11 @@ impl HttpServer {
             .with_json_response(true)
             .with_legacy_session_mode(settings.eras != Eras::Modern)
             .with_stateless_protocol_metadata_required(settings.eras == Eras::Modern);
-        let service = Service::new(move || Ok(Echo { settings }), Arc::default(), config);
+        let service =
+            StreamableHttpService::new(move || Ok(Echo { settings }), Arc::default(), config);
         Ok(Self {
             listener: TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?,
-            service,
+            service: Arc::new(service),
             eras: settings.eras,
         })
     }

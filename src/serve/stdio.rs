@@ -10,7 +10,9 @@ use rmcp::{
     },
     service::{NotificationContext, RequestContext, ServerInitializeError},
 };
-use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader, DuplexStream};
+use tokio::io::{
+    AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader, BufWriter, DuplexStream,
+};
 
 use super::{Eras, Fault, Settings, batch::Batches, echo::Echo};
 
@@ -64,14 +66,18 @@ async fn serve(settings: Settings, pipe: DuplexStream) -> io::Result<()> {
 
 async fn copy_lines(
     from: impl AsyncRead + Unpin,
-    mut to: impl AsyncWrite + Unpin,
+    to: impl AsyncWrite + Unpin,
     change: impl Fn(Vec<u8>) -> Vec<u8>,
 ) -> io::Result<()> {
     let mut from = BufReader::new(from);
+    let mut to = BufWriter::new(to);
     let mut line = Vec::new();
     while from.read_until(b'\n', &mut line).await? > 0 {
         to.write_all(&change(std::mem::take(&mut line))).await?;
-        to.flush().await?;
+        // Lines that came together go on together.
+        if !from.buffer().contains(&b'\n') {
+            to.flush().await?;
+        }
     }
     Ok(())
 }

@@ -101,12 +101,16 @@ impl Requests {
             meta.extend(self.user_meta.clone());
             meta.extend(own_meta.clone());
         }
-        meta.extend(self.modern_meta.clone().unwrap_or_default());
+        let modern = self.modern_meta.iter().flatten();
+        meta.extend(modern.map(|(name, value)| (name.clone(), value.clone())));
         if !meta.is_empty()
             && let Some(params) = params.as_object_mut()
-            && let Value::Object(given) = params.entry("_meta").or_insert(json!({}))
         {
-            given.extend(meta);
+            match params.get_mut("_meta") {
+                Some(Value::Object(given)) => given.extend(meta),
+                Some(_) => {}
+                None => _ = params.insert("_meta".to_owned(), meta.into()),
+            }
         }
         if list_params == Some(ListParams::Omitted) && params.as_object().is_some_and(Map::is_empty)
         {

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use crate::{
     base::limits::{Limit, MESSAGE_BYTES},
     evidence::{Event, FramingError, Malformed},
-    mcp::{Message, ParseError},
+    mcp::{Message, ParseError, json::lossy_text},
 };
 
 /// How much of a malformed line is kept as evidence.
@@ -166,7 +166,7 @@ impl Framer {
     }
 
     fn decode<'a>(&self, bytes: &'a [u8], emit: &mut impl FnMut(Event)) -> Cow<'a, str> {
-        let mut text = String::from_utf8_lossy(bytes);
+        let mut text = lossy_text(bytes);
         // UTF-16, as Windows PowerShell writes it, is ASCII with a zero after each character.
         let is_wide = text.contains('\0') && text.contains("{\0\"\0");
         if is_wide {

@@ -19,7 +19,7 @@ trap '[ -z "$listening" ] || kill "$listening"; rm -rf "$work"' EXIT
 judge() {
   "$binary" check --format json "${@:3}" </dev/null >"$work/report" || true
   jq '.servers[0].findings' "$work/report" >"$work/findings"
-  expect "$1" "$2" "$(outcome '.severity == "error" or (.code | test("memory|queued|idle"))' <"$work/report")" "$work/findings"
+  expect "$1" "$2" "$(outcome '.severity == "error" or (.code | test("memory|idle"))' <"$work/report")" "$work/findings"
 }
 
 # on_stdio MISTAKE 'VERDICT CODE...' OPTION...
@@ -60,7 +60,7 @@ eras=(--protocol 2025-11-25 --protocol 2026-07-28)
 on_stdio none accepted --echo --repeat 1000 --parallel 16 --hold 1 "${eras[@]}"
 on_stdio leak 'accepted memory-grows' --echo --quick --repeat 500
 on_stdio shared_variable 'failed replies-crossed' --echo --quick --parallel 4
-on_stdio blocks 'accepted calls-queued' --echo --quick --parallel 4
+on_stdio blocks 'failed latency-over-limit' --echo --quick --parallel 4 --max-latency 1500
 on_stdio closes_database 'failed tool-error' --echo --quick --repeat 3
 over_http none accepted --echo --repeat 500 --parallel 16 --hold 1 "${eras[@]}"
 over_http shared_variable 'failed replies-crossed' --echo --parallel 4

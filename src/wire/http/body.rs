@@ -9,7 +9,7 @@ use super::{SseEvent, SseParser};
 use crate::{
     base::limits::{Limit, MESSAGE_BYTES},
     evidence::{Event, FramingError, Malformed, http::HttpEvent},
-    mcp::{Message, ParseError},
+    mcp::{Message, ParseError, json::lossy_text},
 };
 
 /// How much is kept of a page or another body that cannot be JSON.
@@ -217,9 +217,10 @@ pub(super) fn is_reply(event: &Event) -> bool {
 /// out to be JSON-RPC.
 fn decode(bytes: &[u8]) -> Result<Vec<Event>, String> {
     let unmarked = bytes.strip_prefix(BYTE_ORDER_MARK);
-    let text = String::from_utf8_lossy(unmarked.unwrap_or(bytes));
-    let batch = serde_json::from_str::<Vec<&RawValue>>(&text)
-        .ok()
+    let text = lossy_text(unmarked.unwrap_or(bytes));
+    let batch = Some(text.trim_start())
+        .filter(|text| text.starts_with('['))
+        .and_then(|_| serde_json::from_str::<Vec<&RawValue>>(&text).ok())
         .filter(|batch| !batch.is_empty());
     let is_batch = batch.is_some();
     let parsed: Result<Vec<_>, _> = match batch {

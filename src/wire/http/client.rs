@@ -29,6 +29,8 @@ use crate::{
 
 /// Node's limit, from DNS to the end of the TLS handshake.
 const CONNECT_LIMIT: Duration = Duration::from_secs(10);
+/// Room for all that the protocol adds to a request.
+const USUAL_HEADERS: usize = 12;
 
 /// Clones share their open connections.
 #[derive(Clone)]
@@ -251,14 +253,15 @@ impl Client {
 impl Request {
     /// It names us as its `User-Agent`, and asks for no compression.
     pub(crate) fn new(verb: Method, url: Url) -> Self {
-        let defaults = [
-            (USER_AGENT, super::USER_AGENT),
-            (ACCEPT_ENCODING, "identity"),
-        ];
-        let headers = defaults
-            .into_iter()
-            .map(|(name, value)| (name, HeaderValue::from_static(value)))
-            .collect();
+        let mut headers = HeaderMap::with_capacity(USUAL_HEADERS);
+        headers.insert(
+            USER_AGENT,
+            const { HeaderValue::from_static(super::USER_AGENT) },
+        );
+        headers.insert(
+            ACCEPT_ENCODING,
+            const { HeaderValue::from_static("identity") },
+        );
         Self {
             is_repeatable: verb == Method::GET,
             verb,
@@ -322,17 +325,20 @@ impl Request {
         } else {
             path.to_owned()
         };
+        let unsendable = |error: http::Error| ConnectionFault::Unsendable(error.to_string());
         let mut request = http::Request::builder()
             .method(&self.verb)
             .uri(target)
-            .header(HOST, authority);
-        if let Some(authorization) = forwarder.and_then(|hop| hop.authorization.as_ref()) {
-            request = request.header(PROXY_AUTHORIZATION, authorization);
-        }
-        let mut request = request
             .body(Full::new(self.body.clone()))
-            .map_err(|error| ConnectionFault::Unsendable(error.to_string()))?;
-        request.headers_mut().extend(self.headers.clone());
+            .map_err(unsendable)?;
+        let headers = request.headers_mut();
+        *headers = HeaderMap::with_capacity(self.headers.len() + 2);
+        let host = HeaderValue::try_from(authority).map_err(|error| unsendable(error.into()))?;
+        headers.insert(HOST, host);
+        if let Some(authorization) = forwarder.and_then(|hop| hop.authorization.clone()) {
+            headers.insert(PROXY_AUTHORIZATION, authorization);
+        }
+        headers.extend(self.headers.clone());
         Ok(request)
     }
 }

@@ -1,16 +1,21 @@
 //! MCP messages as HTTP requests, with the headers that each era asks for.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use http::{HeaderValue, Method, header::AUTHORIZATION};
+use http::{
+    HeaderValue, Method,
+    header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE},
+};
 use url::Url;
 
 use super::Request;
 use crate::{
     clients::Web,
     evidence::http::{ConnectionFault, EVENT_STREAM, JSON, SESSION_HEADER, VERSION_HEADER},
-    mcp::{self, Era, Message},
+    mcp::{self, Era, Message, json::Members},
     target::{Remote, Target},
 };
+
+const JSON_OR_STREAM: HeaderValue = HeaderValue::from_static("application/json, text/event-stream");
 
 /// Where one client's requests go, and what it repeats in each.
 #[derive(Clone, Debug)]
@@ -64,8 +69,9 @@ impl Channel {
         let mut request = self.request(Method::POST)?;
         request.body = message.text().to_owned().into();
         request.is_repeatable = message.method() != Some(mcp::TOOLS_CALL);
-        request.set_header("content-type", JSON)?;
-        request.set_header("accept", "application/json, text/event-stream")?;
+        let headers = &mut request.headers;
+        headers.insert(CONTENT_TYPE, const { HeaderValue::from_static(JSON) });
+        headers.insert(ACCEPT, JSON_OR_STREAM);
         match message.method() {
             Some(method) if message.era() == Era::Modern => {
                 mirror(&mut request, method, message, mirrored)?
@@ -134,12 +140,12 @@ fn mirror(
     mirrored: &[(String, String)],
 ) -> Result<(), ConnectionFault> {
     let params = message.params();
-    if let Some(version) = params["_meta"][mcp::META_VERSION].as_str() {
+    if let Some(version) = params.at("_meta").at(mcp::META_VERSION).as_str() {
         request.set_header(VERSION_HEADER, version)?;
     }
     request.set_header("mcp-method", method)?;
     let name = match method {
-        mcp::TOOLS_CALL | "prompts/get" => params["name"].as_str(),
+        mcp::TOOLS_CALL | "prompts/get" => params.at("name").as_str(),
         "resources/read" => params["uri"].as_str(),
         "tasks/get" | "tasks/update" | "tasks/cancel" => params["taskId"].as_str(),
         _ => None,

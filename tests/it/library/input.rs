@@ -66,6 +66,8 @@ fn options_that_make_no_sense() {
             "JSON object",
         ),
         (only(McpOperation::echo("echo")).repeat(0), "above 0"),
+        (only(McpOperation::echo("echo")).parallel(0), "from 1 to"),
+        (CheckOptions::new().hold(Duration::MAX), "a day"),
         (CheckOptions::new().repeat(2), "an operation"),
         (only(McpOperation::wait(Duration::MAX)), "a day"),
         (

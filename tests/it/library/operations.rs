@@ -105,6 +105,31 @@ fn a_list_is_repeated() {
 }
 
 #[test]
+fn rounds_of_a_list_with_a_wait_overlap_and_a_hold_follows() {
+    let sandbox = Sandbox::new();
+    let pause = Duration::from_millis(200);
+    let round = [
+        McpOperation::call("echo", json!({"text": "first"})),
+        McpOperation::wait(pause),
+        McpOperation::call("echo", json!({"text": "second"})),
+    ];
+    let options = CheckOptions::new()
+        .operations(round)
+        .parallel(3)
+        .hold(pause);
+    let report = check(puppet(&sandbox, json!({})), options);
+
+    let calls = sent(&sandbox, "tools/call");
+    let is_first = calls.iter().map(|call| call.to_string().contains("first"));
+    assert!(
+        is_first.eq([true, true, true, false, false, false]),
+        "{report}"
+    );
+    let journal = sandbox.journal("puppet");
+    assert_eq!(journal.last().unwrap()["message"]["method"], "tools/list");
+}
+
+#[test]
 fn a_list_goes_on_past_what_only_other_clients_refuse() {
     for (client, verdict, calls) in [
         ("codex", Verdict::Accepted, 30),

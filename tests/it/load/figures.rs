@@ -143,7 +143,7 @@ fn the_text_gives_the_figures_and_the_page_plots_them() {
         let flags = format!("check --echo --repeat 1200 --parallel 4 --format {format}");
         Sandbox::new().run(&[&words(&flags)[..], &["--", BINARY, "serve"]].concat())
     };
-    let text = report("text").stdout;
+    let text = words(&report("text").stdout).join(" ");
     assert!(
         text.contains("1,200 calls, 4 at once") && text.contains("p95"),
         "{text}"

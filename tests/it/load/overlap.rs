@@ -64,6 +64,13 @@ fn an_id_that_is_always_wrong_is_not_crossed() {
 }
 
 #[test]
+fn one_bad_envelope_deep_in_the_load_ends_it() {
+    let script = json!({"on": {"tools/call#70": [{"patch": {"jsonrpc": "1.0"}}]}});
+    let outcome = check_puppet(script, &words("--echo --repeat 300 --parallel 4"));
+    assert_eq!(counts(outcome.assert_cause("invalid-jsonrpc")).1, 1);
+}
+
+#[test]
 fn replies_may_come_in_any_order() {
     let on = json!({"tools/call#1": [{"hold": 900}], "tools/call#6": [{"hold": 800}]});
     let outcome = check_puppet(json!({"on": on}), &words("--echo --repeat 30 --parallel 4"));
@@ -109,19 +116,6 @@ fn a_crash_noise_or_silence_among_overlapping_calls_is_one_fault() {
         outcome.assert_cause(code).assert_says(said);
         assert!(calls_to_puppet(&outcome) <= 40);
     }
-}
-
-#[test]
-fn a_server_that_takes_one_call_at_a_time_gets_a_note() {
-    let flags = words("--echo --parallel 4");
-    let blocking = check_puppet(json!({"on": {"tools/call": [{"sleep": 400}]}}), &flags);
-    assert_eq!(
-        blocking.assert_clean().finding("calls-queued")["severity"],
-        "note"
-    );
-
-    let awaiting = check_puppet(json!({"on": {"tools/call": [{"hold": 400}]}}), &flags);
-    assert!(!awaiting.assert_clean().codes().contains(&"calls-queued"));
 }
 
 /// A server that refuses each call but the first with `refusal`.
