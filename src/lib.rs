@@ -64,6 +64,7 @@ mod serve;
 mod session;
 mod tap;
 mod target;
+mod testfile;
 mod wire;
 
 pub use api::{

@@ -58,7 +58,7 @@ pub async fn check(server: McpServer, options: CheckOptions) -> Result<TriageRep
 pub async fn conform(server: McpServer, options: ConformOptions) -> Result<TriageReport, Error> {
     worker::spawn(move |worker| {
         let options = options.resolve()?;
-        let target = server.load(|setup| setup.load_for_conform(&Host::current(), &options))?;
+        let target = server.load(|setup| setup.load_one("conform", &Host::current(), &options))?;
         let examined = worker.run(engine::conform::examine(target, &()))?;
         Ok(TriageReport::new(&[examined]))
     })

@@ -15,6 +15,10 @@ pub(crate) const CONFIG_BYTES: usize = 64 << 20;
 /// A report holds every tool of every server. This is room for three servers that each send all
 /// that they may.
 pub(crate) const BASELINE_BYTES: u64 = 1 << 30;
+pub(crate) const TEST_FILE_BYTES: u64 = 2 << 20;
+pub(crate) const TESTS: usize = 2_000;
+/// In all the tests of a file.
+pub(crate) const TEST_STEPS: usize = 10_000;
 /// The most that a timeout or a wait may be set to.
 pub(crate) const LONGEST_WAIT: Duration = Duration::from_secs(24 * 60 * 60);
 /// The bundle of every public authority takes a quarter of a MiB.

@@ -115,6 +115,7 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode, CommandError> {
         invocation: Some(
             Invocation::new(args.target.other_words()).asking(super::console::is_interactive()),
         ),
+        suite: None,
     };
     let status = args.output.emit(&checked, &context);
     // Freeing a large tool list takes longer than writing its report.

@@ -50,7 +50,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode, CommandError> {
     args.output.prepare(&mut options)?;
     let host = Host::current();
     let setup = args.target.setup(&host)?;
-    let mut targets = [setup.load_for_conform(&host, &options)?];
+    let mut targets = [setup.load_one("conform", &host, &options)?];
     output_args::check_outputs(&args.output.files(), &setup, &targets)?;
     Approval::default().settle(&mut targets);
     let [mut investigation] = targets;
@@ -58,6 +58,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode, CommandError> {
         || (probes::need_approval(&investigation.situation()) && agrees(&investigation));
     let examined = examine(investigation)?;
     let context = ReportContext {
+        suite: None,
         invocation: Some(Invocation::for_gates(args.target.other_words())),
     };
     args.output.emit(&[examined], &context)

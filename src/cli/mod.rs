@@ -23,6 +23,7 @@ mod schema;
 mod serve;
 mod tap;
 mod target_args;
+mod test;
 mod undo;
 
 use std::{ffi::OsString, io::Write, process::ExitCode, sync::LazyLock};
@@ -45,6 +46,7 @@ struct Cli {
 enum CliCommand {
     Check(Box<check::Args>),
     Undo(undo::Args),
+    Test(Box<test::Args>),
     Inspect(Box<inspect::Args>),
     Tap(Box<tap::Args>),
     Analyze(Box<analyze::Args>),
@@ -132,6 +134,7 @@ fn run(command: CliCommand) -> Result<ExitCode, CommandError> {
     match command {
         CliCommand::Check(args) => check::run(*args),
         CliCommand::Undo(args) => undo::run(args),
+        CliCommand::Test(args) => test::run(*args),
         CliCommand::Inspect(args) => inspect::run(*args),
         CliCommand::Tap(args) => tap::run(*args),
         CliCommand::Analyze(args) => analyze::run(*args),

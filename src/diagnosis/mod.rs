@@ -8,6 +8,7 @@ pub(crate) mod guidance;
 mod ignore;
 mod packages;
 mod resolver;
+pub(crate) mod suite;
 #[cfg(test)]
 mod tests;
 
@@ -82,13 +83,9 @@ impl Diagnosis {
         let findings = findings(view).into_sorted();
         let layers = Layers(Layer::ALL.map(|layer| status(layer, view, &findings)));
         let acceptance = acceptance::conditions(view, &layers, &ignored_errors(view));
-        let verdict = match findings.first().map(|finding| finding.severity) {
-            Some(Severity::Error) => Verdict::Failed,
-            Some(Severity::Stop) => Verdict::Stopped,
-            _ if is_only_listed(view) => Verdict::Skipped,
-            _ if acceptance.iter().all(|condition| condition.met) => Verdict::Accepted,
-            _ if layers.get(Layer::Call).is_passed() => Verdict::Called,
-            _ => Verdict::Connected,
+        let verdict = match verdict(&findings, &layers, &acceptance) {
+            working if working.is_working() && is_only_listed(view) => Verdict::Skipped,
+            other => other,
         };
         Self {
             verdict,
@@ -100,6 +97,16 @@ impl Diagnosis {
 
     pub(crate) fn root_cause(&self) -> Option<&Finding> {
         self.findings.first().filter(|finding| finding.is_cause())
+    }
+}
+
+fn verdict(findings: &[Finding], layers: &Layers, acceptance: &[AcceptanceCondition]) -> Verdict {
+    match findings.first().map(|finding| finding.severity) {
+        Some(Severity::Error) => Verdict::Failed,
+        Some(Severity::Stop) => Verdict::Stopped,
+        _ if acceptance.iter().all(|condition| condition.met) => Verdict::Accepted,
+        _ if layers.get(Layer::Call).is_passed() => Verdict::Called,
+        _ => Verdict::Connected,
     }
 }
 

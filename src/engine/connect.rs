@@ -24,6 +24,9 @@ pub(super) async fn open<'c>(
     else {
         return (None, run);
     };
+    if let Some(roots) = &investigation.options.roots {
+        session.set_roots(roots);
+    }
     let handshake = HandshakePlan {
         revision: plan.revision,
         capabilities: plan.capabilities,

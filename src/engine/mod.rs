@@ -23,6 +23,7 @@ pub(crate) mod runtime;
 pub(crate) mod setup;
 mod silence;
 mod stay;
+pub(crate) mod suite;
 pub(crate) mod trial;
 pub(crate) mod web;
 

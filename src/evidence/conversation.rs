@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::{
     Answer, Event, Exchange, Handshake, Listing, Performed, Purpose, Run, Timed, Transport,
+    step::StepEvent,
 };
 use crate::mcp::{self, Era, Message};
 
@@ -47,6 +48,10 @@ impl<'a> Conversation<'a> {
                         Some(asked) => exchanges[asked].take_reply(timed, reply),
                         None => unmatched.push((timed, reply)),
                     }
+                }
+                Event::Step(StepEvent::TaskEnded(outcome)) => {
+                    let ended = task_outcome(&exchanges, index, timed, outcome.as_ref());
+                    exchanges.extend(ended);
                 }
                 _ => {
                     if let Some(&current) = timed.during.and_then(|sent| by_event.get(&sent)) {
@@ -149,6 +154,27 @@ impl<'a> Conversation<'a> {
         }
         listings
     }
+}
+
+/// The latest call once more, with what its task came to as the reply. So the rules judge that as
+/// they do the last round of any call.
+fn task_outcome<'a>(
+    exchanges: &[Exchange<'a>],
+    index: usize,
+    ended: &Timed,
+    outcome: Option<&'a Message>,
+) -> Option<Exchange<'a>> {
+    let mut latest_first = exchanges.iter().rev();
+    let call = latest_first.find(|exchange| exchange.method() == mcp::TOOLS_CALL)?;
+    let mut events = exchanges.last()?.events.clone();
+    events.retain(|timed| matches!(timed.event, Event::GaveUp(_) | Event::Exited(_)));
+    Some(Exchange {
+        index,
+        reply: outcome,
+        replied_at: outcome.map(|_| ended.at),
+        events,
+        ..*call
+    })
 }
 
 /// A response with a wrong id still answers the `current` request if that got no other, unless a

@@ -51,6 +51,7 @@ impl<'a> Exchange<'a> {
     /// Whether an operation that ended with this exchange came to what was expected.
     pub(crate) fn meets(&self, expectation: &Expectation) -> bool {
         match self.reply {
+            _ if self.was_cancelled() => true,
             Some(_) if *expectation == Expectation::Echo && !self.has_own_marker() => false,
             Some(reply) => {
                 expectation.is_met_by(reply)

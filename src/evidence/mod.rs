@@ -27,6 +27,7 @@ mod overdue;
 mod prompt;
 mod run;
 pub(crate) mod silence;
+pub(crate) mod step;
 mod store;
 pub(crate) mod summary;
 

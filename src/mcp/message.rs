@@ -149,6 +149,16 @@ impl Message {
             .filter(|result| !result.is_null() || self.error().is_none())
     }
 
+    /// The result with its tools, which [`Self::result`] leaves out.
+    pub(crate) fn whole_result(&self) -> Option<Cow<'_, Value>> {
+        let mut result = Cow::Borrowed(self.result()?);
+        if !self.tools().is_empty() {
+            let tools = self.tools().iter().map(|tool| tool.json().clone());
+            result.to_mut()["tools"] = tools.collect();
+        }
+        Some(result)
+    }
+
     /// How the result differs from what a request with `method` must get in `era`. A reply answers
     /// one request, so this is worked out once, however often the rules run.
     pub(crate) fn breaches(&self, method: &str, era: Era) -> &Breaches {

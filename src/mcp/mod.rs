@@ -14,6 +14,7 @@ mod revision;
 mod sdk;
 pub(crate) mod shape;
 pub(crate) mod spec;
+pub(crate) mod step;
 mod surrogates;
 mod tool;
 mod tool_call;
@@ -43,7 +44,13 @@ pub(crate) const TOOLS_CALL: &str = "tools/call";
 pub(crate) const TOOLS_CHANGED: &str = "notifications/tools/list_changed";
 pub(crate) const RESOURCES_READ: &str = "resources/read";
 pub(crate) const PROMPTS_GET: &str = "prompts/get";
+pub(crate) const TASKS_GET: &str = "tasks/get";
+pub(crate) const TASKS_UPDATE: &str = "tasks/update";
+pub(crate) const TASKS_RESULT: &str = "tasks/result";
+pub(crate) const TASKS_CANCEL: &str = "tasks/cancel";
 pub(crate) const SET_LOG_LEVEL: &str = "logging/setLevel";
+
+pub(crate) const TASKS_EXTENSION: &str = "io.modelcontextprotocol/tasks";
 
 pub(crate) const META_VERSION: &str = "io.modelcontextprotocol/protocolVersion";
 pub(crate) const META_CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";

@@ -1,10 +1,10 @@
 //! One thing to ask of a server, with what is expected of it.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use serde_json::{Map, Value, json};
 
-use super::{Expectation, Tool, ToolArguments, ToolCall, json::object};
+use super::{Expectation, Tool, ToolArguments, ToolCall, json::object, step::Step};
 use crate::schema;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -13,6 +13,8 @@ pub(crate) struct Operation {
     pub expect: Expectation,
     /// Members of `_meta` for this operation's requests alone.
     pub meta: Map<String, Value>,
+    /// The rest of it, if it comes from a test file.
+    pub step: Option<Arc<Step>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -79,6 +81,7 @@ impl Operation {
             kind,
             expect,
             meta: Map::new(),
+            step: None,
         }
     }
 
@@ -89,6 +92,13 @@ impl Operation {
             arguments: ToolArguments::Echo,
         };
         Self::new(OperationKind::CallTool(call), Expectation::Echo)
+    }
+
+    /// Whether it still names values that earlier steps of its test are to save.
+    pub(crate) fn is_unfilled(&self) -> bool {
+        self.step
+            .as_ref()
+            .is_some_and(|step| step.unfilled.is_some())
     }
 
     pub(crate) fn tool_call(&self) -> Option<&ToolCall> {

@@ -76,13 +76,13 @@ pub(crate) fn meta(revision: Revision, capabilities: Capabilities) -> Value {
     ))
 }
 
-/// The result that gives a server no input from the user, and no folder but `root`.
+/// The result that gives a server no input from the user, and no folders but `roots`.
 /// `None` for a request that can only be refused.
-pub(crate) fn unattended(method: &str, root: Option<&Url>) -> Option<Value> {
+pub(crate) fn unattended(method: &str, roots: &[Url]) -> Option<Value> {
     match method {
         "ping" => Some(json!({})),
         "roots/list" => {
-            let roots = Vec::from_iter(root.map(|root| json!({"uri": root.as_str()})));
+            let roots = Vec::from_iter(roots.iter().map(|root| json!({"uri": root.as_str()})));
             Some(json!({"roots": roots}))
         }
         "elicitation/create" => Some(json!({"action": "decline"})),
@@ -90,10 +90,10 @@ pub(crate) fn unattended(method: &str, root: Option<&Url>) -> Option<Value> {
     }
 }
 
-/// The reply to a request that the server sent to us.
-pub(crate) fn answer(request: &Message, root: Option<&Url>) -> Message {
+/// The reply to a request that the server sent to us. Without a `result`, it is a refusal.
+pub(crate) fn answer(request: &Message, result: Option<Value>) -> Message {
     let method = request.method().unwrap_or_default();
-    let (member, value) = match unattended(method, root) {
+    let (member, value) = match result {
         Some(result) => ("result", result),
         None => ("error", refusal(method)),
     };

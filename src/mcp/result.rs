@@ -27,7 +27,7 @@ pub(crate) fn is_legacy_task(result: &Value) -> bool {
     result.at("task").is_object() && !has_answer(result)
 }
 
-fn has_answer(result: &Value) -> bool {
+pub(crate) fn has_answer(result: &Value) -> bool {
     let members = ["content", "contents", "messages"];
     members.iter().any(|member| result.member(member).is_some())
 }
@@ -43,12 +43,14 @@ pub(crate) fn texts(result: &Value) -> impl Iterator<Item = &str> {
 
 /// Whether a model would be shown `wanted`, as part of a tool's content, a resource or a prompt.
 pub(crate) fn shows(result: &Value, wanted: &str) -> bool {
+    shown_texts(result).any(|text| text.contains(wanted))
+}
+
+/// The texts of a tool's content, a resource or a prompt.
+pub(crate) fn shown_texts(result: &Value) -> impl Iterator<Item = &str> {
     let resources = items(result, "contents").filter_map(text_of);
     let messages = items(result, "messages").filter_map(|message| text_of(message.at("content")));
-    texts(result)
-        .chain(resources)
-        .chain(messages)
-        .any(|text| text.contains(wanted))
+    texts(result).chain(resources).chain(messages)
 }
 
 /// Whether the result [`shows`] `wanted`, or has it in `structuredContent`.

@@ -4,10 +4,13 @@
 use serde_json::Value;
 
 use super::{
-    Options, Situation, bar_to_operations,
+    Options, Permissions, Situation, bar_to_operations,
     write::{self, Suspicion},
 };
-use crate::mcp::{self, Operation, OperationKind, RawOperation};
+use crate::{
+    mcp::{self, Expectation, Operation, OperationKind, RawOperation, Tool},
+    schema::Fit,
+};
 
 /// Whether no operation may be sent now.
 pub(crate) fn are_barred(situation: &Situation) -> bool {
@@ -50,15 +53,54 @@ impl WritingOperation<'_> {
 
 /// The first operation that keeps the list from being sent.
 pub(crate) fn withheld<'a>(situation: &Situation<'a>) -> Option<WritingOperation<'a>> {
-    if situation.options.allow.write {
-        return None;
-    }
-    first_writing(situation)
+    let allow = &situation.options.allow;
+    let unpermitted = known(situation).filter(|operation| !is_permitted(operation, allow));
+    first_writing_among(situation, unpermitted)
+}
+
+/// Whether a call may be sent now that saved values have been filled in. Neither the gate nor the
+/// rules could see its arguments before.
+pub(crate) fn may_send_filled(operation: &Operation, tool: &Tool, allow: &Permissions) -> bool {
+    let call = operation.tool_call();
+    let Some(arguments) = call.and_then(|call| call.arguments_for(tool)) else {
+        return false;
+    };
+    let is_safe =
+        is_permitted(operation, allow) || write::suspicion_with(tool, &arguments).is_none();
+    let may_be_unfit = matches!(operation.expect, Expectation::Error(_));
+    is_safe && (may_be_unfit || !matches!(tool.validate_arguments(&arguments), Fit::Errors(_)))
+}
+
+/// The user's list, and the steps of a test as they turned out with their saved values.
+pub(crate) fn known<'a>(
+    situation: &Situation<'a>,
+) -> impl Iterator<Item = &'a Operation> + use<'a> {
+    let performed = situation
+        .evidence
+        .runs
+        .iter()
+        .flat_map(|run| run.listed_operations());
+    let steps = performed
+        .map(|performed| &performed.operation)
+        .filter(|operation| operation.step.is_some());
+    situation.options.operations.iter().chain(steps)
+}
+
+fn is_permitted(operation: &Operation, allow: &Permissions) -> bool {
+    let call = operation.tool_call();
+    allow.write || call.is_some_and(|call| allow.write_tools.contains(&call.tool))
 }
 
 /// The first operation that needs the permission to write, whether or not it has it.
 pub(crate) fn first_writing<'a>(situation: &Situation<'a>) -> Option<WritingOperation<'a>> {
-    for operation in &situation.options.operations {
+    first_writing_among(situation, known(situation))
+}
+
+fn first_writing_among<'a>(
+    situation: &Situation,
+    operations: impl Iterator<Item = &'a Operation>,
+) -> Option<WritingOperation<'a>> {
+    for operation in operations {
         if let Some(suspicion) = suspicion(situation, operation) {
             return Some(WritingOperation {
                 operation,

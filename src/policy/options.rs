@@ -3,11 +3,13 @@
 use std::{num::NonZeroU64, sync::Arc, time::Duration};
 
 use serde_json::{Map, Value};
+use url::Url;
 
 use super::{Baseline, load::LatencyLimit};
 use crate::{
     mcp::{
         Era, Operation, OperationKind, Revision, ToolCall, apps::AppPages, requests::Capabilities,
+        step::Step,
     },
     session::Lists,
     target::Target,
@@ -32,6 +34,8 @@ pub(crate) struct Options {
     pub app_pages: AppPages,
     /// Added to the `_meta` of each request after the handshake.
     pub meta: Map<String, Value>,
+    /// The folders that the server gets when it asks, in place of the client's own.
+    pub roots: Option<Vec<Url>>,
     pub handshake: Option<FixedHandshake>,
     /// Whether the user picked the entry by its name.
     pub is_entry_named: bool,
@@ -82,6 +86,12 @@ impl Options {
     /// The listed calls of tools.
     pub(crate) fn calls(&self) -> impl Iterator<Item = &ToolCall> {
         self.operations.iter().filter_map(Operation::tool_call)
+    }
+
+    /// The listed operations that come from a test file.
+    pub(crate) fn steps(&self) -> impl Iterator<Item = (&Operation, &Step)> {
+        let operations = self.operations.iter();
+        operations.filter_map(|operation| Some((operation, operation.step.as_deref()?)))
     }
 
     /// Whether the question is how the server fares in its client. `inspect` and `conform` ask
@@ -151,6 +161,8 @@ pub(crate) struct Permissions {
     pub install: bool,
     /// The named tool may be called although it writes.
     pub write: bool,
+    /// The same, for these tools only.
+    pub write_tools: Vec<String>,
     /// Go on past an unstable tool list or a secret in the logs.
     pub keep_going: bool,
     /// Experiments may pass on secrets from the shell that the client withholds.

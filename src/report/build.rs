@@ -2,13 +2,13 @@
 
 mod culprits;
 
-use std::{path::Path, time::Duration};
+use std::{path::Path, sync::Arc, time::Duration};
 
 use serde_json::Value;
 
-use super::{Invocation, conformance, coverage, edits, model::*, next, record, summary};
+use super::{Invocation, conformance, coverage, edits, model::*, next, record, suite, summary};
 use crate::{
-    diagnosis::{Diagnosis, Verdict, acceptance::AcceptanceCondition},
+    diagnosis::{Diagnosis, Verdict, acceptance::AcceptanceCondition, suite::Suite},
     evidence::{Transport, summary::shape},
     mcp::{Era, Revision},
     redact::{Clean, Redactor},
@@ -25,6 +25,17 @@ const MESSAGE_CHARS: usize = 900;
 pub(crate) struct ReportContext {
     /// How the check was started, for the next command. `None` where there is none to suggest.
     pub invocation: Option<Invocation>,
+    /// What came of a test file. The one server of the report is then the check before its tests.
+    pub suite: Option<Arc<Suite>>,
+}
+
+impl ReportContext {
+    fn diagnose(&self, view: &View) -> Diagnosis {
+        match &self.suite {
+            Some(suite) => suite.join(Diagnosis::of(view)),
+            None => Diagnosis::of(view),
+        }
+    }
 }
 
 /// Who will read a report, which decides what it holds and what it hides.
@@ -49,14 +60,17 @@ impl Report {
         context: &ReportContext,
     ) -> Self {
         // One server's error may quote another's secret, so all are learnt before any is written.
-        let mut redactor = Investigation::redactor_for_all(checked);
+        let mut redactor = match &context.suite {
+            Some(suite) => suite.redactor.clone(),
+            None => Investigation::redactor_for_all(checked),
+        };
         if reader == Audience::Stranger {
             for investigation in checked {
                 redactor.hide_folder(&investigation.target.host.cwd);
             }
         }
         let views: Vec<View> = checked.iter().map(View::new).collect();
-        let diagnoses: Vec<Diagnosis> = views.iter().map(Diagnosis::of).collect();
+        let diagnoses: Vec<Diagnosis> = views.iter().map(|view| context.diagnose(view)).collect();
         prepare_redactor(&mut redactor, &views, &diagnoses);
         let next = context
             .invocation
@@ -75,6 +89,9 @@ impl Report {
         for ((view, diagnosis), culprit) in views.iter().zip(&diagnoses).zip(culprits) {
             let mut server = server(view, diagnosis, &redactor);
             server.culprit = culprit;
+            if let Some(tests) = &context.suite {
+                suite::add(tests, view, &redactor, &mut server);
+            }
             if let Some(invocation) = &context.invocation {
                 let words = record::reproduction(invocation, view);
                 server.reproduce = Some(redactor.runnable(&words, platform).line);
@@ -152,6 +169,7 @@ fn server(view: &View, diagnosis: &Diagnosis, redactor: &Redactor) -> Server {
         target: target(view, redactor),
         portability: portability(view, redactor),
         conformance: conformance::of(view, redactor),
+        tests: None,
         seconds: seconds(view),
         startup_seconds: summary::startup(view).map(|time| milliseconds(time).round() / 1000.0),
         started: record::started(view),
@@ -205,7 +223,7 @@ fn protocol(view: &View) -> Protocol {
     }
 }
 
-fn call(view: &View, redactor: &Redactor) -> Option<Call> {
+pub(super) fn call(view: &View, redactor: &Redactor) -> Option<Call> {
     let first = view
         .calls()
         .rfind(|call| is_first_round(call.request.params()))?;
@@ -225,7 +243,7 @@ fn is_first_round(params: &Value) -> bool {
     params.get("requestState").is_none() && params.get("inputResponses").is_none()
 }
 
-fn finding(found: &rules::Finding, view: &View, redactor: &Redactor) -> Finding {
+pub(super) fn finding(found: &rules::Finding, view: &View, redactor: &Redactor) -> Finding {
     let location = found
         .location
         .as_ref()
@@ -261,7 +279,7 @@ fn finding(found: &rules::Finding, view: &View, redactor: &Redactor) -> Finding 
     }
 }
 
-fn location(place: &crate::base::Location, redactor: &Redactor) -> Location {
+pub(super) fn location(place: &crate::base::Location, redactor: &Redactor) -> Location {
     const AROUND: usize = 48;
     let (line, column) = place.position();
     let [before, inside, after] = redactor.config_line(place);

@@ -1,4 +1,5 @@
-//! JUnit XML: a suite for each server, and a case for each layer and each check of `conform`.
+//! JUnit XML: a suite for each server, and a case for each layer and each check of `conform`, or
+//! for each run of a test.
 
 use std::{collections::HashSet, time::Duration};
 
@@ -8,6 +9,7 @@ use super::{
     Finding, Report, Server, Warnings,
     conformance::{CheckOutcome, CheckResult},
     handover,
+    suite::{TestRun, Tests},
 };
 use crate::{base::Layer, diagnosis::Status, rules::Severity};
 
@@ -26,6 +28,18 @@ fn suite(server: &Server, warnings: Warnings) -> TestSuite {
     let mut suite = TestSuite::new(&name);
     suite.set_time(Duration::try_from_secs_f64(server.seconds).unwrap_or_default());
     suite.add_property(("verdict", server.verdict.name()));
+    let cases = match &server.tests {
+        Some(tests) => test_cases(server, tests, warnings),
+        None => check_cases(server, warnings),
+    };
+    for mut case in cases {
+        case.set_classname(&name);
+        suite.add_test_case(case);
+    }
+    suite
+}
+
+fn check_cases(server: &Server, warnings: Warnings) -> Vec<TestCase> {
     let results = server.conformance.iter().flat_map(|table| &table.results);
     let checks: HashSet<_> = results.clone().map(|result| result.code).collect();
     let layers = Layer::ALL.map(|layer| {
@@ -36,14 +50,45 @@ fn suite(server: &Server, warnings: Warnings) -> TestSuite {
             .filter(|finding| finding.layer == layer && !checks.contains(finding.code));
         layer_case(server, layer, &own.collect::<Vec<_>>(), warnings)
     });
-    for mut case in layers
-        .into_iter()
-        .chain(results.map(|result| check_case(result, warnings)))
-    {
-        case.set_classname(&name);
-        suite.add_test_case(case);
-    }
-    suite
+    let checks = results.map(|result| check_case(result, warnings));
+    layers.into_iter().chain(checks).collect()
+}
+
+fn test_cases(server: &Server, tests: &Tests, warnings: Warnings) -> Vec<TestCase> {
+    let of_runs: HashSet<_> = tests
+        .runs
+        .iter()
+        .flat_map(|run| &run.findings)
+        .map(|finding| finding.code)
+        .collect();
+    let own = server
+        .findings
+        .iter()
+        .filter(|finding| !of_runs.contains(finding.code));
+    let first = findings_case(
+        "(the check before the tests)",
+        &own.collect::<Vec<_>>(),
+        TestCaseStatus::success(),
+        warnings,
+    );
+    let runs = tests.runs.iter().map(|run| run_case(run, warnings));
+    std::iter::once(first).chain(runs).collect()
+}
+
+fn run_case(run: &TestRun, warnings: Warnings) -> TestCase {
+    let (name, otherwise) = match run.revision {
+        Some(revision) => (
+            format!("{} ({revision})", run.name),
+            TestCaseStatus::success(),
+        ),
+        None => (
+            run.name.to_string(),
+            skipped(run.status.name(), run.remark()),
+        ),
+    };
+    let mut case = findings_case(&name, &Vec::from_iter(&run.findings), otherwise, warnings);
+    case.set_time(Duration::try_from_secs_f64(run.seconds).unwrap_or_default());
+    case
 }
 
 fn layer_case(
@@ -52,15 +97,25 @@ fn layer_case(
     findings: &[&Finding],
     warnings: Warnings,
 ) -> TestCase {
+    let otherwise = match server.layers.get(layer) {
+        Status::Passed | Status::Warned => TestCaseStatus::success(),
+        other => skipped(other.name(), server.summaries.get(layer)),
+    };
+    findings_case(layer.name(), findings, otherwise, warnings)
+}
+
+/// A case that fails by the first of its `findings`, or `otherwise` has that status.
+fn findings_case(
+    name: &str,
+    findings: &[&Finding],
+    otherwise: TestCaseStatus,
+    warnings: Warnings,
+) -> TestCase {
     let worst = findings
         .first()
         .and_then(|worst| failure(worst.severity, worst.code, &worst.message, warnings));
-    let status = worst.unwrap_or_else(|| match server.layers.get(layer) {
-        Status::Passed | Status::Warned => TestCaseStatus::success(),
-        other => skipped(other.name(), server.summaries.get(layer)),
-    });
     let descriptions: Vec<String> = findings.iter().map(|finding| describe(finding)).collect();
-    case(layer.name(), status, descriptions.join("\n\n"))
+    case(name, worst.unwrap_or(otherwise), descriptions.join("\n\n"))
 }
 
 fn check_case(result: &CheckResult, warnings: Warnings) -> TestCase {

@@ -7,6 +7,7 @@ use super::{
     actions::{self, Action},
     conformance::{CheckOutcome, Conformance},
     handover,
+    suite::Tests,
 };
 use crate::{
     base::{
@@ -107,6 +108,9 @@ fn server(out: &mut String, server: &Server) -> Result {
         writeln!(out, "- **{label}:** {}", prose(&value))?;
     }
     layers(out, server)?;
+    if let Some(all) = &server.tests {
+        tests(out, all)?;
+    }
     for found in &server.findings {
         finding(out, found)?;
     }
@@ -135,6 +139,33 @@ fn layers(out: &mut String, server: &Server) -> Result {
         writeln!(out, "| {} | {bold}{status}{bold} | {seen} |", layer.name())?;
     }
     writeln!(out)
+}
+
+/// Those that did not pass come first, since a long table is cut.
+fn tests(out: &mut String, tests: &Tests) -> Result {
+    writeln!(out, "### Tests\n\n{}.\n", tests.tally())?;
+    writeln!(out, "| Test | Revision | Status | Why |\n|---|---|---|---|")?;
+    let (passed, others): (Vec<_>, Vec<_>) =
+        tests.runs.iter().partition(|run| run.status.is_passed());
+    for run in others.iter().chain(&passed).take(MOST_LINES) {
+        writeln!(
+            out,
+            "| {} | {} | {} | {} |",
+            cell(&run.name),
+            run.revision.unwrap_or_default(),
+            run.status.name(),
+            cell(run.remark())
+        )?;
+    }
+    end_table(out, tests.runs.len(), "more run")
+}
+
+/// Says how many of its `rows` a table leaves out.
+fn end_table(out: &mut String, rows: usize, noun: &str) -> Result {
+    match rows.saturating_sub(MOST_LINES) {
+        0 => writeln!(out),
+        more => writeln!(out, "\nThe table leaves out {}.\n", count(more, noun)),
+    }
 }
 
 fn acceptance(out: &mut String, server: &Server) -> Result {
@@ -205,14 +236,7 @@ fn portability(out: &mut String, table: &Portability) -> Result {
             .collect();
         writeln!(out, "| {} | {} |", cell(&row.tool), effects.join(" | "))?;
     }
-    match table.tools.len().saturating_sub(MOST_LINES) {
-        0 => writeln!(out),
-        more => writeln!(
-            out,
-            "\nThe table leaves out {}.\n",
-            count(more, "more tool")
-        ),
-    }
+    end_table(out, table.tools.len(), "more tool")
 }
 
 fn conformance(out: &mut String, table: &Conformance) -> Result {

@@ -17,6 +17,8 @@ mod model;
 mod next;
 mod record;
 mod sarif;
+pub(crate) mod starter;
+mod suite;
 mod summary;
 pub(crate) mod text;
 

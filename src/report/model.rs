@@ -58,6 +58,9 @@ pub(crate) struct Server {
     /// The results of `conform`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub conformance: Option<super::conformance::Conformance>,
+    /// The results of `test`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tests: Option<super::suite::Tests>,
     pub seconds: f64,
     /// How long the first answer took. Null if none came.
     pub startup_seconds: Option<f64>,

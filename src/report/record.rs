@@ -95,6 +95,7 @@ pub(crate) fn reproduction(invocation: &Invocation, view: &View) -> Vec<String> 
         }
     }
     match &view.target.endpoint {
+        _ if invocation.has_target => {}
         Endpoint::Absent if view.target.origin.is_none() => {}
         Endpoint::Command(launch) if view.config.is_none() => {
             words.extend(["--"].into_iter().chain(launch.words()).map(String::from))

@@ -97,7 +97,7 @@ impl Session<'_> {
     pub(super) async fn attend_to(&mut self, message: &Message, run: &mut Recorder<'_>) {
         self.tools_changed |= message.method() == Some(mcp::TOOLS_CHANGED);
         if message.is_request() {
-            let answer = requests::answer(message, self.root.as_ref());
+            let answer = requests::answer(message, self.input_for(message.json(), run));
             self.send(&answer, run).await;
         }
     }

@@ -34,7 +34,8 @@ impl Session<'_> {
         let sessions = lanes.into_iter().map(|lane| Session {
             wire: Wire::Lane(Box::new(lane)),
             requests: self.requests.clone(),
-            root: self.root.clone(),
+            roots: self.roots.clone(),
+            steps: Default::default(),
             memory_gauge: self.memory_gauge.clone(),
             ..*self
         });

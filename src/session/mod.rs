@@ -11,7 +11,9 @@ mod lists;
 mod load;
 mod perform;
 mod request;
+mod step;
 mod subscribe;
+mod task;
 pub(crate) mod wait_policy;
 mod waiting;
 
@@ -21,6 +23,7 @@ pub(crate) use handshake::HandshakePlan;
 pub(crate) use lists::Lists;
 use request::Requests;
 use serde_json::{Map, Value};
+use step::Steps;
 use url::Url;
 pub(crate) use wait_policy::WaitPolicy;
 
@@ -48,8 +51,9 @@ pub(crate) struct Session<'m> {
     requests: Requests,
     /// That of the client to behave as.
     behavior: &'static ProtocolBehavior,
-    /// The folder that the server may ask for.
-    root: Option<Url>,
+    /// The folders that the server may ask for.
+    roots: Vec<Url>,
+    steps: Steps,
     timeout: Duration,
     /// What `timeout` becomes once the handshake is agreed.
     request_timeout: Duration,
@@ -117,7 +121,8 @@ impl<'m> Session<'m> {
             memory_gauge: OnceCell::new(),
             requests: Requests::new(settings.meta).listing_with(behavior.list_params),
             behavior,
-            root,
+            roots: Vec::from_iter(root),
+            steps: Steps::default(),
             timeout: settings.handshake_timeout,
             request_timeout: settings.request_timeout,
             is_behind_launcher: target
@@ -127,6 +132,11 @@ impl<'m> Session<'m> {
             tools_changed: false,
             has_exited: false,
         })
+    }
+
+    /// Gives the server these when it asks, whatever the client would.
+    pub(crate) fn set_roots(&mut self, roots: &[Url]) {
+        self.roots = roots.to_vec();
     }
 
     /// The connections and the headers of an HTTP conversation, for requests that are sent beside
@@ -153,6 +163,7 @@ impl<'m> Session<'m> {
 
     /// Ends a process as its client would. An HTTP session is left, and not deleted.
     pub(crate) async fn close(self, run: &mut Run) {
+        self.steps.disregard_late_replies(run);
         let run = &mut Recorder::new(run, self.clock);
         self.monitor.progress("the server to exit");
         self.wire.close(run).await;

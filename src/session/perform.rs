@@ -7,14 +7,12 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 use tokio::time::Instant;
-use url::Url;
 
 use super::Session;
 use crate::{
     evidence::{Event, Run, Wait, conform::ACKNOWLEDGED},
     mcp::{
         Due, Expectation, List, Message, Operation, OperationKind, RawOperation, RequestBody, Tool,
-        requests,
     },
     wire::{Next, Recorder, Wire},
 };
@@ -35,7 +33,21 @@ impl Session<'_> {
         tool: Option<&Tool>,
         run: &mut Run,
     ) -> Option<Message> {
+        self.steps.disregard_late_replies(run);
+        self.steps.begin(operation);
+        self.requests.declare_tasks(self.steps.follows_task());
         let run = &mut Recorder::new(run, self.clock);
+        let reply = self.ask(operation, tool, run).await;
+        self.steps.end(reply.as_ref());
+        reply
+    }
+
+    async fn ask(
+        &mut self,
+        operation: &Operation,
+        tool: Option<&Tool>,
+        run: &mut Recorder<'_>,
+    ) -> Option<Message> {
         match &operation.kind {
             OperationKind::CallTool(_) => self.call(operation, tool, run).await,
             OperationKind::ReadResource { .. }
@@ -74,8 +86,12 @@ impl Session<'_> {
         tool: Option<&Tool>,
         run: &mut Recorder<'_>,
     ) -> Option<Message> {
-        let body = operation.request_body(tool)?;
-        let reply = self.ask_in_rounds(&body, &operation.meta, run).await?;
+        let mut body = operation.request_body(tool)?;
+        self.ask_for_task(&mut body, tool?);
+        let mut reply = self.ask_in_rounds(&body, &operation.meta, run).await?;
+        if self.steps.follows_task() {
+            reply = self.follow_task(reply, run).await?;
+        }
         let has_failed = reply
             .result()
             .is_none_or(|result| result["isError"] == true);
@@ -89,7 +105,7 @@ impl Session<'_> {
     }
 
     /// Sends a request, and sends it again for as long as the server asks for input that can be
-    /// declined.
+    /// given or declined.
     async fn ask_in_rounds(
         &mut self,
         body: &RequestBody,
@@ -97,25 +113,21 @@ impl Session<'_> {
         run: &mut Recorder<'_>,
     ) -> Option<Message> {
         let request = self.requests.next(&body.method, body.params.clone(), meta);
-        let mut reply = self
-            .exchange(request, &body.mirrored, self.timeout, run)
-            .await?;
+        let mut reply = self.round(request, &body.mirrored, run).await?;
         if !self.requests.is_modern() {
             return Some(reply);
         }
-        for _ in 1..MOST_ROUNDS {
+        for _ in 1..MOST_ROUNDS + self.steps.unused_answers() {
             let Some(more) = reply
                 .result()
-                .and_then(|result| further_round(result, self.root.as_ref()))
+                .and_then(|result| further_round(result, |request| self.input_for(request, run)))
             else {
                 break;
             };
             let mut params = body.params.as_object().cloned().unwrap_or_default();
             params.extend(more);
             let request = self.requests.next(&body.method, params.into(), meta);
-            reply = self
-                .exchange(request, &body.mirrored, self.timeout, run)
-                .await?;
+            reply = self.round(request, &body.mirrored, run).await?;
         }
         Some(reply)
     }
@@ -156,7 +168,7 @@ impl Session<'_> {
         None
     }
 
-    async fn stay_connected(&mut self, time: Duration, run: &mut Recorder<'_>) {
+    pub(super) async fn stay_connected(&mut self, time: Duration, run: &mut Recorder<'_>) {
         if self.is_stdio() {
             self.listen(Due::End, None, time, run).await;
             return;
@@ -174,7 +186,10 @@ impl Session<'_> {
 
 /// The members that the next round adds. `None` if the result is final, or asks for what cannot be
 /// declined.
-fn further_round(result: &Value, root: Option<&Url>) -> Option<Map<String, Value>> {
+fn further_round(
+    result: &Value,
+    mut input_for: impl FnMut(&Value) -> Option<Value>,
+) -> Option<Map<String, Value>> {
     if result["resultType"] != "input_required" {
         return None;
     }
@@ -184,8 +199,7 @@ fn further_round(result: &Value, root: Option<&Url>) -> Option<Map<String, Value
     }
     let mut responses = Map::new();
     for (key, request) in result["inputRequests"].as_object().into_iter().flatten() {
-        let method = request["method"].as_str()?;
-        responses.insert(key.clone(), requests::unattended(method, root)?);
+        responses.insert(key.clone(), input_for(request)?);
     }
     if !responses.is_empty() {
         more.insert("inputResponses".to_owned(), responses.into());

@@ -22,6 +22,7 @@ pub(crate) struct Requests {
     user_meta: Map<String, Value>,
     /// What each request says of the client, while the conversation is modern.
     modern_meta: Option<Map<String, Value>>,
+    declares_tasks: bool,
     list_params: ListParams,
 }
 
@@ -31,6 +32,7 @@ impl Requests {
             last_id: Rc::default(),
             user_meta,
             modern_meta: None,
+            declares_tasks: false,
             list_params: ListParams::Empty,
         }
     }
@@ -48,6 +50,11 @@ impl Requests {
 
     pub(crate) fn is_modern(&self) -> bool {
         self.modern_meta.is_some()
+    }
+
+    /// Whether the modern requests from here on declare the tasks extension.
+    pub(super) fn declare_tasks(&mut self, is_declared: bool) {
+        self.declares_tasks = is_declared;
     }
 
     /// The request that opens a conversation in `revision`. Those after it are in the same era.
@@ -94,7 +101,9 @@ impl Requests {
     ) -> Message {
         let list_params = List::of(method).map(|_| self.list_params);
         let mut meta = Map::new();
-        if list_params == Some(ListParams::ProgressToken) {
+        // Editors ask for the progress of every call, and some servers fail only then.
+        let is_call = method == mcp::TOOLS_CALL && params["_meta"]["progressToken"].is_null();
+        if is_call || list_params == Some(ListParams::ProgressToken) {
             meta.insert("progressToken".to_owned(), id.into());
         }
         if !matches!(method, mcp::INITIALIZE | mcp::DISCOVER) {
@@ -103,6 +112,11 @@ impl Requests {
         }
         let modern = self.modern_meta.iter().flatten();
         meta.extend(modern.map(|(name, value)| (name.clone(), value.clone())));
+        if self.declares_tasks
+            && let Some(capabilities) = meta.get_mut(mcp::META_CAPABILITIES)
+        {
+            capabilities["extensions"][mcp::TASKS_EXTENSION] = json!({});
+        }
         if !meta.is_empty()
             && let Some(params) = params.as_object_mut()
         {

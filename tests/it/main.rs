@@ -33,6 +33,7 @@ mod stdio;
 mod strictness;
 mod support;
 mod tap;
+mod test_files;
 mod tools;
 mod usage;
 mod web;

@@ -145,7 +145,10 @@ impl Args {
         let invocation = Some(Invocation::for_gates(words));
         let report = Report::new(
             std::slice::from_ref(&investigation),
-            &ReportContext { invocation },
+            &ReportContext {
+                invocation,
+                suite: None,
+            },
         );
         let view = View::new(&investigation);
         let redactor = investigation.redactor();

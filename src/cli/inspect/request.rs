@@ -229,6 +229,7 @@ impl RequestArgs {
         Ok(Some(Operation {
             kind,
             expect: Expectation::Success,
+            step: None,
             meta,
         }))
     }

@@ -68,7 +68,12 @@ impl<'a> Ledger<'a> {
         self.take_log(&mut record);
         let conversation = Conversation::new(&record);
         let last = conversation.exchanges.last();
-        let has_failed = outcome::has_failed(&operation, last, tool, self.stretch.client);
+        let has_failed = outcome::has_failed(
+            &operation,
+            &conversation.exchanges,
+            tool,
+            self.stretch.client,
+        );
         self.is_stopped |=
             has_failed || outcome::has_ended(&record) || self.has_new_framing_error(&record);
         if let Some(meter) = &mut self.meter

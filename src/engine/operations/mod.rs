@@ -65,6 +65,7 @@ pub(super) fn next_listed(view: &View) -> Option<Stretch> {
         planned_calls: view.options.planned_calls(),
         echoes: numbered_echoes(view),
         secret_watch,
+        allow: view.options.allow.clone(),
         client: view.target.behavior(),
         tools: called_tools(view)?,
         capabilities: handshake.capabilities().clone(),
@@ -167,7 +168,7 @@ fn has_failed(view: &View, conversation: &Conversation) -> bool {
             .and_then(|call| view.tool(&call.tool));
         outcome::has_failed(
             &performed.operation,
-            conversation.exchanges_of(performed).last(),
+            conversation.exchanges_of(performed),
             tool,
             view.target.behavior(),
         )

@@ -5,21 +5,26 @@ use std::{hash::Hash, mem::discriminant};
 
 use crate::{
     clients::ProtocolBehavior,
-    evidence::{Event, Exchange, Run, summary::Checked},
+    evidence::{Event, Exchange, Run, step, summary::Checked},
     mcp::{self, Expectation, Operation, Sdks, Tool},
     recording,
     rules::protocol::refusal,
 };
 
-/// Whether an operation missed its expectation, or got a result that the client refuses. `last` is
-/// its last exchange.
+/// Whether an operation missed its expectation, or got a result that the client refuses. `exchanges`
+/// are its own.
 pub(crate) fn has_failed(
     operation: &Operation,
-    last: Option<&Exchange>,
+    exchanges: &[Exchange],
     tool: Option<&Tool>,
     client: Option<&ProtocolBehavior>,
 ) -> bool {
-    let Some(last) = last else { return false };
+    if step::miss(operation, exchanges).is_some() {
+        return true;
+    }
+    let Some(last) = exchanges.last() else {
+        return false;
+    };
     if !last.meets(&operation.expect) {
         return true;
     }

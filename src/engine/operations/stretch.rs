@@ -9,7 +9,7 @@ use crate::{
     clients::ProtocolBehavior,
     evidence::{Occasion, Run},
     mcp::{List, Operation, OperationKind, RawOperation, Tool, echo::NumberedEcho},
-    policy::secret_in_logs::SecretWatch,
+    policy::{Permissions, operations::may_send_filled, secret_in_logs::SecretWatch},
     session::Session,
 };
 
@@ -38,6 +38,7 @@ pub(crate) struct ListedStretch {
     /// What the server declared in this conversation.
     pub capabilities: Value,
     pub secret_watch: Option<SecretWatch>,
+    pub allow: Permissions,
     pub client: Option<&'static ProtocolBehavior>,
 }
 
@@ -97,12 +98,14 @@ impl ListedStretch {
             let place = (position % listed.len() as u64) as usize;
             let operation = match self.echoes.get(&place) {
                 Some(echo) => echo.call(&listed[place], position + 1),
-                None => listed[place].clone(),
+                None => session.fill(&listed[place]).into_owned(),
             };
             let tool = operation
                 .tool_call()
                 .and_then(|call| self.tools.get(&call.tool));
-            let record = if self.is_undeclared_list(&operation) {
+            let is_withheld = listed[place].is_unfilled()
+                && tool.is_some_and(|tool| !may_send_filled(&operation, tool, &self.allow));
+            let record = if is_withheld || self.is_undeclared_list(&operation) {
                 blank.continuation()
             } else {
                 single::record(&operation, tool, session, blank).await.1

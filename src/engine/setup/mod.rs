@@ -77,18 +77,18 @@ impl ServerSetup {
         Ok(targets)
     }
 
-    /// The one server that `conform` is to probe.
-    pub(crate) fn load_for_conform(
+    /// The server of a `command` that takes only one.
+    pub(crate) fn load_one(
         &self,
+        command: &str,
         host: &Host,
         options: &Options,
     ) -> Result<Investigation, String> {
         let Ok([investigation]) = <[Investigation; 1]>::try_from(self.load(host, options)?) else {
-            return Err(
-                "conform checks one server: give a URL, a command after `--`, or an entry's \
-                        name with --server"
-                    .into(),
-            );
+            return Err(format!(
+                "{command} checks one server: give a URL, a command after `--`, or an entry's \
+                 name with --server"
+            ));
         };
         // Such an entry would pass, although nothing was started.
         let is_absent = matches!(investigation.target.endpoint, Endpoint::Absent);

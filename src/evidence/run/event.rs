@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Exit, ProcessState};
 use crate::{
     base::limits::Limit,
-    evidence::{Note, http::HttpEvent, prompt::Question},
+    evidence::{Note, http::HttpEvent, prompt::Question, step::StepEvent},
     mcp::Message,
 };
 
@@ -54,6 +54,9 @@ pub(crate) enum Event {
     /// The wait for a reply ended without one.
     GaveUp(Wait),
     LimitExceeded(Limit),
+    Step(StepEvent),
+    /// A test file's `start` command did not open the port of its URL.
+    NeverListened(Box<UnopenedPort>),
     /// The client has finished with the server. An exit after this is no fault.
     Finished,
     Exited(Exit),
@@ -74,6 +77,24 @@ pub(crate) struct Timed {
 pub(crate) struct SpawnError {
     pub kind: std::io::ErrorKind,
     pub text: String,
+}
+
+impl From<std::io::Error> for SpawnError {
+    fn from(error: std::io::Error) -> Self {
+        Self {
+            kind: error.kind(),
+            text: error.to_string(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct UnopenedPort {
+    pub port: u16,
+    /// `None` if the command was still running.
+    pub exit: Option<Exit>,
+    /// Where its processes listened instead.
+    pub listening: Vec<std::net::SocketAddr>,
 }
 
 /// Output that is not one JSON-RPC message in its proper frame.

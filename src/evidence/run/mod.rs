@@ -11,7 +11,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-pub(crate) use event::{Event, FramingError, Malformed, SpawnError, Timed, Wait};
+pub(crate) use event::{Event, FramingError, Malformed, SpawnError, Timed, UnopenedPort, Wait};
 pub(crate) use exit::Exit;
 pub(crate) use history::History;
 pub(crate) use performed::{Occasion, Performed};
@@ -139,6 +139,11 @@ impl Run {
     /// The figures of its load test, if a call of one has ended.
     pub(crate) fn load(&self) -> Option<&Load> {
         self.load.as_deref().filter(|load| load.calls() > 0)
+    }
+
+    /// From here on, the reply with this id counts as one to a request that was sent ahead.
+    pub(crate) fn disregard_reply_to(&mut self, id: &str) {
+        self.ids_ahead.push(id.to_owned());
     }
 
     /// Whether `reply` answers a request that was sent ahead.

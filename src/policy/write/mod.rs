@@ -65,7 +65,12 @@ pub(crate) fn suspicion_of_call(
     // One protocol version may have annotations that another lacks, and a name may be listed twice.
     let listed = seen.listings.iter().flat_map(|listing| &listing.tools);
     let mut definitions = listed.filter(|tool| tool.name() == name);
-    definitions.find_map(|tool| suspicion(tool).or_else(|| writing_argument(tool, arguments)))
+    definitions.find_map(|tool| suspicion_with(tool, arguments))
+}
+
+/// The same, going by one definition of the tool.
+pub(crate) fn suspicion_with(tool: &Tool, arguments: &Value) -> Option<Suspicion> {
+    suspicion(tool).or_else(|| writing_argument(tool, arguments))
 }
 
 /// Why any call of a tool needs the permission to write.

@@ -127,6 +127,10 @@ fn server(out: &mut String, server: &Server, index: usize, level: usize) -> Resu
         heading(out, level, "Tools by client")?;
         tables::portability(out, &server.portability, index + 1)?;
     }
+    if let Some(tests) = &server.tests {
+        heading(out, level, "Tests")?;
+        tables::tests(out, tests)?;
+    }
     if let Some(table) = &server.conformance {
         heading(out, level, "Conformance")?;
         tables::conformance(out, table, index + 1)?;

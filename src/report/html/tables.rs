@@ -1,4 +1,4 @@
-//! The two tables: tools by client, and the checks of `conform` by revision.
+//! The tables: tools by client, the runs of a test file, and the checks of `conform` by revision.
 
 use std::fmt::{Result, Write};
 
@@ -6,6 +6,7 @@ use super::escape::{Prose, Text};
 use crate::report::{
     Portability,
     conformance::{CheckOutcome, Conformance},
+    suite::Tests,
 };
 
 const EMPTY_CELL: &str = "<td>·";
@@ -58,6 +59,22 @@ pub(crate) fn conformance(out: &mut String, table: &Conformance, server: usize) 
                 Some(outcome) => cell(out, outcome.name(), outcome.name())?,
             }
         }
+        writeln!(out)?;
+    }
+    writeln!(out, "</table></div>")
+}
+
+pub(crate) fn tests(out: &mut String, tests: &Tests) -> Result {
+    open(out, "Tests", "Test", &["Revision", "Status"])?;
+    for run in &tests.runs {
+        write!(
+            out,
+            "<tr><th scope=row class=requirement>{} <small>{}</small><td>{}",
+            Text(&run.name),
+            Text(run.remark()),
+            run.revision.unwrap_or("·")
+        )?;
+        cell(out, run.status.name(), run.status.name())?;
         writeln!(out)?;
     }
     writeln!(out, "</table></div>")

@@ -20,6 +20,8 @@ const AFTER_THE_FIX: &str = "After the fix, check again:";
 pub(crate) struct Invocation {
     pub(super) words: Vec<String>,
     is_check: bool,
+    /// Whether the words name the server themselves, through a test file.
+    pub(super) has_target: bool,
     can_ask: bool,
 }
 
@@ -45,6 +47,14 @@ impl Invocation {
         Self {
             words,
             ..Self::default()
+        }
+    }
+
+    /// The same, for words that need no command or URL after them.
+    pub(crate) fn with_own_target(words: Vec<String>) -> Self {
+        Self {
+            has_target: true,
+            ..Self::for_gates(words)
         }
     }
 
@@ -89,7 +99,9 @@ pub(super) fn command(
     views: &[View],
     diagnoses: &[Diagnosis],
 ) -> Option<Next> {
-    let direct = views.first().filter(|view| view.config.is_none());
+    let direct = views
+        .first()
+        .filter(|view| view.config.is_none() && !invocation.has_target);
     let cause = diagnoses.iter().find_map(Diagnosis::root_cause);
     let change = direct.and(cause).and_then(proven_change);
     let Lifting {

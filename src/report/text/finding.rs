@@ -28,9 +28,7 @@ pub(in crate::report) fn write(page: &mut Page, finding: &Finding) -> fmt::Resul
     let headline = format!("{style}{label}[{code}]{style:#}{BOLD}: {message}{BOLD:#}");
     page.paragraph("", "  ", &headline)?;
     if let Some(location) = &finding.location {
-        let place = one_line(&location.to_string());
-        writeln!(page, "  {CYAN}-->{CYAN:#} {place}")?;
-        snippet(page, location, style)?;
+        place(page, location, style)?;
     }
     evidence(page, finding, most_evidence)?;
     let remark = format!("   {CYAN}={CYAN:#} ");
@@ -43,6 +41,12 @@ pub(in crate::report) fn write(page: &mut Page, finding: &Finding) -> fmt::Resul
         writeln!(page, "{remark}{DIM}source: {}{DIM:#}", finding.source)?;
     }
     Ok(())
+}
+
+pub(super) fn place(page: &mut Page, location: &Location, style: Style) -> fmt::Result {
+    let place = one_line(&location.to_string());
+    writeln!(page, "  {CYAN}-->{CYAN:#} {place}")?;
+    snippet(page, location, style)
 }
 
 fn evidence(page: &mut Page, finding: &Finding, most: usize) -> fmt::Result {

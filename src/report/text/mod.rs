@@ -10,6 +10,7 @@ mod page;
 mod portability;
 mod remarks;
 mod server;
+mod suite;
 mod table;
 
 use std::fmt::{self, Write};
@@ -22,7 +23,11 @@ pub(crate) use self::{
     table::Row,
 };
 use super::{Report, Server};
-use crate::{diagnosis::Verdict, redact::Runnable, rules::Severity};
+use crate::{
+    diagnosis::Verdict,
+    redact::{Redactor, Runnable},
+    rules::Severity,
+};
 
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const DIM: Style = Style::new().dimmed();
@@ -60,6 +65,14 @@ pub(crate) fn render_progress(rows: &[&Row], most: usize, total: usize, layout: 
     text.trim_end().to_owned()
 }
 
+/// A place in a file with its line, for an error that is no finding.
+pub(crate) fn render_place(place: &crate::base::Location, redactor: &Redactor) -> String {
+    let location = super::build::location(place, redactor);
+    plain(&rendered(Layout::default(), |page| {
+        finding::place(page, &location, RED)
+    }))
+}
+
 /// `text` without its colours.
 pub(crate) fn plain(text: &str) -> String {
     anstream::adapter::strip_str(text).to_string()
@@ -80,6 +93,11 @@ fn write_report(page: &mut Page, report: &Report) -> fmt::Result {
                 ..
             },
         ] => super::conformance_text::write(page, only, results)?,
+        [
+            only @ Server {
+                tests: Some(tests), ..
+            },
+        ] => suite::write(page, only, tests)?,
         [only] => server::write(page, only)?,
         servers => overview::write(page, servers)?,
     }

@@ -31,18 +31,22 @@ pub(super) fn write(page: &mut Page, server: &Server) -> fmt::Result {
 fn layers(page: &mut Page, server: &Server) -> fmt::Result {
     for layer in Layer::ALL {
         let status = *server.layers.get(layer);
-        let (mark, style) = match status {
-            Status::Passed => ('✓', GREEN),
-            Status::Warned => ('!', YELLOW),
-            Status::Failed => ('✗', RED),
-            Status::Stopped => ('■', YELLOW),
-            Status::Blocked | Status::Skipped => ('·', DIM),
-        };
+        let (mark, style) = mark(status);
         let (name, state) = (layer.name(), status.name());
         let lead = format!("  {style}{mark} {name:9}  {state:7}{style:#}  ");
         page.hanging(&lead, &one_line(server.summaries.get(layer)))?;
     }
     Ok(())
+}
+
+pub(super) fn mark(status: Status) -> (char, anstyle::Style) {
+    match status {
+        Status::Passed => ('✓', GREEN),
+        Status::Warned => ('!', YELLOW),
+        Status::Failed => ('✗', RED),
+        Status::Stopped => ('■', YELLOW),
+        Status::Blocked | Status::Skipped => ('·', DIM),
+    }
 }
 
 fn conclusion(page: &mut Page, server: &Server) -> fmt::Result {
@@ -74,6 +78,10 @@ fn conclusion(page: &mut Page, server: &Server) -> fmt::Result {
     if matches!(server.verdict, Verdict::Accepted | Verdict::Called) {
         acceptance(page, server)?;
     }
+    gaps(page, server)
+}
+
+pub(super) fn gaps(page: &mut Page, server: &Server) -> fmt::Result {
     if !server.not_covered.is_empty() {
         let gaps = one_line(&server.gaps());
         page.paragraph("  ", "    ", &format!("{DIM}not covered: {gaps}{DIM:#}"))?;

@@ -6,8 +6,9 @@ use serde_json::Value;
 use super::listed_tool;
 use crate::{
     base::wording::{closest, list},
-    mcp::{Expectation, Operation, Tool, ToolCall},
-    rules::{About, Finding, Findings, View, tools::examples},
+    mcp::{Expectation, Tool, ToolCall},
+    policy::operations,
+    rules::{About, Finding, Findings, Severity, View, tools::examples},
     schema::{self, Fit, Problem, ValidationError},
 };
 
@@ -54,27 +55,48 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    // Where an error is expected, the arguments may be wrong on purpose.
-    let operations = view
-        .options
-        .operations
-        .iter()
-        .filter(|operation| !matches!(operation.expect, Expectation::Error(_)));
     let mut findings: Vec<Finding> = Vec::new();
-    for call in operations.filter_map(Operation::tool_call) {
+    for operation in operations::known(view).filter(|operation| !operation.is_unfilled()) {
+        let Some(call) = operation.tool_call() else {
+            continue;
+        };
         let Some(tool) = listed_tool(view, call) else {
             continue;
         };
-        for finding in faults(call, tool) {
+        let slip = operation.step.as_ref().and_then(|_| slip(call, tool));
+        let faults = match (slip, &operation.expect) {
+            (Some(slip), _) => vec![slip],
+            // Where an error is expected, the arguments may be wrong on purpose.
+            (None, Expectation::Error(_)) => continue,
+            (None, _) => faults(call, tool),
+        };
+        for finding in faults {
             if !findings
                 .iter()
                 .any(|known| known.rule == finding.rule && known.severity == finding.severity)
             {
-                findings.push(finding.about([About::tool(&call.tool)]));
+                let place = operation.step.as_ref().map(|step| step.place.clone());
+                findings.push(finding.about([About::tool(&call.tool)]).at(place));
             }
         }
     }
     found.extend(findings);
+}
+
+/// In a test, a misspelt name is an error even if the server would ignore it, or an error is
+/// expected: the step would not test what it says.
+fn slip(call: &ToolCall, tool: &Tool) -> Option<Finding> {
+    let schema = &tool.json()["inputSchema"];
+    let arguments = call.arguments_for(tool)?;
+    let known: Vec<&str> = schema::parameters(schema)
+        .into_iter()
+        .map(|(name, _)| name)
+        .collect();
+    let given = arguments.as_object()?;
+    let (name, meant) = super::steps::misspelt(given, &known)?;
+    let mut finding = unknown_argument(call, name, Some(meant), &[]);
+    finding.severity = Severity::Error;
+    Some(finding.evidence(signature(schema)))
 }
 
 fn faults(call: &ToolCall, tool: &Tool) -> Vec<Finding> {

@@ -108,8 +108,9 @@ pub(super) fn failed(view: &View, call: &Exchange, text: &str) -> Finding {
 /// `text` is the error in lower case, and `logged` is what stderr adds to it.
 fn cause_of_error(view: &View, call: &Exchange, text: &str, logged: &[String]) -> Finding {
     let tool = tool_name(call);
-    let is_task =
-        view.tool(tool).is_some_and(Tool::needs_task) && call.request.era() == Era::Legacy;
+    let is_task = view.tool(tool).is_some_and(Tool::needs_task)
+        && call.request.era() == Era::Legacy
+        && call.request.params()["task"].is_null();
     if is_task || call.reply.is_some_and(demands_tasks) {
         return as_task(tool);
     }
@@ -174,7 +175,7 @@ fn demands_tasks(reply: &Message) -> bool {
         return false;
     };
     let required = &error["data"]["requiredCapabilities"];
-    let extension = required["extensions"].get("io.modelcontextprotocol/tasks");
+    let extension = required["extensions"].get(mcp::TASKS_EXTENSION);
     reply.error_code() == Some(mcp::MISSING_CAPABILITY)
         && extension.or(required.get("tasks")).is_some()
 }

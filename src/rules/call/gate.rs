@@ -38,7 +38,12 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
             "Name a tool that only reads, or add `--allow-write` if its side effects are \
              acceptable",
         )
-        .lifted_by(["--allow-write"]);
+        .lifted_by(["--allow-write"])
+        .at(withheld
+            .operation
+            .step
+            .as_ref()
+            .map(|step| step.place.clone()));
     found.push(finding);
 }
 

@@ -6,6 +6,7 @@ pub(crate) mod failure;
 pub(crate) mod gate;
 pub(crate) mod load;
 pub(crate) mod result;
+pub(crate) mod steps;
 mod unfinished;
 
 pub(crate) use failure::CALL_TIMEOUT;
@@ -28,7 +29,7 @@ use crate::{
 };
 
 pub(crate) static GROUPS: &[RuleGroup] = groups![
-    gate, arguments, failure, result, crossed, idle, latency, memory
+    gate, arguments, failure, result, crossed, idle, latency, memory, steps
 ];
 
 /// The final result of the last call, if it came to one.

@@ -151,9 +151,19 @@ fn how_verified(view: &View, call: &Exchange, result: &Value) -> Option<String> 
     match expectation(call) {
         Expectation::Echo => Some(format!("{ECHO_MARKER} went in and came back unchanged")),
         Expectation::Text(_) => Some("the result contains the expected text".to_owned()),
+        Expectation::Success if has_assertions(call) => {
+            Some("the result is what its step expects".to_owned())
+        }
         _ if errors.is_some() => Some("the result fits the tool's `outputSchema`".to_owned()),
         _ => None,
     }
+}
+
+fn has_assertions(call: &Exchange) -> bool {
+    let step = call
+        .operation()
+        .and_then(|operation| operation.step.as_ref());
+    step.is_some_and(|step| !step.assertions.is_empty())
 }
 
 pub(super) fn checked(view: &View, call: &Exchange, result: &Value) -> Checked {
@@ -342,8 +352,8 @@ fn unflagged(tool: &str, checked: &Checked) -> Option<Finding> {
 }
 
 fn slow(view: &View, call: &Exchange) -> Option<Finding> {
-    // A recorded client that got its answer waited long enough.
-    if is_recorded(view) {
+    // A recorded client that got its answer waited long enough, and a task may take any time.
+    if is_recorded(view) || call.is_task_outcome() {
         return None;
     }
     let taken = call.latency()?;

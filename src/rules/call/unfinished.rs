@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     base::wording::{count, list},
-    evidence::{Event, Exchange},
+    evidence::{Exchange, step},
     mcp::{Era, Sdks},
     rules::{Finding, View, protocol::refusal},
 };
@@ -55,7 +55,8 @@ pub(super) fn as_task(tool: &str) -> Finding {
 /// The TypeScript SDK 1.x takes a tool at its word, and never sends the plain call that worked here.
 pub(super) fn only_as_task(view: &View, call: &Exchange) -> Option<Finding> {
     let tool = view.tool(tool_name(call))?;
-    if is_recorded(view) || call.request.era() != Era::Legacy || !tool.needs_task() {
+    let is_plain = call.request.era() == Era::Legacy && call.request.params()["task"].is_null();
+    if is_recorded(view) || !is_plain || !tool.needs_task() {
         return None;
     }
     let refusers = Sdks::TYPESCRIPT_1;
@@ -85,22 +86,11 @@ pub(super) fn needs_input(tool: &str, asked: &[&str]) -> Finding {
     ))
 }
 
-/// What the server asked of the user or the model during our call, in either era's way.
+/// What the server asked of the user or the model during our call, unless a test answered it all.
 pub(super) fn requests_for_input(view: &View, call: &Exchange) -> Vec<&'static str> {
     let rounds = rounds(view, call);
-    let embedded = rounds
-        .iter()
-        .filter_map(|round| round.result()?["inputRequests"].as_object())
-        .flat_map(|requests| requests.values());
-    let sent = rounds
-        .iter()
-        .flat_map(Exchange::iter)
-        .filter_map(|event| match event {
-            Event::Received(message) => Some(message.json()),
-            _ => None,
-        });
-    let methods: HashSet<&str> = embedded
-        .chain(sent)
+    let methods: HashSet<&str> = step::unanswered(rounds)
+        .into_iter()
         .filter_map(|request| request["method"].as_str())
         .collect();
     let kinds = [

@@ -18,6 +18,7 @@ mod obstacle;
 mod output;
 mod remedy;
 mod signatures;
+mod start_command;
 mod unrecognised;
 mod variables;
 pub(crate) mod warnings;
@@ -32,7 +33,15 @@ use crate::evidence::Run;
 
 /// Every way in which a started process can die is judged by `crash`, which the other modules
 /// advise.
-pub(crate) static GROUPS: &[RuleGroup] = groups![encoding, command, docker, gates, crash, warnings];
+pub(crate) static GROUPS: &[RuleGroup] = groups![
+    encoding,
+    command,
+    docker,
+    gates,
+    crash,
+    start_command,
+    warnings
+];
 
 /// The lines of a server's stderr that say what went wrong, each as a line of evidence.
 pub(crate) fn telling_lines(run: &Run) -> Vec<String> {

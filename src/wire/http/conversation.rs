@@ -156,6 +156,13 @@ impl HttpWire {
         }
     }
 
+    /// Hangs up on the latest request, which is how the modern era cancels it.
+    pub(crate) fn close_latest_response(&mut self) {
+        if let Some(transfer) = self.lingering.pop_back() {
+            transfer.abort();
+        }
+    }
+
     /// The next message. After `TimedOut` it can be called again with a later deadline.
     pub(crate) async fn next(&mut self, run: &mut Recorder<'_>, deadline: Instant) -> Next {
         loop {

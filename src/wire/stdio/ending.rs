@@ -119,6 +119,11 @@ impl StartedServer {
         *self.stdin_closed.get_or_insert_with(Instant::now)
     }
 
+    /// Takes the time after the end of input as spent.
+    pub(crate) fn waive_grace(&mut self) {
+        self.stdin_closed = Instant::now().checked_sub(GRACE);
+    }
+
     /// Takes the step that is due, without blocking.
     pub(crate) fn advance(&mut self) -> Progress {
         let stdin_closed = self.note_end_of_input();

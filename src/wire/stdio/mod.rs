@@ -95,10 +95,7 @@ impl StdioWire {
         let mut process = match ServerProcess::spawn(launch) {
             Ok(process) => process,
             Err(error) => {
-                run.push(Event::SpawnFailed(SpawnError {
-                    kind: error.kind(),
-                    text: error.to_string(),
-                }));
+                run.push(Event::SpawnFailed(SpawnError::from(error)));
                 return None;
             }
         };

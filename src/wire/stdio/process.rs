@@ -105,6 +105,14 @@ impl ServerProcess {
         drop(stdin);
     }
 
+    /// For a server whose ending begins with SIGTERM, since its input is nothing to it.
+    pub(crate) fn signal_without_waiting(&mut self) {
+        if let Some(server) = &mut self.server {
+            server.family.trace();
+            server.waive_grace();
+        }
+    }
+
     /// Takes the step of the ending that is due.
     pub(super) fn advance_ending(&mut self) -> Progress {
         let progress = self

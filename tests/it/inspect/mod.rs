@@ -258,7 +258,7 @@ fn tool_metadata_goes_on_the_call_alone() {
     );
     assert_eq!(
         sent(&outcome, "tools/call")[0]["_meta"],
-        json!({"a": 1, "b": 2})
+        json!({"a": 1, "b": 2, "progressToken": 3})
     );
 }
 

@@ -17,6 +17,7 @@ const ORDER: &[&str] = &[
     "clients",
     "target",
     "config",
+    "testfile",
     "evidence",
     "wire",
     "recording",

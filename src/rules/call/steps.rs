@@ -1,0 +1,139 @@
+//! The steps of a test file.
+
+use std::collections::HashMap;
+
+use serde_json::{Map, Value};
+
+use super::{
+    UNSAFE_TOOL,
+    arguments::ARGUMENT_MISSING,
+    failure::{INPUT_REQUIRED, TASK_REQUIRED},
+    load::circumstances,
+};
+use crate::{
+    base::wording::closest,
+    evidence::{Conversation, Performed},
+    mcp::{Operation, OperationKind, RawOperation, step::Step},
+    rules::{Finding, Findings, View, launch::telling_lines, protocol::request::REQUEST_FAILED},
+};
+
+rules! {
+    /// A step of a test file got a reply, but not the one that the file expects. The evidence has
+    /// what was expected and what came. A step also fails if the server never asks for one of its
+    /// `answers`, if a value to `save` is not there, or if a request ends before it is cancelled.
+    ///
+    /// Correct the server, or the step. `--ignore` does not make such a test pass.
+    EXPECTATION_FAILED = "expectation-failed", Call, "A step of a test did not go as expected",
+        spec!("server"),
+        owner: Server, rank: CatchAll;
+
+    /// A step names a prompt, or an argument of one, that the server does not list, and a name much
+    /// like it is listed. The server would ignore such an argument, and a step that expects an
+    /// error would get one for the wrong reason.
+    ///
+    /// Use the name as `prompts/list` spells it.
+    PROMPT_MISSPELT = "prompt-misspelt", Call, "A step misspells a prompt or its argument",
+        spec!("server/prompts"),
+        owner: User;
+}
+
+pub(crate) fn check(view: &View, found: &mut Findings) {
+    if view.options.steps().next().is_none() {
+        return;
+    }
+    found.extend(misspelt_prompt(view));
+    for conversation in view.ordinary() {
+        // Why a step was not sent is for the gate or the arguments' rules to say.
+        if let Some((performed, _)) = conversation.missed_step()
+            && !conversation.exchanges_of(performed).is_empty()
+        {
+            found.push(missed(view, conversation, performed));
+        }
+    }
+}
+
+/// What was expected and what came is added to whichever finding turns out to be the root cause.
+pub(crate) fn missed(view: &View, conversation: &Conversation, performed: &Performed) -> Finding {
+    let subject = subject(&performed.operation);
+    if let Some(exit) = conversation.run.death() {
+        return EXPECTATION_FAILED
+            .error(format!("the server ended with {exit} after {subject}"))
+            .evidence_lines(telling_lines(conversation.run))
+            .fix("Fix the crash that the server's log shows");
+    }
+    let last = conversation.exchanges_of(performed).last();
+    let under_load = last.and_then(|last| circumstances::advice(view, last, ""));
+    EXPECTATION_FAILED
+        .error(format!("{subject} did not go as the step expects"))
+        .evidence_lines(last.and_then(|last| circumstances::describe(view, last)))
+        .fix(under_load.unwrap_or("Correct the server, or the step"))
+}
+
+fn subject(operation: &Operation) -> String {
+    match &operation.kind {
+        OperationKind::CallTool(call) => format!("the call of `{}`", call.tool),
+        OperationKind::ReadResource { uri } => format!("the read of `{uri}`"),
+        OperationKind::GetPrompt { name, .. } => format!("the prompt `{name}`"),
+        OperationKind::Raw(RawOperation::Request { method, .. }) => method.clone(),
+        _ => "the wait".to_owned(),
+    }
+}
+
+/// The fix in a test file, where the rule's own is about the options of `check`.
+pub(crate) fn fix_in_file(finding: &Finding, step: &Step) -> Option<&'static str> {
+    let fix = match finding.rule {
+        rule if rule == &UNSAFE_TOOL => {
+            "If its side effects are acceptable, add the tool to the file's `allow-write`"
+        }
+        rule if rule == &ARGUMENT_MISSING => {
+            "Add it under the step's `with`, or expect an error if it is left out on purpose"
+        }
+        rule if rule == &INPUT_REQUIRED => {
+            "Give the step `answers`, one for each request: `elicit: accept` or `sample: TEXT`"
+        }
+        rule if rule == &TASK_REQUIRED && !step.follows_task => "Add `task: true` to the step",
+        rule if rule == &REQUEST_FAILED && finding.fix.as_ref()?.summary.contains("--method") => {
+            "Compare the step with what the server lists. If it is right, correct the handler"
+        }
+        _ => return None,
+    };
+    Some(fix)
+}
+
+fn misspelt_prompt(view: &View) -> Option<Finding> {
+    let listed: HashMap<&str, &Value> = view
+        .entries_of("prompts/list")
+        .filter_map(|prompt| Some((prompt["name"].as_str()?, prompt)))
+        .collect();
+    view.options.steps().find_map(|(operation, step)| {
+        let OperationKind::GetPrompt { name, arguments } = &operation.kind else {
+            return None;
+        };
+        let (kind, typed, meant) = match listed.get(name.as_str()) {
+            Some(prompt) => {
+                let listed = prompt["arguments"].as_array()?.iter();
+                let names: Vec<&str> = listed.filter_map(|it| it["name"].as_str()).collect();
+                let (typed, meant) = misspelt(arguments, &names)?;
+                ("prompt argument", typed, meant)
+            }
+            None => ("prompt", &**name, closest(name, listed.keys().copied())?),
+        };
+        let finding = PROMPT_MISSPELT
+            .error(format!("the server lists no {kind} `{typed}`"))
+            .evidence(format!("prompts/list has `{meant}`"))
+            .fix(format!("Write `{meant}` instead of `{typed}`"));
+        Some(finding.at(step.place.clone()))
+    })
+}
+
+/// An argument that was given, and the one among `names` that it stands in for.
+pub(super) fn misspelt<'a>(
+    given: &'a Map<String, Value>,
+    names: &[&'a str],
+) -> Option<(&'a str, &'a str)> {
+    let mut unknown = given.keys().filter(|name| !names.contains(&name.as_str()));
+    unknown.find_map(|typed| {
+        let unused = names.iter().filter(|name| !given.contains_key(**name));
+        Some((typed.as_str(), closest(typed, unused.copied())?))
+    })
+}
