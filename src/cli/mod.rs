@@ -13,6 +13,7 @@ mod diff;
 mod explain;
 mod fix;
 mod inspect;
+mod list;
 mod load_args;
 mod login_args;
 mod man;
@@ -45,6 +46,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum CliCommand {
     Check(Box<check::Args>),
+    List(list::Args),
     Undo(undo::Args),
     Test(Box<test::Args>),
     Inspect(Box<inspect::Args>),
@@ -133,6 +135,7 @@ fn words() -> Vec<OsString> {
 fn run(command: CliCommand) -> Result<ExitCode, CommandError> {
     match command {
         CliCommand::Check(args) => check::run(*args),
+        CliCommand::List(args) => list::run(args),
         CliCommand::Undo(args) => undo::run(args),
         CliCommand::Test(args) => test::run(*args),
         CliCommand::Inspect(args) => inspect::run(*args),

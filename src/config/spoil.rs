@@ -1,5 +1,7 @@
 //! Faults that cost more than the entry or the file that they are in.
 
+mod prospect;
+
 use std::sync::Arc;
 
 use super::{

@@ -1,6 +1,10 @@
-//! `tap --print-config`: a client's entry with the tap put in. No file is changed.
+//! A client's entry with the tap put in, and `tap --print-config`, which shows it.
 
-use std::{io::Write, path::PathBuf, process::ExitCode};
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
 use super::{CommandError, DEFAULT_MAX_SIZE, say};
 use crate::{
@@ -11,7 +15,7 @@ use crate::{
         rewrite::{self, WrittenAddress},
     },
     policy::Options,
-    redact::Runnable,
+    redact::{Redactor, Runnable},
     rules::Investigation,
     tap::HttpTap,
     target::{Endpoint, Target, is_loopback},
@@ -21,18 +25,26 @@ const USUAL_PORT: u16 = 6280;
 
 #[derive(clap::Args)]
 #[group(id = "entry")]
+#[command(group = clap::ArgGroup::new("entry_action"))]
 pub(crate) struct Args {
+    /// Put the tap into the entry with this name; `mcptriage undo` takes it out
+    #[arg(long, value_name = "NAME", group = "entry_action")]
+    #[arg(conflicts_with_all = ["url", "command", "server"])]
+    pub wrap: Option<String>,
+    /// Apply --wrap without asking
+    #[arg(long, short, requires = "wrap")]
+    pub yes: bool,
     /// Show the entry that puts the tap in a client's config, and start nothing
-    #[arg(long)]
+    #[arg(long, group = "entry_action")]
     pub print_config: bool,
-    /// The client whose entry to show
-    #[arg(long, value_name = "NAME", requires = "print_config", value_parser = clients::parse)]
+    /// The client whose entry it is
+    #[arg(long, value_name = "NAME", requires = "entry_action", value_parser = clients::parse)]
     client: Option<&'static Profile>,
     /// The config that holds the entry [default: the client's own]
-    #[arg(long, value_name = "FILE", requires = "print_config")]
+    #[arg(long, value_name = "FILE", requires = "entry_action")]
     #[arg(conflicts_with_all = ["url", "command"])]
     config: Option<PathBuf>,
-    /// The entry's name
+    /// The entry's name, for --print-config
     #[arg(long, value_name = "NAME", requires = "print_config")]
     #[arg(conflicts_with_all = ["url", "command"])]
     server: Option<String>,
@@ -48,20 +60,12 @@ pub(crate) fn print(args: &super::Args, host: &Host) -> Result<ExitCode, Command
         .record
         .clone()
         .unwrap_or_else(|| file_for(&target.name));
-    let file = host.cwd.join(file).display().to_string();
-    let own = own_words(args, target, &file)?;
-    let port = args
-        .http
-        .listen
-        .filter(|port| *port != 0)
-        .unwrap_or(USUAL_PORT);
+    let tapping = Tapping::new(args, target, &host.cwd.join(file))?;
     let entry = match (&investigation.config, args.entry.client) {
-        (Some(facts), _) => rewrite::entry(facts, target, |address| {
-            through_tap(address, target, &own, port)
-        })
-        .ok_or("the entry cannot be rewritten as it stands")?,
+        (Some(facts), _) => rewrite::entry(facts, target, |address| tapping.in_front_of(address))
+            .ok_or("the entry cannot be rewritten as it stands")?,
         (None, Some(client)) => {
-            let address = through_tap(address_of(target), target, &own, port);
+            let address = tapping.in_front_of(address_of(target));
             rewrite::new_entry(client, &target.name, &address)
         }
         (None, None) => {
@@ -78,36 +82,59 @@ pub(crate) fn print(args: &super::Args, host: &Host) -> Result<ExitCode, Command
              value",
         );
     }
-    if let Some(remote) = target.remote() {
-        let listen = [own, listen_words(&remote.url, port)].concat();
-        say_command(
-            "keep this running",
-            &redactor.runnable(&listen, host.platform),
-        );
-    }
-    let analyze = ["mcptriage".into(), "analyze".into(), file];
-    say_command(
-        "restart the client, use it, and run",
-        &redactor.runnable(&analyze, host.platform),
-    );
+    tapping.say_what_is_next(&redactor);
     Ok(ExitCode::SUCCESS)
 }
 
-/// What the client is given in place of `address`. `own` is the tap's command line.
-fn through_tap(
-    address: WrittenAddress,
-    target: &Target,
-    own: &[String],
+/// How the tap is to stand in front of one server.
+pub(super) struct Tapping<'a> {
+    target: &'a Target,
+    /// The tap's command line, up to what it stands in front of.
+    pub own: Vec<String>,
+    recording: String,
     port: u16,
-) -> WrittenAddress {
-    match (address, target.remote()) {
-        (WrittenAddress::Url(_), Some(remote)) => {
-            WrittenAddress::Url(HttpTap::url_for(&remote.url, port))
+}
+
+impl<'a> Tapping<'a> {
+    pub(super) fn new(
+        args: &super::Args,
+        target: &'a Target,
+        recording: &Path,
+    ) -> Result<Self, CommandError> {
+        let recording = recording.display().to_string();
+        let port = args.http.listen.filter(|port| *port != 0);
+        Ok(Self {
+            target,
+            own: own_words(args, target, &recording)?,
+            recording,
+            port: port.unwrap_or(USUAL_PORT),
+        })
+    }
+
+    /// What the client is given in place of `address`.
+    pub(super) fn in_front_of(&self, address: WrittenAddress) -> WrittenAddress {
+        match (address, self.target.remote()) {
+            (WrittenAddress::Url(_), Some(remote)) => {
+                WrittenAddress::Url(HttpTap::url_for(&remote.url, self.port))
+            }
+            (WrittenAddress::Command(words), _) => {
+                WrittenAddress::Command([self.own.clone(), vec!["--".to_owned()], words].concat())
+            }
+            (address, _) => address,
         }
-        (WrittenAddress::Command(words), _) => {
-            WrittenAddress::Command([own.to_vec(), vec!["--".to_owned()], words].concat())
+    }
+
+    pub(super) fn say_what_is_next(&self, redactor: &Redactor) {
+        let platform = self.target.host.platform;
+        if let Some(remote) = self.target.remote() {
+            let listen = [self.own.clone(), listen_words(&remote.url, self.port)].concat();
+            say_command("keep this running", &redactor.runnable(&listen, platform));
         }
-        (address, _) => address,
+        let analyze = ["mcptriage".into(), "analyze".into(), self.recording.clone()];
+        say_command(
+            "restart the client, use it, and run",
+            &redactor.runnable(&analyze, platform),
+        );
     }
 }
 
@@ -136,10 +163,10 @@ fn say_command(lead: &str, command: &Runnable) {
 }
 
 impl Args {
-    fn find(&self, host: &Host) -> Result<Investigation, CommandError> {
+    pub(super) fn find(&self, host: &Host) -> Result<Investigation, CommandError> {
         let selection = Selection {
             files: Vec::from_iter(self.config.clone()),
-            servers: Vec::from_iter(self.server.clone()),
+            servers: Vec::from_iter(self.server.clone().or(self.wrap.clone())),
             client: self.client,
             ..Selection::default()
         };
@@ -155,6 +182,16 @@ impl Args {
                 "no entry was found that the client would start; `mcptriage check` says why".into(),
             );
         };
+        if !found.is_empty() && self.wrap.is_some() {
+            let clients = found
+                .iter()
+                .chain([&only])
+                .filter_map(|it| it.target.client);
+            return Err(format!(
+                "choose one entry with --client or --config: the name is in the configs of {}",
+                list(clients.map(|client| client.id))
+            ));
+        }
         if !found.is_empty() {
             return Err(format!(
                 "choose one entry with --server and --client: there are {names}"
@@ -210,7 +247,7 @@ fn is_tapped(target: &Target) -> bool {
     launch.program_name() == "mcptriage" && launch.args.first().is_some_and(|arg| arg == "tap")
 }
 
-fn file_for(server: &str) -> PathBuf {
+pub(super) fn file_for(server: &str) -> PathBuf {
     let stem = server.replace(|c: char| !c.is_alphanumeric(), "-");
     format!("{stem}.tap.jsonl").into()
 }

@@ -1,6 +1,7 @@
 //! The `tap` command.
 
 mod entry;
+mod wrap;
 
 use std::{
     ffi::OsString,
@@ -25,15 +26,16 @@ use crate::{
     target::{Endpoint, Remote, Target},
 };
 
-const USAGE: &str = "mcptriage tap --record FILE -- COMMAND...
+const USAGE: &str = "mcptriage tap --wrap NAME
+       mcptriage tap --record FILE -- COMMAND...
        mcptriage tap --record FILE --listen PORT URL
        mcptriage tap --print-config --client NAME [--server NAME | URL | -- COMMAND...]";
 const DEFAULT_MAX_SIZE: u32 = 64;
 
 /// Stand between a client and a server, and record what passes
 ///
-/// Put it in your client's config in place of the server's command, or in front of its URL. Use the
-/// client as usual, and then run `mcptriage analyze FILE`.
+/// `--wrap` puts it in your client's config, in front of the server's command or URL. Use the client
+/// as usual, and then run `mcptriage analyze FILE`.
 #[derive(clap::Args)]
 #[command(override_usage = USAGE)]
 pub(crate) struct Args {
@@ -43,7 +45,7 @@ pub(crate) struct Args {
     #[arg(last = true, conflicts_with_all = ["url", "listen"])]
     command: Vec<OsString>,
     /// The file to append to; in a client's config, give an absolute path
-    #[arg(long, value_name = "FILE", required_unless_present_any = ["print_config", "end_group"])]
+    #[arg(long, value_name = "FILE", required_unless_present_any = ["wrap", "print_config", "end_group"])]
     record: Option<PathBuf>,
     /// Keep arguments and results, masked, and not only their shapes
     #[arg(long)]
@@ -83,6 +85,9 @@ pub(crate) fn run(args: Args) -> Result<ExitCode, CommandError> {
         return Ok(ExitCode::SUCCESS);
     }
     let host = Host::current();
+    if args.entry.wrap.is_some() {
+        return wrap::run(&args, &host);
+    }
     let file = match &args.record {
         Some(file) if !args.entry.print_config => file,
         _ => return entry::print(&args, &host),

@@ -22,8 +22,8 @@ fn git_ignores_a_backup_in_a_home_folder_that_is_a_repository() {
     let sandbox = broken();
     sandbox.write(".git/HEAD", "");
     fix(&sandbox);
-    let folder = "home/.local/state/mcptriage";
-    assert_eq!(fs::read_dir(sandbox.path(folder)).unwrap().count(), 2);
+    let folder = "home/.local/state/mcptriage/undo";
+    assert!(sandbox.root.join(folder).join("1/journal.json").exists());
     assert_eq!(sandbox.read(&format!("{folder}/.gitignore")).trim(), "*");
 }
 

@@ -1,5 +1,9 @@
 //! Which files and entries are checked, and which wait for approval.
 
+mod choosing;
+#[cfg(target_os = "linux")]
+mod question;
+
 use serde_json::json;
 
 use super::stage::*;

@@ -1,5 +1,7 @@
 //! `--fix`.
 
+mod undo;
+
 use std::{
     fs,
     os::unix::fs::{MetadataExt, PermissionsExt},
@@ -19,6 +21,15 @@ fn fix(sandbox: &Sandbox, file: &str) -> Outcome {
         "--yes",
         "--share-env",
     ])
+}
+
+/// The first run's folder, where a copy of each file's old and new text is.
+const FIRST_RUN: &str = "home/.local/state/mcptriage/undo/1";
+
+#[track_caller]
+fn assert_backed_up(sandbox: &Sandbox, text: &str, beside: &str) {
+    assert!(backups(sandbox, FIRST_RUN).iter().any(|copy| copy == text));
+    assert!(backups(sandbox, beside).is_empty());
 }
 
 fn backups(sandbox: &Sandbox, folder: &str) -> Vec<String> {
@@ -101,7 +112,7 @@ fn without_consent_the_masked_diff_is_shown_and_nothing_is_written() {
         (outcome.assert_hides(&token()).status, sandbox.read(DESKTOP)),
         (1, text)
     );
-    assert!(backups(&sandbox, "").is_empty());
+    assert!(backups(&sandbox, FIRST_RUN).is_empty());
 }
 
 #[test]
@@ -121,8 +132,8 @@ fn a_link_and_a_mode_survive_and_the_old_text_is_kept() {
         fs::metadata(&real).unwrap().permissions().mode() & 0o777,
         0o640
     );
-    assert_eq!(backups(&sandbox, "dotfiles"), [text]);
-    assert_eq!(fs::read_dir(sandbox.path("dotfiles")).unwrap().count(), 2);
+    assert_backed_up(&sandbox, &text, "dotfiles");
+    assert_eq!(fs::read_dir(sandbox.path("dotfiles")).unwrap().count(), 1);
 }
 
 #[test]
@@ -132,13 +143,7 @@ fn no_backup_is_left_in_a_repository() {
     sandbox.write(".git/HEAD", "");
     sandbox.write(CLAUDE, &text);
     assert_eq!(fix(&sandbox, CLAUDE).status, 0);
-    assert_eq!(
-        (
-            backups(&sandbox, ""),
-            backups(&sandbox, "home/.local/state/mcptriage")
-        ),
-        (vec![], vec![text])
-    );
+    assert_backed_up(&sandbox, &text, "");
 }
 
 #[test]
@@ -152,7 +157,7 @@ fn a_file_that_changed_during_the_check_is_left_alone() {
         "{outcome}"
     );
     assert_eq!(sandbox.read(CLAUDE).trim_end(), text.trim_end());
-    assert!(backups(&sandbox, "").is_empty());
+    assert!(backups(&sandbox, FIRST_RUN).is_empty());
 }
 
 #[test]
@@ -177,7 +182,7 @@ fn a_hard_link_survives_whether_the_text_grows_or_shrinks() {
             (0, 2),
             "{outcome}"
         );
-        assert_eq!(backups(&sandbox, ""), [text]);
+        assert_backed_up(&sandbox, &text, "");
     }
 }
 
@@ -185,10 +190,6 @@ fn a_hard_link_survives_whether_the_text_grows_or_shrinks() {
 fn a_file_that_cannot_be_written_costs_nothing_else_and_is_tried_once() {
     let obstacles = [
         ("chmod 444 a/mcp.json", "it is read-only"),
-        (
-            "mkdir a/.git && touch home/.local",
-            "its backup cannot be written",
-        ),
         (
             "head -c 200000 /dev/zero | tr '\\0' ' ' >>a/mcp.json && ulimit -f 150",
             "ulimit",
@@ -237,6 +238,18 @@ fn a_file_that_cannot_be_written_costs_nothing_else_and_is_tried_once() {
 }
 
 #[test]
+fn nothing_is_changed_without_a_backup() {
+    let sandbox = stage();
+    let text = config(CLAUDE, r#""command": "notes -v""#);
+    sandbox.write(CLAUDE, &text);
+    sandbox.write("home/.local", "");
+    let outcome = fix(&sandbox, CLAUDE);
+    let complaints = outcome.stderr.matches("its backup cannot be written");
+    assert_eq!((outcome.status, complaints.count()), (1, 1), "{outcome}");
+    assert_eq!(sandbox.read(CLAUDE), text);
+}
+
+#[test]
 fn a_warnings_fix_that_cannot_be_written_is_no_success() {
     let sandbox = stage();
     let file = sandbox.write(
@@ -278,10 +291,8 @@ fn ctrl_c_during_the_write_leaves_no_copy_in_the_repository() {
             .read("project/.mcp.json")
             .contains(r#""args": ["-v"]"#)
     );
-    assert_eq!(
-        (files(), backups(&sandbox, "home/.local/state/mcptriage")),
-        (2, vec![text])
-    );
+    assert_eq!(files(), 2);
+    assert_backed_up(&sandbox, &text, "project");
 }
 
 #[test]

@@ -28,7 +28,7 @@ const FILTERS: &[(&str, &str)] = &[
     ),
     (r#"time="[\d.]+""#, r#"time="[DURATION]""#),
     (r"left:[\d.]+%;width:[\d.]+%", "[PLACE ON THE TIMELINE]"),
-    (r"\.\w{6}\.bak", ".[RANDOM].bak"),
+    (r"\.\w{16}\.bak", ".[RANDOM].bak"),
 ];
 
 /// A sandbox whose PATH holds one program, `notes`. The command `notes notes.json` follows

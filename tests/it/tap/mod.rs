@@ -7,3 +7,4 @@ mod http;
 mod privacy;
 #[cfg(unix)]
 mod process;
+mod wrap;

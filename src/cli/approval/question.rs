@@ -1,0 +1,236 @@
+//! The wording of the question. It says as much as fits the screen, and the rest on request.
+
+use std::{
+    collections::BTreeSet,
+    io::{self, Write},
+};
+
+use dialoguer::console::measure_text_width;
+
+use super::request::Request;
+use crate::{
+    base::wording,
+    cli::console::{self, Screen},
+    policy::{
+        consent::{Consent, EntryAction},
+        install::Unpinned,
+    },
+    redact::Redactor,
+    rules::Investigation,
+};
+
+/// The lines that the question itself and the user's command take.
+const OTHER_ROWS: usize = 2;
+
+/// Returns the indices of the requests that the user grants, in order.
+pub(super) fn ask(requests: &[&Request], targets: &[Investigation]) -> Vec<usize> {
+    let mut redactor = Investigation::redactor_for_all(targets);
+    for request in requests {
+        redactor.learn_target(&request.target);
+    }
+    let question = Question {
+        requests,
+        redactor,
+        screen: Screen::current(),
+    };
+    let details = question.details();
+    let choices = if requests.len() == 1 {
+        show(&details);
+        "[y/N]"
+    } else if question.fits(&details) {
+        show(&details);
+        "y = all, c = choose some [y/c/N]"
+    } else {
+        show(&question.summary());
+        "y = all, c = choose some, d = show each command [y/c/d/N]"
+    };
+    loop {
+        let answer = console::ask(&format!("Go ahead? {choices}"));
+        match answer.to_lowercase().as_str() {
+            "y" | "yes" => return (0..requests.len()).collect(),
+            "c" | "choose" => return console::choose_some("Servers to check", &question.items()),
+            "d" | "details" => show(&details),
+            _ => return Vec::new(),
+        }
+    }
+}
+
+fn show(lines: &[String]) {
+    _ = writeln!(io::stderr(), "{}", lines.join("\n"));
+}
+
+struct Question<'a> {
+    requests: &'a [&'a Request],
+    redactor: Redactor,
+    screen: Screen,
+}
+
+impl Question<'_> {
+    /// Every server with all that it needs.
+    fn details(&self) -> Vec<String> {
+        let mut lines = vec!["To check, mcptriage would:".to_owned()];
+        for (client, requests) in self.by_client() {
+            lines.extend(client.map(|client| format!("  {}", self.clean(client))));
+            lines.extend(requests.into_iter().map(|request| self.detail(request)));
+        }
+        lines
+    }
+
+    /// Never shortened: the end of a command is as much a part of what is approved as its start.
+    fn detail(&self, request: &Request) -> String {
+        self.clean(&format!("    {}: {}", request.id.name, describe(request)))
+    }
+
+    fn items(&self) -> Vec<String> {
+        let item = |request: &&Request| {
+            let client = request.client.as_deref().unwrap_or_default();
+            let name = &request.id.name;
+            self.clean(&format!("{name} ({client}): {}", describe(request)))
+        };
+        self.requests.iter().map(item).collect()
+    }
+
+    /// The servers' names by client, and what they need in all.
+    fn summary(&self) -> Vec<String> {
+        let servers = wording::count(self.requests.len(), "server");
+        let mut names = vec![format!(
+            "To check {servers}, mcptriage would start or contact"
+        )];
+        for (client, requests) in self.by_client() {
+            let of_client = requests.iter().map(|request| request.id.name.clone());
+            let label = client.map(|client| format!("{client}: "));
+            names.extend(self.listed(&label.unwrap_or_default(), of_client));
+        }
+        let from_project = self.requests.iter().filter(|it| is_from_project(it));
+        let from_project: Vec<&Request> = from_project.copied().collect();
+
+        let mut full = names.clone();
+        let mut short = names;
+        for (label, items) in self.needs() {
+            full.push(label.to_owned());
+            full.extend(self.listed("", items.iter().cloned()));
+            short.push(self.clean(&format!("{label} {}", wording::list(&items))));
+        }
+        if !from_project.is_empty() {
+            full.push("and do what this project's own files say".to_owned());
+            full.extend(from_project.iter().map(|request| self.detail(request)));
+            let names = wording::list(from_project.iter().map(|request| &request.id.name));
+            let line = format!("and do what this project's own files say for {names}");
+            short.push(self.clean(&line));
+        }
+        if self.fits(&full) { full } else { short }
+    }
+
+    /// The credentials, hosts and downloads of all the servers, each kind under its label.
+    fn needs(&self) -> impl Iterator<Item = (&'static str, BTreeSet<String>)> {
+        let mut all_credentials = BTreeSet::new();
+        let mut hosts = BTreeSet::new();
+        let mut downloads = BTreeSet::new();
+        for consent in self.requests.iter().flat_map(|request| &request.consents) {
+            match consent {
+                Consent::Entry { credentials, .. } => all_credentials.extend(credentials.clone()),
+                Consent::Host(host) => drop(hosts.insert(host.clone())),
+                Consent::Install(unpinned) => downloads.extend(unpinned.iter().map(name_download)),
+            }
+        }
+        let kinds = [
+            ("with the credentials", all_credentials),
+            ("and send requests to", hosts),
+            ("and download the latest version of", downloads),
+        ];
+        kinds.into_iter().filter(|(_, items)| !items.is_empty())
+    }
+
+    /// `items` with commas between them, after `label`, broken into lines that fit the screen.
+    fn listed(&self, label: &str, items: impl Iterator<Item = String>) -> Vec<String> {
+        let items: Vec<String> = items.map(|item| self.clean(&item)).collect();
+        let lead = format!("  {}", self.clean(label));
+        let options = textwrap::Options::new(self.screen.columns)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation)
+            .initial_indent(&lead)
+            .subsequent_indent(if label.is_empty() { "  " } else { "    " });
+        let text = items.join(", ");
+        let lines = textwrap::wrap(&text, options).into_iter();
+        lines.map(|line| line.into_owned()).collect()
+    }
+
+    fn by_client(&self) -> Vec<(Option<&str>, Vec<&Request>)> {
+        let mut groups: Vec<(Option<&str>, Vec<&Request>)> = Vec::new();
+        for request in self.requests {
+            let client = request.client.as_deref();
+            match groups.iter_mut().find(|(known, _)| *known == client) {
+                Some((_, requests)) => requests.push(request),
+                None => groups.push((client, vec![request])),
+            }
+        }
+        groups
+    }
+
+    fn fits(&self, lines: &[String]) -> bool {
+        let Screen { rows, columns } = self.screen;
+        let heights = lines
+            .iter()
+            .map(|line| measure_text_width(line).div_ceil(columns.max(1)));
+        heights.sum::<usize>() + OTHER_ROWS <= rows
+    }
+
+    fn clean(&self, text: &str) -> String {
+        self.redactor.clean(text).replace('\n', "\\n")
+    }
+}
+
+fn is_from_project(request: &Request) -> bool {
+    let mut consents = request.consents.iter();
+    consents.any(|it| {
+        matches!(
+            it,
+            Consent::Entry {
+                project_file: Some(_),
+                ..
+            }
+        )
+    })
+}
+
+fn describe(request: &Request) -> String {
+    let needs: Vec<String> = request.consents.iter().map(describe_consent).collect();
+    match (request.awaits_fix, needs.join("; ")) {
+        (true, needs) if needs.is_empty() => "once it is fixed, start or contact it".to_owned(),
+        (true, needs) => format!("once it is fixed, {needs}"),
+        (false, needs) => needs,
+    }
+}
+
+fn describe_consent(consent: &Consent) -> String {
+    match consent {
+        Consent::Entry {
+            action,
+            credentials,
+            project_file,
+        } => {
+            let mut text = match action {
+                EntryAction::Run(command) => format!("run {command}"),
+                EntryAction::Contact(url) => format!("contact {url}"),
+            };
+            if !credentials.is_empty() {
+                text += &format!(", with {}", credentials.join(", "));
+            }
+            if let Some(file) = project_file {
+                text += &format!(" (this project's own {} says so)", file.display());
+            }
+            text
+        }
+        Consent::Install(unpinned) => {
+            let packages: Vec<String> = unpinned.iter().map(name_download).collect();
+            format!("download the latest version of {}", packages.join(", "))
+        }
+        Consent::Host(host) => format!("send requests to {host}"),
+    }
+}
+
+fn name_download(unpinned: &Unpinned) -> String {
+    match unpinned {
+        Unpinned::Package(spec) => spec.clone(),
+        Unpinned::UnreadBy(runner) => format!("what {runner} is told to run"),
+    }
+}
