@@ -44,6 +44,19 @@ pub(crate) struct ConfigArgs {
     /// Start discovered entries and apply --fix without asking; it lifts no other gate
     #[arg(long, short)]
     pub yes: bool,
+
+    #[arg(skip)]
+    _scratch: ScratchRemoval,
+}
+
+/// Removes packages' temporary folders as the command ends, since it does not free its evidence.
+#[derive(Default)]
+struct ScratchRemoval;
+
+impl Drop for ScratchRemoval {
+    fn drop(&mut self) {
+        crate::config::packages::scratch::remove_all();
+    }
 }
 
 impl ConfigArgs {
@@ -55,6 +68,7 @@ impl ConfigArgs {
     }
 
     pub(crate) fn selection(&self, host: &Host) -> Result<Selection, CommandError> {
+        super::runtime::guard_scratch_folders();
         Ok(Selection {
             files: self.config.clone(),
             client: self.client,

@@ -13,6 +13,7 @@ use std::{
 use super::CommandError;
 use crate::{
     base::shortage,
+    config::packages::scratch,
     engine::runtime::{self, AwaitServers, cannot_start},
     wire::stdio,
 };
@@ -142,6 +143,12 @@ fn announce_wait() {
     );
 }
 
+/// Has signals caught as soon as there is a temporary folder, which they would leave behind.
+pub(crate) fn guard_scratch_folders() {
+    // If that fails, the check that follows reports it.
+    scratch::before_creating(|| _ = catch_signals());
+}
+
 /// From here on a thread of its own acts on signals, whatever the main thread is blocked in.
 fn catch_signals() -> Result<(), CommandError> {
     static CAUGHT: OnceLock<Result<(), CommandError>> = OnceLock::new();
@@ -191,6 +198,7 @@ fn state() -> MutexGuard<'static, SignalState> {
 
 fn exit_for(signal: i32) -> ! {
     let _held = MAY_EXIT.lock();
+    scratch::remove_all();
     std::process::exit(128 + signal)
 }
 

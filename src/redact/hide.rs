@@ -17,7 +17,7 @@ use crate::{
         },
     },
     clients::Field,
-    config::{facts::ConfigFacts, syntax::Node},
+    config::{facts::ConfigFacts, packages::Package, syntax::Node},
     evidence::{Evidence, Source},
     mcp::{Operation, OperationKind, RawOperation, ToolArguments},
     target::{Launch, Target},
@@ -189,8 +189,8 @@ impl Redactor {
 
     /// The entry as it was written, since a finding may quote it although nothing was started.
     fn hide_entry(&mut self, facts: &ConfigFacts) {
-        for secret in facts.file.origin.package.iter().flat_map(|it| &it.secrets) {
-            self.hide_pair("secret", secret, ValueRole::Unknown);
+        if let Some(package) = &facts.file.origin.package {
+            self.hide_package(package);
         }
         let Some(entry) = &facts.entry else { return };
         let command = entry
@@ -220,6 +220,14 @@ impl Redactor {
             .filter(|(name, _)| !is_system_variable(name))
         {
             self.hide_pair(name, value, ValueRole::Unknown);
+        }
+    }
+
+    fn hide_package(&mut self, package: &Package) {
+        // An argument often repeats its name, which is part of its servers' names and its paths.
+        self.known.add_public(&package.name);
+        for secret in &package.secrets {
+            self.hide_pair("secret", secret, ValueRole::Unknown);
         }
     }
 

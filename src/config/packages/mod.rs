@@ -4,6 +4,7 @@
 //! Each reader turns a package into [`ConfigFile`]s whose origin has the [`Package`]. Their entries
 //! are then read, started and judged as any other, and point at the lines of the package's files.
 
+mod archive;
 mod bundle;
 mod document;
 mod installed;
@@ -48,6 +49,8 @@ pub(crate) struct Package {
     pub approximation: Option<&'static str>,
     /// Where it is switched off.
     switch: Option<Location>,
+    /// The same for each of its servers that is switched off by itself.
+    server_switches: BTreeMap<String, Location>,
     /// What keeps all of its servers from starting.
     obstacle: Option<Obstacle>,
     content: Content,

@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{
-    Package, Reader,
+    Package, Reader, archive,
     bundle::{self, MANIFEST},
     document::Document,
     folder_name,
@@ -41,6 +41,9 @@ pub(in crate::config) fn named(
     };
     let installs_bundles = PROFILES.iter().find(|client| client.installs_bundles());
     let bundle_reader = reader(installs_bundles.unwrap_or(&USUAL));
+    if path.is_file() && has_extension(path, &["mcpb", "dxt"]) {
+        return Ok(Some(vec![unpacked(path, bundle_reader)?]));
+    }
     if let Some(files) = plugin_files(path, selection, host) {
         return Ok(Some(files));
     }
@@ -83,12 +86,37 @@ fn kind_of(path: &Path) -> Option<Kind> {
     }
 }
 
+fn has_extension(path: &Path, endings: &[&str]) -> bool {
+    let own = path.extension().unwrap_or_default();
+    endings.iter().any(|it| own.eq_ignore_ascii_case(it))
+}
+
 fn bundle_at(root: &Path) -> Package {
     Package {
         noun: "bundle",
         name: folder_name(root),
         root: root.to_owned(),
         ..Package::default()
+    }
+}
+
+fn unpacked(path: &Path, reader: Reader) -> Result<ConfigFile, String> {
+    let unpacked = archive::unpack(path)
+        .map_err(|error| format!("cannot unpack {}: {error}", path.display()))?;
+    let mut package = bundle_at(path);
+    package.name = path_text(path.file_stem().unwrap_or_default().as_ref());
+    match unpacked {
+        Ok(folder) => {
+            let manifest = folder.path().join(MANIFEST);
+            package.root = folder.path().to_owned();
+            package.scratch = Some(Arc::new(folder));
+            let saved = Saved::default();
+            Ok(bundle::read(package, &manifest, path, saved, reader))
+        }
+        Err(kind) => {
+            package.obstacle = Some(kind.at(None));
+            Ok(reader.file(package, path, Some(&BUNDLE), Ok(Vec::new())))
+        }
     }
 }
 

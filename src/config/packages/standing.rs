@@ -16,10 +16,12 @@ pub(in crate::config) fn standing(file: &ConfigFile, server: Option<usize>) -> E
     let Some(package) = &file.origin.package else {
         return EntryStatus::Active;
     };
-    if let Some(switch) = &package.switch {
+    let server = server.and_then(|index| file.packaged.get(index));
+    let own_switch = server.and_then(|it| package.server_switches.get(&it.member.key));
+    if let Some(switch) = package.switch.as_ref().or(own_switch) {
         return EntryStatus::Disabled(switch.clone());
     }
-    let own = server.and_then(|index| file.packaged.get(index)?.obstacle.as_ref());
+    let own = server.and_then(|it| it.obstacle.as_ref());
     match package.obstacle.as_ref().or(own) {
         Some(obstacle) => EntryStatus::Obstructed(Box::new(obstacle.clone())),
         None => EntryStatus::Active,

@@ -9,7 +9,11 @@ use super::{CYAN, DIM, Page, YELLOW, one_line};
 use crate::{
     base::wording,
     report::{Finding, Server, actions::names, handover::as_clause},
-    rules::{Severity, client::scope::LOG_SHOWS_LITTLE},
+    rules::{
+        Severity,
+        client::scope::LOG_SHOWS_LITTLE,
+        config::{keys::OTHER_PROJECT, status::UNCHECKED},
+    },
 };
 
 /// Up to this many servers are named, and a warning that more have may be of nearly all.
@@ -18,6 +22,8 @@ const MOST_NAMED: usize = 5;
 pub(super) struct Remarks<'r> {
     /// By severity and code.
     kinds: BTreeMap<(Severity, &'static str), Remark<'r>>,
+    /// The servers that were not checked, by the step that would check them.
+    unchecked: BTreeMap<&'r str, Vec<&'r Server>>,
     working: usize,
 }
 
@@ -46,6 +52,7 @@ impl<'r> Remarks<'r> {
         let working = servers.iter().filter(|server| server.verdict.is_working());
         Self {
             kinds,
+            unchecked: unchecked(servers),
             working: working.count(),
         }
     }
@@ -67,7 +74,7 @@ impl<'r> Remarks<'r> {
         for (&(severity, code), remark) in &self.kinds {
             if severity == Severity::Warning {
                 let label = format!("{YELLOW}warning[{code}]{YELLOW:#}");
-                let text = format!("{label} {}: {}", remark.subject(), remark.gist());
+                let text = format!("{label} {}: {}", subject(&remark.servers), remark.gist());
                 page.paragraph("", "  ", &text)?;
             } else if remark.first.rule == &LOG_SHOWS_LITTLE {
                 // It limits what every row means.
@@ -78,6 +85,7 @@ impl<'r> Remarks<'r> {
                 notes.push(format!("{code} ({})", remark.servers.len()));
             }
         }
+        self.write_unchecked(page)?;
         if notes.is_empty() {
             return Ok(());
         }
@@ -86,6 +94,44 @@ impl<'r> Remarks<'r> {
             "  ",
             &format!("{DIM}notes: {}{DIM:#}", notes.join(", ")),
         )
+    }
+
+    fn write_unchecked(&self, page: &mut Page) -> fmt::Result {
+        for (step, servers) in self.unchecked.iter().take(MOST_NAMED) {
+            let text = format!(
+                "{CYAN}not checked:{CYAN:#} {}. {}",
+                subject(servers),
+                one_line(step)
+            );
+            page.paragraph("", "  ", &text)?;
+        }
+        let others = self.unchecked.values().skip(MOST_NAMED).map(Vec::len).sum();
+        if others == 0 {
+            return Ok(());
+        }
+        let others = wording::count(others, "more server");
+        let text = format!("{CYAN}not checked:{CYAN:#} {others}; --verbose says how to check each");
+        page.paragraph("", "  ", &text)
+    }
+}
+
+fn unchecked(servers: &[Server]) -> BTreeMap<&str, Vec<&Server>> {
+    let mut by_step: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+    for server in servers.iter().filter(|server| server.is_skipped()) {
+        if let Some(finding) = server.findings.first()
+            && [&OTHER_PROJECT, &UNCHECKED].contains(&finding.rule)
+            && let Some(fix) = &finding.fix
+        {
+            by_step.entry(&fix.summary).or_default().push(server);
+        }
+    }
+    by_step
+}
+
+fn subject(servers: &[&Server]) -> String {
+    match names(servers.iter().copied()) {
+        names if names.len() <= MOST_NAMED => one_line(&wording::list(names)),
+        _ => wording::count(servers.len(), "server"),
     }
 }
 
@@ -103,13 +149,6 @@ impl<'r> Remark<'r> {
         let last = self.servers.last();
         if !last.is_some_and(|last| std::ptr::eq(*last, server)) {
             self.servers.push(server);
-        }
-    }
-
-    fn subject(&self) -> String {
-        match names(self.servers.iter().copied()) {
-            names if names.len() <= MOST_NAMED => one_line(&wording::list(names)),
-            _ => wording::count(self.servers.len(), "server"),
         }
     }
 

@@ -97,6 +97,8 @@ class Mcptriage(Side):
 
     def results(self, scenarios: list[Json], output: str, requests: list[Json]) -> list[str]:
         rows = json.loads(output or "{}").get("servers", [])
+        for row in rows:
+            row["name"] = re.sub(r"^plugin:[^:]+:", "", row["name"])
         names = [key(scenario) for scenario in scenarios]
         # A file that yields no server has a row under its own name.
         file_rows = [row for row in rows if row["name"] not in names]

@@ -199,7 +199,7 @@ fn open_index(path: &Path, syntax: Syntax) -> Result<Option<Document>, BrokenInd
     }
 }
 
-/// Where a member of `enabledPlugins` switches its plugin off, if it does.
+/// The place of a switch such as a member of `enabledPlugins`, if it is off.
 fn off_switch(&(document, member): &(&Document, &Member)) -> Option<Location> {
     (member.node.value == Value::Bool(false)).then(|| document.at(&member.key_span))
 }

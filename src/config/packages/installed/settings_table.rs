@@ -3,18 +3,33 @@
 use std::path::{Path, PathBuf};
 
 use super::{Store, split_id, subfolders};
-use crate::config::packages::{document::is_false, folder_name, plugin::Install};
+use crate::config::{
+    packages::{
+        document::{is_false, members_of},
+        folder_name,
+        plugin::Install,
+    },
+    syntax::Member,
+};
 
 pub(super) fn installs(store: &Store) -> Vec<Install> {
+    let all_off = store
+        .by_name("features")
+        .get("plugins")
+        .and_then(super::off_switch);
     let mut installs = Vec::new();
     for (id, (settings, plugin)) in store.by_name("plugins") {
         let (name, marketplace) = split_id(id);
         let versions = store.path.join("cache").join(marketplace).join(name);
         let root = active_version(&versions).unwrap_or(versions);
         let mut package = store.package(name, &root);
-        if is_false(&plugin.node, "enabled") {
-            package.switch = Some(settings.at(&plugin.key_span));
-        }
+        let off_switch = |member: &Member| {
+            is_false(&member.node, "enabled").then(|| settings.at(&member.key_span))
+        };
+        package.switch = all_off.clone().or(off_switch(plugin));
+        let servers = members_of(&plugin.node, "mcp_servers").iter();
+        let switched_off = servers.filter_map(|it| Some((it.key.clone(), off_switch(it)?)));
+        package.server_switches = switched_off.collect();
         installs.push(Install {
             package,
             data: Some(data_folder(store.path, name, marketplace)),

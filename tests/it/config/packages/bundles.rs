@@ -105,16 +105,10 @@ fn a_sensitive_value_is_hidden_and_an_encrypted_one_is_not_passed_on() {
 
 #[test]
 fn a_file_that_an_extension_lacks_is_its_authors_and_a_missing_runtime_the_users() {
-    for (command, owner) in [
-        ("${__dirname}/bin/gone", "server"),
-        ("no-such-runtime", "user"),
-    ] {
+    for (command, is_authors) in [("${__dirname}/bin/gone", true), ("no-such-runtime", false)] {
         let manifest = manifest(json!({"command": command}), json!({}));
-        let outcome = with_extension(stage(), manifest, json!({})).discover();
-        assert_eq!(
-            outcome.assert_verdict("failed").server()["findings"][0]["owner"],
-            owner
-        );
+        let sandbox = with_extension(stage(), manifest, json!({}));
+        assert_eq!(sandbox.blames_author(), is_authors, "{command}");
     }
 }
 
@@ -189,7 +183,7 @@ fn a_fault_of_a_manifest_has_its_line() {
         (
             &json!({"command": SERVE, "args": "-v"}),
             json!({}),
-            "config-shape",
+            "config-entry-shape",
             "args",
         ),
         (
@@ -199,10 +193,10 @@ fn a_fault_of_a_manifest_has_its_line() {
             "command",
         ),
     ] {
-        named(&stage(), manifest(launch.clone(), more)).assert_authors(code, line);
+        named(&stage(), manifest(launch.clone(), more)).assert_cause_at(code, line);
     }
     let windows = json!({"compatibility": {"platforms": ["win32"]}});
     named(&stage(), manifest(sound, windows)).assert_cause("package-platform");
     let broken = stage().check_file("manifest.json", r#"{"name": "notes",}"#);
-    broken.assert_authors("config-syntax", "name");
+    broken.assert_cause_at("config-syntax", "name");
 }

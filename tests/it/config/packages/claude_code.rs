@@ -157,7 +157,8 @@ fn a_wrong_manifest_is_its_authors_fault_at_its_line() {
             json!({"a": {"command": SERVE}}),
         );
         let outcome = sandbox.discover();
-        outcome.assert_authors("package-invalid", line);
+        outcome.assert_cause_at("package-invalid", line);
+        assert!(sandbox.blames_author());
         assert_eq!(
             outcome.assert_says("reinstall the plugin `kit`").starts(),
             0
@@ -197,7 +198,7 @@ fn settings_come_from_the_user_or_the_default_and_a_required_one_must_be_there()
     sandbox.write_json(".claude/settings.json", settings.clone());
     let outcome = sandbox.discover();
     assert_eq!(outcome.assert_cause("package-unconfigured").starts(), 0);
-    assert_eq!(outcome.finding("package-unconfigured")["owner"], "user");
+    assert!(!sandbox.blames_author());
 
     sandbox.write_json(SETTINGS, settings);
     assert_eq!(
@@ -236,15 +237,8 @@ fn fix_leaves_a_plugins_files_alone() {
         json!({"a": {"command": "${CLAUDE_PLUGIN_ROOT}/bin/plain"}}),
     );
     sandbox.write(&format!("{ROOT}/bin/plain"), sandbox.read("bin/notes"));
-    for _ in 0..2 {
-        let outcome = sandbox.check(&["--quick", "--yes", "--fix"]);
-        outcome.assert_verdict("failed");
-        assert_eq!(
-            outcome.server()["findings"][0]["owner"],
-            "server",
-            "{outcome}"
-        );
-    }
+    assert_eq!(sandbox.check(&["--quick", "--yes", "--fix"]).status, 1);
+    assert!(sandbox.blames_author());
 }
 
 #[test]

@@ -47,7 +47,8 @@ fn another_projects_different_server_of_the_same_name_has_a_row() {
     let outcome = sandbox.discover();
     assert_eq!(outcome.results(), ["notes connected", "notes skipped"]);
     assert!(
-        outcome
+        sandbox
+            .run(&["check", "--quick", "--yes"])
             .stdout
             .contains("cd /srv/shop && mcptriage check --client claude-code")
     );

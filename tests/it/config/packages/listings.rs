@@ -145,7 +145,7 @@ fn a_fault_has_its_line_and_spares_the_other_servers() {
             "registry_type",
         ),
     ] {
-        check_package(more, &[]).assert_authors("package-invalid", line);
+        check_package(more, &[]).assert_cause_at("package-invalid", line);
     }
     let sandbox = stage();
     let served = sandbox.serve(&[]);

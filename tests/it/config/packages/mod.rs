@@ -1,5 +1,6 @@
 //! Servers from plugins, extensions, bundles and registry listings, and from editors' profiles.
 
+mod archives;
 mod bundles;
 mod claude_code;
 mod editions;
@@ -25,6 +26,13 @@ impl Sandbox {
         self.check(&["--quick", "--yes"])
     }
 
+    /// Whether the report on the one server that is found leaves its fault to its author.
+    fn blames_author(&self) -> bool {
+        let outcome = self.run(&["check", "--quick", "--yes", "--format", "markdown"]);
+        assert_eq!(outcome.status, 1, "{outcome}");
+        outcome.stdout.contains("the server's authors")
+    }
+
     fn check_named(&self, path: &str) -> Outcome {
         self.check(&["--quick", "--config", path])
     }
@@ -46,11 +54,10 @@ impl Outcome {
         self.env()["ARGUMENTS"].as_str().unwrap()
     }
 
-    /// The finding is the author's, and points at the line that has `text`.
+    /// The root cause points at a line that has `text`.
     #[track_caller]
-    fn assert_authors(&self, code: &str, text: &str) -> &Self {
+    fn assert_cause_at(&self, code: &str, text: &str) -> &Self {
         let finding = self.assert_cause(code).finding(code);
-        assert_eq!(finding["owner"], "server", "{self}");
         assert!(finding["location"].to_string().contains(text), "{self}");
         self
     }

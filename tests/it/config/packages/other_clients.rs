@@ -93,8 +93,14 @@ fn codex_runs_the_newest_version_and_fills_in_only_a_portable_plugins_folder() {
         .discover()
         .assert_quiet()
         .assert_verdict("connected");
-    sandbox.write(settings, "[plugins.'kit@acme']\nenabled = false\n");
-    sandbox.discover().assert_verdict("skipped");
+    for switch in [
+        "enabled = false",
+        "mcp_servers.a.enabled = false",
+        "[features]\nplugins = false",
+    ] {
+        sandbox.write(settings, format!("[plugins.'kit@acme']\n{switch}\n"));
+        sandbox.discover().assert_verdict("skipped");
+    }
 }
 
 #[test]
