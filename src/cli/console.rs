@@ -172,7 +172,8 @@ pub(crate) fn ask(question: &str) -> String {
 /// Offers `items`, which are masked already, with each one ticked. Returns the indices of those that
 /// the user leaves ticked, or none after Esc.
 pub(crate) fn choose_some(question: &str, items: &[String]) -> Vec<usize> {
-    const KEYS: &str = "Space ticks, `a` ticks all or none, Enter goes ahead, Esc takes none.";
+    const KEYS: &str =
+        "Arrows move, Space ticks, `a` all or none, Enter goes ahead, Esc takes none.";
     const TICK_BOX: &str = "> [x] ";
 
     let Screen { rows, columns } = Screen::current();

@@ -148,6 +148,12 @@ impl Redactor {
     pub(super) fn hide_target(&mut self, target: &Target) {
         if target.origin.is_some() {
             self.known.add_public(&target.name);
+            // An argument often repeats the end of a name such as `io.example/kafka`. The end
+            // of a URL may be a key.
+            let end = target.name.rsplit(['/', ':']).next();
+            if let Some(end) = end.filter(|_| !target.name.contains("://")) {
+                self.known.add_public(end);
+            }
         }
         if let Some(launch) = target.launch() {
             self.hide_launch(launch, &target.host.env);

@@ -71,14 +71,19 @@ impl Question<'_> {
         let mut lines = vec!["To check, mcptriage would:".to_owned()];
         for (client, requests) in self.by_client() {
             lines.extend(client.map(|client| format!("  {}", self.clean(client))));
-            lines.extend(requests.into_iter().map(|request| self.detail(request)));
+            lines.extend(
+                requests
+                    .into_iter()
+                    .flat_map(|request| self.detail(request)),
+            );
         }
         lines
     }
 
     /// Never shortened: the end of a command is as much a part of what is approved as its start.
-    fn detail(&self, request: &Request) -> String {
-        self.clean(&format!("    {}: {}", request.id.name, describe(request)))
+    fn detail(&self, request: &Request) -> Vec<String> {
+        let text = self.clean(&format!("{}: {}", request.id.name, describe(request)));
+        self.wrapped(&text, "    ", "      ")
     }
 
     fn items(&self) -> Vec<String> {
@@ -113,7 +118,7 @@ impl Question<'_> {
         }
         if !from_project.is_empty() {
             full.push("and do what this project's own files say".to_owned());
-            full.extend(from_project.iter().map(|request| self.detail(request)));
+            full.extend(from_project.iter().flat_map(|request| self.detail(request)));
             let names = wording::list(from_project.iter().map(|request| &request.id.name));
             let line = format!("and do what this project's own files say for {names}");
             short.push(self.clean(&line));
@@ -145,12 +150,18 @@ impl Question<'_> {
     fn listed(&self, label: &str, items: impl Iterator<Item = String>) -> Vec<String> {
         let items: Vec<String> = items.map(|item| self.clean(&item)).collect();
         let lead = format!("  {}", self.clean(label));
+        let indent = if label.is_empty() { "  " } else { "    " };
+        self.wrapped(&items.join(", "), &lead, indent)
+    }
+
+    /// `text` after `lead`, broken at spaces, with `indent` before each further line.
+    fn wrapped(&self, text: &str, lead: &str, indent: &str) -> Vec<String> {
         let options = textwrap::Options::new(self.screen.columns)
+            .word_separator(textwrap::WordSeparator::AsciiSpace)
             .word_splitter(textwrap::WordSplitter::NoHyphenation)
-            .initial_indent(&lead)
-            .subsequent_indent(if label.is_empty() { "  " } else { "    " });
-        let text = items.join(", ");
-        let lines = textwrap::wrap(&text, options).into_iter();
+            .initial_indent(lead)
+            .subsequent_indent(indent);
+        let lines = textwrap::wrap(text, options).into_iter();
         lines.map(|line| line.into_owned()).collect()
     }
 

@@ -149,17 +149,17 @@ fn a_fix_brings_no_second_question() {
         "stray": {"command": "notes", "args": ["stray"]},
     });
     sandbox.write("home/.cursor/mcp.json", entries.to_string());
-    let unparsed = config(CLAUDE, r#""command": "notes", "args": ["comma"],"#);
+    let unparsed = config(CLAUDE, r#""command": "notes", "args": ["--comma"],"#);
     sandbox.write("home/.claude.json", unparsed);
     let mut terminal = Terminal::check(&sandbox, "--fix");
     let question = terminal.answer("Go ahead?", &"y\r".repeat(8));
     for words in [
         "stray: once it is fixed, run notes stray",
-        "run notes comma",
+        "run notes --comma",
     ] {
         assert!(question.contains(words), "{question}");
     }
     assert_eq!(terminal.status(), Some(0), "{}", terminal.screen());
     assert_eq!(terminal.screen().matches("mcptriage would").count(), 1);
-    assert_eq!(started(&sandbox), ["comma", "joined", "stray"]);
+    assert_eq!(started(&sandbox), ["--comma", "joined", "stray"]);
 }
