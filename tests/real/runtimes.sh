@@ -10,8 +10,10 @@ need_programs gcc
 has() { command -v "$1" >/dev/null || ! echo "$1 is not installed: its cases are left out"; }
 
 # Node.js
-write node/healthy.mjs "console.error('Error: NOTES_KEY is not set');" "$serve_js"
+write node/healthy.mjs "console.error('Error reporting is off');" "$serve_js"
 expect_launch connected '' -- node node/healthy.mjs
+write node/keyless.mjs "console.error('Error: NOTES_KEY is not set');" "$serve_js"
+expect_launch 'connected setting-complaint' NOTES_KEY -- node node/keyless.mjs
 write node/package.json '{"name": "notes", "dependencies": {"@acme/kit": "1"}, "scripts": {"build": "tsc"}}'
 write node/yarn.lock ''
 write node/kit.cjs "require('@acme/kit/server');"
