@@ -79,7 +79,12 @@ impl Evidence {
     pub(crate) fn follow_config(&mut self, later: Self) {
         self.facts.config = later.facts.config;
         self.facts.target.origin = later.facts.target.origin;
-        self.facts.target.host.drafts = later.facts.target.host.drafts;
+    }
+
+    /// Lets go of the config's text, until [`Self::follow_config`] brings a later one.
+    pub(crate) fn release_config(&mut self) {
+        self.facts.config = None;
+        self.facts.target.origin = None;
     }
 
     /// Returns the run's index.

@@ -12,7 +12,9 @@ const SET_ASIDE: &str = "mcptriage-earlier-block";
 pub(super) fn moved(text: &str, syntax: Syntax, from: &KeyPath, to: &KeyPath) -> Option<String> {
     let root = parse(text, syntax).ok()?;
     let member = root.member_at(from)?;
-    if root.at(&to.0).is_some() {
+    // A YAML alias only refers to a value, which is in use where it stands.
+    let is_alias = text.get(member.node.span.clone())?.starts_with('*');
+    if is_alias || root.at(&to.0).is_some() {
         return None;
     }
     let edited = match member.node.value {

@@ -146,8 +146,10 @@ impl Draft {
             let own = self.scripts.iter().filter(|(entry, _)| *entry == id);
             if let Endpoint::Command(launch) = &mut target.endpoint {
                 launch.script_fixes = own.map(|(_, fix)| fix.clone()).collect();
-                server.evidence = server.unstarted_for(target);
             }
+            // The texts have been read, and a check may be kept for longer than they are needed.
+            target.host.drafts.clear();
+            server.evidence = server.unstarted_for(target);
         }
     }
 

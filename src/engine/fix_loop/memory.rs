@@ -121,15 +121,36 @@ impl EntryState {
 #[derive(Default)]
 pub(super) struct Memory {
     pub granted: Granted,
+    /// How many have been kept. Only the first is sure to have read the disk.
+    rounds: usize,
     /// The checks of each entry, in each state that it has had, the earliest first.
-    checks: HashMap<EntryId, Vec<Investigation>>,
+    checks: HashMap<EntryId, Vec<Check>>,
+}
+
+struct Check {
+    state: Option<EntryState>,
+    investigation: Investigation,
 }
 
 impl Memory {
     pub(super) fn keep(&mut self, checked: Vec<Investigation>) {
-        for investigation in checked {
+        let is_of_a_draft = self.rounds > 0;
+        self.rounds += usize::from(!checked.is_empty());
+        for mut investigation in checked {
             let id = EntryId::of(&investigation);
-            self.checks.entry(id).or_default().push(investigation);
+            let state = EntryState::of(&investigation);
+            // A config may have 50 MB, so no draft outlives its round.
+            if is_of_a_draft {
+                if state.is_none() {
+                    continue;
+                }
+                investigation.evidence.release_config();
+            }
+            let check = Check {
+                state,
+                investigation,
+            };
+            self.checks.entry(id).or_default().push(check);
         }
     }
 
@@ -145,21 +166,21 @@ impl Memory {
     fn take(&mut self, server: &Investigation) -> Option<Investigation> {
         let state = Some(EntryState::of(server)?);
         let checks = self.checks.get_mut(&EntryId::of(server))?;
-        let index = checks.iter().position(|it| EntryState::of(it) == state)?;
-        Some(checks.remove(index))
+        let index = checks.iter().position(|check| check.state == state)?;
+        Some(checks.remove(index).investigation)
     }
 
     /// For when a script has changed on the disk, which may be what they could not start.
     pub(super) fn forget_unstartable(&mut self) {
         for checks in self.checks.values_mut() {
-            checks.retain(|check| !matches!(check.launch.program, Some(Err(_))));
+            checks.retain(|check| !matches!(check.investigation.launch.program, Some(Err(_))));
         }
     }
 
     /// `redactor`, knowing the secrets of the earlier rounds too.
     pub(super) fn teach(&self, mut redactor: Redactor) -> Redactor {
         for check in self.checks.values().flatten() {
-            check.teach(&mut redactor);
+            check.investigation.teach(&mut redactor);
         }
         redactor
     }
@@ -167,7 +188,9 @@ impl Memory {
     /// The earliest check of each entry.
     pub(super) fn first_round(&mut self) -> Vec<Investigation> {
         let checks = self.checks.drain();
-        let mut first: Vec<_> = checks.filter_map(|(_, it)| it.into_iter().next()).collect();
+        let mut first: Vec<_> = checks
+            .filter_map(|(_, it)| Some(it.into_iter().next()?.investigation))
+            .collect();
         first.sort_by_cached_key(|check| {
             let origin = check.target.origin.as_ref();
             origin.map(|origin| (origin.file.clone(), origin.span.start))

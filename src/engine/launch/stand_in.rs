@@ -1,25 +1,43 @@
 //! Starts a program as if its file had been fixed, and leaves the file alone.
 
-use std::{fs, path::Path};
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
 
 use tempfile::TempDir;
 
 use super::entry::read_bytes;
-use crate::target::{Launch, script_fix::is_shell_script};
+use crate::{
+    base::{files, limits::CONFIG_BYTES},
+    target::{
+        Launch,
+        script_fix::{ScriptEdit, is_shell_script},
+    },
+};
 
 /// Linux allows 128 KiB in one variable.
 const SCRIPT_BYTES: u64 = 120 << 10;
 /// Runs the text in the variable with the script's own `$0` and arguments.
 const RUN_VARIABLE: &str = r#"eval "unset MCPTRIAGE_SCRIPT;$MCPTRIAGE_SCRIPT""#;
 const VARIABLE: &str = "MCPTRIAGE_SCRIPT";
+/// How many folders above a copy look as they do above the original, as far as `node_modules`
+/// above `@scope/name/dist`.
+const MIRRORED_LEVELS: usize = 5;
+/// How many of each folder's files are linked.
+const MOST_LINKS: usize = 2000;
 
 /// What the system would start for `launch`, whose program is a path, if that script were fixed.
-/// `None` if it is no script, has no fixes, or cannot be tried unfixed.
+/// `None` if it is no script, has no fixes, or has to be copied.
 pub(super) fn through_interpreter(launch: &Launch) -> Option<Launch> {
     let path = Path::new(&launch.program);
     launch.fixes_of(path).next()?;
     let written = read_bytes(path, SCRIPT_BYTES)?;
     let fixed = launch.as_fixed(path, written.clone());
+    // Node.js takes a `#!` line after a byte order mark for code.
+    if !written.starts_with(b"#!") && !is_shell_script(&fixed) {
+        return None;
+    }
     let mut launch = launch.clone();
     let mut words = interpreter_words(&fixed)?;
     if fixed != written && is_shell_script(&fixed) {
@@ -64,16 +82,56 @@ fn with_own_path(script: &str) -> String {
         .replace("$BASH_SOURCE", "${0}")
 }
 
-/// Makes `launch` start an executable copy of its program, if that has a fix. The folder holds the
-/// copy, and must outlive the start.
+/// Makes `launch` start a fixed copy of its program, if that has a fix. The folder holds the copy,
+/// and must outlive the start.
 pub(crate) fn through_copy(launch: &mut Launch) -> Option<TempDir> {
     let path = Path::new(&launch.program);
     launch.fixes_of(path).next()?;
+    let real = path.canonicalize().ok()?;
     let folder = tempfile::tempdir().ok()?;
-    let copy = folder.path().join(path.file_name()?);
-    fs::copy(path, &copy).ok()?;
+    let copy = mirror(&real, folder.path()).ok()?;
+    if launch
+        .fixes_of(path)
+        .all(|edit| edit == ScriptEdit::MakeExecutable)
+    {
+        fs::copy(&real, &copy).ok()?;
+    } else {
+        let written = files::read_regular(&real, CONFIG_BYTES as u64).ok()?;
+        fs::write(&copy, launch.as_fixed(path, written)).ok()?;
+    }
     #[cfg(unix)]
     fs::set_permissions(&copy, std::os::unix::fs::PermissionsExt::from_mode(0o700)).ok()?;
     launch.program = copy.to_str()?.to_owned();
     Some(folder)
+}
+
+/// Makes a place for a copy of `file` under `root`, among links to all that is around the original.
+fn mirror(file: &Path, root: &Path) -> io::Result<PathBuf> {
+    let way: Vec<&Path> = file.ancestors().take(MIRRORED_LEVELS).collect();
+    let mut place = root.to_owned();
+    for step in way.into_iter().rev() {
+        let (Some(folder), Some(name)) = (step.parent(), step.file_name()) else {
+            continue;
+        };
+        fs::create_dir_all(&place)?;
+        let neighbours = fs::read_dir(folder).into_iter().flatten().flatten();
+        for other in neighbours
+            .filter(|it| it.file_name() != name)
+            .take(MOST_LINKS)
+        {
+            link(&other.path(), &place.join(other.file_name()))?;
+        }
+        place.push(name);
+    }
+    Ok(place)
+}
+
+#[cfg(unix)]
+fn link(original: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(original, link)
+}
+
+#[cfg(not(unix))]
+fn link(_original: &Path, _link: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
 }

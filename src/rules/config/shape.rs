@@ -301,7 +301,10 @@ fn unsupported_url(subject: Subject) -> Option<Finding> {
     }
     let given @ GivenField { member, .. } = subject.entry.fields.iter().find(|given| {
         let text = given.member.node.text();
-        given.meaning.is_none() && text.is_some_and(|text| text.starts_with("http"))
+        let is_url = |text: &str| {
+            given.member.key == "url" || text.starts_with("http") && text.contains("://")
+        };
+        given.meaning.is_none() && text.is_some_and(is_url)
     })?;
     let client = subject.client.name;
     let message = format!(

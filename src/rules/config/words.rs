@@ -182,7 +182,9 @@ fn divided(subject: Subject, arg: &Setting) -> Option<Vec<String>> {
     let words = subject.entry.words_at(&arg.path)?.to_vec();
     let is_line = arg.written.starts_with(['-', '"', '\''])
         || words.iter().any(|word| word.starts_with('-'))
-        || words.first().is_some_and(|word| is_plain_word(word));
+        || words
+            .first()
+            .is_some_and(|word| is_plain_word(word) || names_a_server(word));
     let is_divisible = words != [arg.written.as_str()];
     if !is_line || !is_divisible || subject.is_for_a_shell(arg) {
         return None;
@@ -192,6 +194,12 @@ fn divided(subject: Subject, arg: &Setting) -> Option<Vec<String>> {
 
 fn is_plain_word(word: &str) -> bool {
     word.chars().all(|c| c.is_ascii_lowercase())
+}
+
+/// A package or a script, which no space continues.
+fn names_a_server(word: &str) -> bool {
+    let endings = [".js", ".mjs", ".cjs", ".ts", ".py", ".jar"];
+    word.starts_with('@') || endings.iter().any(|ending| word.ends_with(ending))
 }
 
 /// An option and its value in one string, which only their author can divide.

@@ -89,6 +89,35 @@ fn a_binary_is_proven_in_a_copy() {
 }
 
 #[test]
+fn a_copy_finds_the_files_around_the_original() {
+    let sandbox = stage();
+    let runtime = "#!/bin/sh\nhead -c 2 \"$1\" | grep -q '#!' && exec \"${1%/*}/../lib/serve\"\n";
+    sandbox.program("bin/runtime", runtime);
+    sandbox.program("home/lib/serve", "#!/bin/sh\nexec notes\n");
+    let path = script(
+        &sandbox,
+        "\u{feff}#!/usr/bin/env runtime\r\nrest\r\n",
+        0o755,
+    );
+    fix(&sandbox, CURSOR, &command(&path)).assert_verdict("connected");
+    assert_eq!(
+        sandbox.read("home/tools/run"),
+        "#!/usr/bin/env runtime\nrest\r\n"
+    );
+}
+
+#[test]
+fn a_package_is_divided_from_its_argument() {
+    let sandbox = stage_needing("[ $# = 2 ]");
+    let entry = command("notes") + r#", "args": ["@acme/notes /srv"]"#;
+    fix(&sandbox, CURSOR, &entry).assert_verdict("connected");
+    assert_eq!(
+        written(&sandbox, CURSOR)["args"],
+        json!(["@acme/notes", "/srv"])
+    );
+}
+
+#[test]
 fn a_script_is_left_alone_if_it_still_fails_or_would_download() {
     for text in [
         "#!/bin/sh\r\nexit 1\r\n",
