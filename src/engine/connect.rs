@@ -16,6 +16,10 @@ pub(super) async fn open<'c>(
 ) -> (Option<Session<'c>>, Run) {
     let mut run = begin_run(plan.purpose, plan.transport);
     let mut settings = settings(investigation);
+    let _fixed_copy = settings
+        .launch
+        .as_mut()
+        .and_then(launch::stand_in::through_copy);
     let _preloaded_script = settings
         .launch
         .as_mut()

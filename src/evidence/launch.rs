@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::target::{Command, runners::Download};
+use crate::target::{Command, runners::Download, script_fix::ScriptFix};
 
 #[derive(Debug, Default)]
 pub(crate) struct LaunchFacts {
@@ -32,7 +32,10 @@ pub(crate) struct Program {
 /// Why a command cannot be started.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Obstacle {
-    NoWorkingDirectory,
+    /// `meant` is the same folder as this machine has it.
+    NoWorkingDirectory {
+        meant: Option<PathBuf>,
+    },
     NotFound(Leads),
     /// The relative path leads to this file, but from another folder.
     RelativeToOtherFolder(PathBuf),
@@ -86,6 +89,24 @@ pub(crate) struct Setup {
     /// Where to find a program that the server, or its wrapper, said it could not find.
     pub wanted_program: Leads,
     pub live_copy: Option<LiveCopy>,
+    pub lost_paths: Vec<LostPath>,
+    /// What a script lacks that a shell or a wrapper starts.
+    pub script_flaw: Option<ScriptFix>,
+}
+
+/// A path in an argument or a variable that leads nowhere as it is written.
+#[derive(Debug)]
+pub(crate) struct LostPath {
+    pub written: String,
+    pub meant: PathBuf,
+}
+
+impl LostPath {
+    /// The part of an argument that may be a path: all of it, or the value of `--name=value`.
+    pub(crate) fn in_argument(word: &str) -> &str {
+        let option = word.strip_prefix('-').and_then(|it| it.split_once('='));
+        option.map_or(word, |(_, value)| value)
+    }
 }
 
 /// A piece of software that the server runs on.

@@ -11,7 +11,7 @@ use crate::{
 impl From<Obstacle> for OnDisk {
     fn from(obstacle: Obstacle) -> Self {
         match obstacle {
-            Obstacle::NoWorkingDirectory => Self::NoWorkingDirectory {},
+            Obstacle::NoWorkingDirectory { .. } => Self::NoWorkingDirectory {},
             Obstacle::NotFound(leads) => Self::NotFound(leads.into()),
             Obstacle::RelativeToOtherFolder(path) => {
                 Self::RelativeToOtherDirectory { path: text(path) }
@@ -59,7 +59,7 @@ impl From<Obstacle> for OnDisk {
 impl From<OnDisk> for Obstacle {
     fn from(stored: OnDisk) -> Self {
         match stored {
-            OnDisk::NoWorkingDirectory {} => Self::NoWorkingDirectory,
+            OnDisk::NoWorkingDirectory {} => Self::NoWorkingDirectory { meant: None },
             OnDisk::NotFound(candidates) => Self::NotFound(candidates.into()),
             OnDisk::RelativeToOtherDirectory { path } => Self::RelativeToOtherFolder(path.into()),
             OnDisk::DanglingLink {

@@ -45,7 +45,8 @@ pub(crate) fn is_shell_script(content: &[u8]) -> bool {
 }
 
 fn without_carriage_returns(content: &[u8]) -> Vec<u8> {
-    let is_for_shell = is_shell_script(content);
+    // Only a shell is given a script with no `#!` line to fix.
+    let is_for_shell = is_shell_script(content) || !content.starts_with(b"#!");
     let mut edited = Vec::with_capacity(content.len());
     for (index, line) in content.split_inclusive(|byte| *byte == b'\n').enumerate() {
         match line.strip_suffix(b"\r\n") {

@@ -1,5 +1,7 @@
 //! JSON, from the strict kind to JSON5.
 
+mod brackets;
+
 use jsonc_parser::{
     ParseOptions, ParseStringErrorKind as InString, ast,
     common::Ranged,
@@ -110,22 +112,32 @@ fn explain(text: &str, error: &ParseError) -> SyntaxError {
         ) => unclosed_string(text, span),
         Error::UnterminatedObject => {
             SyntaxError::syntax(span, "a `{` is never closed", "Add the missing `}`")
+                .repaired_by(brackets::closing(text))
         }
         Error::UnterminatedArray => {
             SyntaxError::syntax(span, "a `[` is never closed", "Add the missing `]`")
+                .repaired_by(brackets::closing(text))
         }
         Error::MultipleRootJsonValues if text.trim_start().starts_with('"') => SyntaxError::syntax(
             span,
             "the outer braces are missing",
             "Put `{` before the first key, and `}` at the end",
-        ),
+        )
+        .repaired_by(Some(brackets::enclosing(text))),
         Error::MultipleRootJsonValues => SyntaxError::syntax(
-            span,
+            span.clone(),
             "more text follows the end of the top-level value",
             "Keep everything inside one pair of outer braces: merge a pasted block, or remove the \
              extra bracket",
-        ),
+        )
+        .repaired_by(brackets::joining(text, span.start)),
         other => unexpected_text(text, span, other),
+    }
+}
+
+impl SyntaxError {
+    fn repaired_by(self, repair: Option<(Span, String)>) -> Self {
+        Self { repair, ..self }
     }
 }
 

@@ -62,11 +62,12 @@ fn namesake(working: &Investigation, failing: &Investigation) -> Option<Namesake
     let leaves_project = origin.scope == Scope::Project
         && failing.config.as_ref()?.file.origin.scope != Scope::Project;
     let launch = working.target.launch()?;
-    let is_as_written = launch.script_fixes.is_empty();
+    let assumed = &failing.target.launch()?.script_fixes;
+    let is_startable = launch.script_fixes.iter().all(|fix| assumed.contains(fix));
     // A package's files move with each of its versions.
     if origin.package.is_some()
         || leaves_project
-        || !is_as_written
+        || !is_startable
         || !Diagnosis::new(working).verdict.is_working()
     {
         return None;

@@ -10,9 +10,10 @@ use serde_json::Value as Json;
 
 use crate::{
     config::facts::EntryStatus,
+    diagnosis::Diagnosis,
     policy::Permissions,
     redact::Redactor,
-    rules::Investigation,
+    rules::{Investigation, launch::namesake::is_about_the_command},
     target::{Endpoint, Launch, config_change::KeyPath},
 };
 
@@ -173,7 +174,7 @@ impl Memory {
     /// For when a script has changed on the disk, which may be what they could not start.
     pub(super) fn forget_unstartable(&mut self) {
         for checks in self.checks.values_mut() {
-            checks.retain(|check| !matches!(check.investigation.launch.program, Some(Err(_))));
+            checks.retain(|check| !may_lack_a_script(&check.investigation));
         }
     }
 
@@ -197,4 +198,12 @@ impl Memory {
         });
         first
     }
+}
+
+fn may_lack_a_script(check: &Investigation) -> bool {
+    let diagnosis = Diagnosis::new(check);
+    let mut setup = check.launch.setup.iter();
+    let cause = diagnosis.root_cause();
+    setup.any(|setup| setup.script_flaw.is_some())
+        || cause.is_some_and(|cause| is_about_the_command(cause.rule))
 }

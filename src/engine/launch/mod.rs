@@ -3,6 +3,7 @@
 mod ask;
 mod downloads;
 mod entry;
+mod lost;
 mod packages;
 mod processes;
 mod project;
@@ -12,6 +13,7 @@ mod runtime;
 mod scripts;
 mod search;
 pub(super) mod stand_in;
+mod wrapped_script;
 
 pub(crate) use release::installed_release;
 use search::Search;
@@ -168,6 +170,8 @@ async fn look_around(
         is_busy,
     } = action
     {
+        setup.lost_paths = lost::paths(search, &command, investigation.config.as_ref());
+        setup.script_flaw = wrapped_script::flaw(search, &command);
         if let Some(name) = wanted_program {
             setup.wanted_program = search.leads(name);
         }

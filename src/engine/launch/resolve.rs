@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Search, entry::read_bytes};
+use super::{Search, entry::read_bytes, lost};
 use crate::{
     base::{Platform, programs::Language},
     evidence::launch::{Obstacle, Program},
@@ -19,7 +19,8 @@ const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
 pub(crate) fn resolve(search: &Search) -> Result<Program, Obstacle> {
     if !search.launch.cwd.is_dir() {
-        return Err(Obstacle::NoWorkingDirectory);
+        let meant = lost::meant(search, &search.launch.cwd.to_string_lossy());
+        return Err(Obstacle::NoWorkingDirectory { meant });
     }
     let path = search
         .find(&search.launch.program)

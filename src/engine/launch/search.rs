@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use super::lost;
 use crate::{
     base::{Env, Platform, programs::is_launcher, variable, wording::closest},
     evidence::launch::{Leads, version_numbers},
@@ -41,7 +42,8 @@ const USUAL_FOLDERS: [&str; 20] = [
     "/usr/bin",
 ];
 const PROJECT_FOLDERS: [&str; 4] = ["", ".venv/bin", ".venv/Scripts", "node_modules/.bin"];
-const OTHER_NAMES: [(&str, &str); 6] = [
+const OTHER_NAMES: [(&str, &str); 7] = [
+    ("py", "python3"),
     ("python", "python3"),
     ("python3", "python"),
     ("python", "py"),
@@ -113,13 +115,13 @@ impl Search<'_> {
 
     /// A copy of `program` in any of the usual places, under its own name or another that it has.
     fn find_elsewhere(&self, program: &str) -> Option<PathBuf> {
-        if let Some(path) = self.in_own_home(program) {
+        if let Some(path) = lost::meant(self, program).filter(|path| path.is_file()) {
             return Some(path);
         }
         let file_name = program.rsplit(['/', '\\']).next().unwrap_or_default();
         let plain = program_name(program);
         let mut names = vec![file_name];
-        if is_launcher(&plain) || plain.contains("mcp") {
+        if file_name == program || is_launcher(&plain) || plain.contains("mcp") {
             names.push(&plain);
         } else if self.is_path(program) && !is_in_usual_folder(Path::new(program)) {
             // The end of a path such as `/opt/app/start` says too little about which program was
@@ -139,13 +141,6 @@ impl Search<'_> {
                     .next()
                     .or_else(|| self.in_project(name))
             })
-    }
-
-    /// The same path in this user's home folder, for a config that came from another machine.
-    fn in_own_home(&self, program: &str) -> Option<PathBuf> {
-        let mut homes = ["/Users/", "/home/"].iter();
-        let (_, rest) = homes.find_map(|homes| program.strip_prefix(homes)?.split_once('/'))?;
-        Some(self.target.host.home.as_ref()?.join(rest)).filter(|path| self.is_runnable(path))
     }
 
     fn in_project(&self, name: &str) -> Option<PathBuf> {

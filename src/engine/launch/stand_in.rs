@@ -7,11 +7,11 @@ use std::{
 
 use tempfile::TempDir;
 
-use super::entry::read_bytes;
+use super::{entry::read_bytes, search::tidy};
 use crate::{
     base::{files, limits::CONFIG_BYTES},
     target::{
-        Launch,
+        Command, Launch,
         script_fix::{ScriptEdit, is_shell_script},
     },
 };
@@ -48,6 +48,8 @@ pub(super) fn through_interpreter(launch: &Launch) -> Option<Launch> {
         launch.env.insert(VARIABLE.to_owned(), text);
         words.extend(["-c", RUN_VARIABLE].map(String::from));
     }
+    // The interpreter now has the script as it would be, so no copy is needed.
+    launch.script_fixes.clear();
     let interpreter = words.remove(0);
     words.push(std::mem::replace(&mut launch.program, interpreter));
     launch.args.splice(0..0, words);
@@ -82,27 +84,39 @@ fn with_own_path(script: &str) -> String {
         .replace("$BASH_SOURCE", "${0}")
 }
 
-/// Makes `launch` start a fixed copy of its program, if that has a fix. The folder holds the copy,
-/// and must outlive the start.
+/// Makes `launch` start a fixed copy of its program or its wrapper's script, if that has a fix. The
+/// folder holds the copy, and must outlive the start.
 pub(crate) fn through_copy(launch: &mut Launch) -> Option<TempDir> {
-    let path = Path::new(&launch.program);
-    launch.fixes_of(path).next()?;
-    let real = path.canonicalize().ok()?;
-    let folder = tempfile::tempdir().ok()?;
-    let copy = mirror(&real, folder.path()).ok()?;
-    if launch
-        .fixes_of(path)
-        .all(|edit| edit == ScriptEdit::MakeExecutable)
-    {
-        fs::copy(&real, &copy).ok()?;
-    } else {
-        let written = files::read_regular(&real, CONFIG_BYTES as u64).ok()?;
-        fs::write(&copy, launch.as_fixed(path, written)).ok()?;
+    if launch.script_fixes.is_empty() {
+        return None;
     }
-    #[cfg(unix)]
-    fs::set_permissions(&copy, std::os::unix::fs::PermissionsExt::from_mode(0o700)).ok()?;
-    launch.program = copy.to_str()?.to_owned();
+    let (whole, main) = (Command::whole(launch), Command::main(launch));
+    let script = main.entry().unwrap_or(0);
+    let (command, position, path) = [(&whole, 0), (&main, script)]
+        .into_iter()
+        .filter_map(|(command, position)| {
+            let path = tidy(&launch.cwd.join(command.get(position)?));
+            Some((command, position, path))
+        })
+        .find(|(.., path)| launch.fixes_of(path).next().is_some())?;
+    let folder = tempfile::tempdir().ok()?;
+    let copy = fixed_copy(launch, &path, folder.path()).ok()?;
+    *launch = command.edit(launch, vec![(position, vec![copy.to_str()?.to_owned()])]);
     Some(folder)
+}
+
+fn fixed_copy(launch: &Launch, path: &Path, root: &Path) -> io::Result<PathBuf> {
+    let real = path.canonicalize()?;
+    let copy = mirror(&real, root)?;
+    fs::copy(&real, &copy)?;
+    #[cfg(unix)]
+    fs::set_permissions(&copy, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+    let mut edits = launch.fixes_of(path);
+    if edits.any(|edit| edit != ScriptEdit::MakeExecutable) {
+        let written = files::read_regular(&real, CONFIG_BYTES as u64)?;
+        fs::write(&copy, launch.as_fixed(path, written))?;
+    }
+    Ok(copy)
 }
 
 /// Makes a place for a copy of `file` under `root`, among links to all that is around the original.

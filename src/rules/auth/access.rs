@@ -192,7 +192,7 @@ fn rejected(refusal: &Refusal, given: &[Credential], view: &View) -> Finding {
         .remote()
         .is_some_and(|remote| remote.login.is_some());
     let unused = asked_for_login && view.oauth.login.is_none();
-    let finding = CREDENTIAL_REJECTED.error(message).fix(fix);
+    let finding = super::misnamed::with_fix(CREDENTIAL_REJECTED.error(message).fix(fix), view);
     if unused {
         return finding
             .evidence("`--login` was not used, since it would hide the fault of this credential");

@@ -1,6 +1,6 @@
 //! The server wants a credential that was not sent.
 
-use super::{access::lacks_scope, record::with_refusal};
+use super::{access::lacks_scope, misnamed, record::with_refusal};
 use crate::{
     base::{Layer, wording},
     clients::Field,
@@ -250,7 +250,7 @@ fn not_sent(refusal: &Refusal, header: Option<&str>, view: &View) -> Finding {
         "the server asks for {wanted}{}, and none was sent",
         when(refusal)
     );
-    let finding = CREDENTIAL_MISSING.error(message).fix(fix);
+    let finding = misnamed::with_fix(CREDENTIAL_MISSING.error(message).fix(fix), view);
     if view.oauth.chain.as_ref().is_some_and(Chain::is_absent) {
         return finding.evidence("it publishes no OAuth metadata, so clients cannot offer a login");
     }

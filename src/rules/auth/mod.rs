@@ -6,6 +6,7 @@ pub(crate) mod flaws;
 pub(crate) mod issuer;
 pub(crate) mod links;
 pub(crate) mod login;
+mod misnamed;
 pub(crate) mod missing;
 mod record;
 pub(crate) mod refused;

@@ -1,7 +1,7 @@
 //! The part of an entry's shape that lies in its values: strings, lists and objects, each where it
 //! belongs.
 
-use serde_json::Value as Json;
+use serde_json::{Map, Value as Json};
 
 use super::{Subject, shape::SHAPE};
 use crate::{
@@ -95,8 +95,26 @@ fn conversion(subject: Subject, given: &GivenField) -> Option<(String, Vec<Edit>
             let advice = format!("Keep only the program in `{name}`, and move the rest to `args`");
             Some((advice, move_rest_to_args(subject, given)?))
         }
+        Field::Env => from_pairs(given, '='),
+        Field::Headers => from_pairs(given, ':'),
         _ => None,
     }
+}
+
+/// Makes an object of a list such as Docker Compose's `["NAME=value"]`.
+fn from_pairs(given: &GivenField, separator: char) -> Option<(String, Vec<Edit>)> {
+    let items = given.member.node.items();
+    let pairs = items.iter().map(|item| {
+        let (name, value) = item.text()?.split_once(separator)?;
+        Some((name.to_owned(), Json::from(value.trim_start())))
+    });
+    let members: Map<_, _> = pairs.collect::<Option<_>>()?;
+    let advice = format!(
+        "Write `{}` as an object of names and strings",
+        given.member.key
+    );
+    let is_whole = !items.is_empty() && members.len() == items.len();
+    is_whole.then(|| (advice, vec![Edit::Set(given.path.clone(), members.into())]))
 }
 
 /// Makes one list of a command that is a string, and of any `args` beside it.

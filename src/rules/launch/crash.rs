@@ -6,7 +6,7 @@ use super::{
     command::{self, DEBUGGING},
     difference, entry,
     failure::{FailureMoment, LaunchFailure},
-    gates, namesake, unrecognised,
+    gates, namesake, slips, unrecognised,
 };
 use crate::{
     evidence::Exit,
@@ -147,8 +147,14 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         return;
     }
     let mut finding = explain(view, &failure).evidence_lines(failure.ending());
-    let has_remedy = finding.fix.as_ref().is_some_and(|fix| fix.change.is_some());
-    if !has_remedy && failure.moment == FailureMoment::Start {
+    let wants_remedy = |finding: &Finding| {
+        let has_one = finding.fix.as_ref().is_some_and(|fix| fix.change.is_some());
+        !has_one && failure.moment == FailureMoment::Start
+    };
+    if wants_remedy(&finding) {
+        finding = slips::with_fix(view, &failure, finding);
+    }
+    if wants_remedy(&finding) {
         finding = difference::explain(view, &failure, finding, found);
     }
     found.push(namesake::with_its_command(finding, view));

@@ -43,7 +43,8 @@ pub(super) fn renaming(view: &View, wanted: &[&str]) -> Option<Remedy> {
 /// The one variable of the entry that is a misspelling of `name`.
 fn meant_as<'a>(view: &View, entry: &'a Entry, name: &str) -> Option<&'a Setting> {
     let mut near = entry.settings_of(Field::Env).filter(|setting| {
-        let is_read = view.launch.script_mentions(&setting.name) && !name.contains(&setting.name);
+        let given = setting.name.trim();
+        let is_read = view.launch.script_mentions(given) && !name.contains(given);
         !setting.value.is_empty() && !is_read && is_same_name(&setting.name, name)
     });
     near.next().filter(|_| near.next().is_none())

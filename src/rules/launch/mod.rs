@@ -18,6 +18,7 @@ mod obstacle;
 mod output;
 mod remedy;
 mod signatures;
+mod slips;
 mod start_command;
 mod unrecognised;
 mod variables;

@@ -24,13 +24,7 @@ pub(crate) fn explain(view: &View, launch: &Launch, obstacle: &Obstacle) -> Find
     let program = &launch.program;
 
     match obstacle {
-        Obstacle::NoWorkingDirectory => CWD_MISSING
-            .error(format!(
-                "the working directory `{}` does not exist",
-                launch.cwd.display()
-            ))
-            .evidence(format!("there is no folder at {}", launch.cwd.display()))
-            .fix("Create the folder, or correct its path"),
+        Obstacle::NoWorkingDirectory { meant } => no_folder(view, launch, meant.as_deref()),
         Obstacle::NotFound(leads) => not_found(view, launch, leads),
         Obstacle::RelativeToOtherFolder(path) => relative_to_other_folder(view, launch, path),
         Obstacle::DanglingLink {
@@ -88,6 +82,19 @@ pub(crate) fn explain(view: &View, launch: &Launch, obstacle: &Obstacle) -> Find
             leads,
         } => no_interpreter(view, launch, script, interpreter, leads),
     }
+}
+
+fn no_folder(view: &View, launch: &Launch, meant: Option<&Path>) -> Finding {
+    let written = launch.cwd.display();
+    let finding = CWD_MISSING
+        .error(format!("the working directory `{written}` does not exist"))
+        .evidence(format!("there is no folder at {written}"))
+        .fix("Create the folder, or correct its path");
+    let remedy = meant.map(|folder| {
+        let summary = format!("Change it to `{}`", folder.display());
+        Remedy::new(summary, Change::Cwd(folder.to_owned()))
+    });
+    with_first(finding, view, Vec::from_iter(remedy))
 }
 
 fn relative_to_other_folder(view: &View, launch: &Launch, path: &Path) -> Finding {
@@ -156,7 +163,21 @@ fn not_found(view: &View, launch: &Launch, leads: &Leads) -> Finding {
             remedies.extend(Remedy::put_on_path(view, path));
         }
     }
+    remedies.extend(unscrambled(launch, leads));
     with_first(finding, view, remedies)
+}
+
+/// A program with a similar name may be anything. A runtime with the very same letters is not.
+fn unscrambled(launch: &Launch, leads: &Leads) -> Option<Remedy> {
+    let similar = leads.similar.as_ref().filter(|it| is_launcher(it))?;
+    let letters = |name: &str| {
+        let mut letters = Vec::from_iter(name.to_lowercase().chars());
+        letters.sort_unstable();
+        letters
+    };
+    let summary = format!("Correct the command: did you mean `{similar}`?");
+    (letters(similar) == letters(&launch.program))
+        .then(|| Remedy::start_with(summary, launch, similar.clone(), &[]))
 }
 
 /// The command as it was meant, where it was written for a shell or for Windows.

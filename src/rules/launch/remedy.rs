@@ -9,6 +9,7 @@ use super::{
 use crate::{
     base::{Layer, Platform, variable, wording::list},
     clients::{Field, PlaceholderForm},
+    config::Setting,
     evidence::entry::LiveEntry,
     rules::{Finding, View},
     target::{
@@ -161,14 +162,18 @@ fn is_found_by_project(view: &View, path: &Path) -> bool {
     let Some(live) = LiveEntry::of(view) else {
         return false;
     };
-    let Some(command) = live.entry.setting(Field::Command) else {
-        return false;
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let leads_there = |word: &Setting| {
+        let is_on_path = word.field == Field::Command && !word.value.contains('/');
+        let is_relative = !is_on_path && !word.value.starts_with('/');
+        let mut forms = word.uses.iter().map(|used| used.placeholder.form);
+        let names_project =
+            forms.any(|form| form == PlaceholderForm::Editor) && !word.written.contains("userHome");
+        word.value.contains(&*name) && (is_relative || names_project)
     };
-    let is_relative = command.value.contains('/') && !command.value.starts_with('/');
-    let mut forms = command.uses.iter().map(|used| used.placeholder.form);
-    let names_project =
-        forms.any(|form| form == PlaceholderForm::Editor) && !command.written.contains("userHome");
-    (is_relative || names_project) && path.starts_with(&live.file.origin.project)
+    let program = live.entry.settings_of(Field::Command);
+    let mut words = program.chain(live.entry.settings_of(Field::Args));
+    path.starts_with(&live.file.origin.project) && words.any(leads_there)
 }
 
 /// Sets the server's PATH to `folders`, followed by what it has now.

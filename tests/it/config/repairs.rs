@@ -1,5 +1,9 @@
 //! The mechanical work of `--fix`: scripts, variables, bridges, namesakes, and chains of those.
 
+mod brackets;
+mod paths;
+mod remote;
+
 use std::{fs, os::unix::fs::PermissionsExt};
 
 use serde_json::{Value, json};
@@ -77,6 +81,71 @@ fn a_script_is_proven_untouched_and_then_fixed() {
         );
         assert_eq!(sandbox.read(CURSOR), config(CURSOR, &command(&path)));
     }
+}
+
+#[test]
+fn a_script_behind_a_shell_or_a_wrapper_is_fixed_too() {
+    let sound = "#!/bin/sh\nset -e\nexec \"$(dirname \"$0\")/beside\"\n";
+    let crlf = sound.replace('\n', "\r\n");
+    let cases = [
+        ("sh", r#"["§"]"#, crlf.as_str(), 0o644),
+        ("sh", r#"["-c", "§ --quiet"]"#, crlf.as_str(), 0o755),
+        ("env", r#"["MODE=1", "§"]"#, sound, 0o755),
+    ];
+    for (program, args, text, after) in cases {
+        let sandbox = stage();
+        sandbox.program("home/tools/beside", "#!/bin/sh\nexec notes\n");
+        let path = script(&sandbox, text, 0o644);
+        let entry = command(program) + r#", "args": "# + &args.replace('§', &path);
+        let state = || (sandbox.read("home/tools/run"), mode(&path));
+        sandbox.check_entry(CURSOR, &entry).assert_verdict("failed");
+        assert_eq!(state(), (text.to_owned(), 0o644));
+        fix(&sandbox, CURSOR, &entry).assert_verdict("connected");
+        assert_eq!(state(), (sound.to_owned(), after));
+        sandbox.run(&["undo"]);
+        assert_eq!(state(), (text.to_owned(), 0o644));
+    }
+}
+
+#[test]
+fn an_untrusted_projects_script_is_left_alone_behind_a_wrapper() {
+    let sandbox = stage();
+    let path = sandbox.write("run", "#!/bin/sh\nexec notes\n");
+    let entry = command("env") + r#", "args": ["./run"]"#;
+    sandbox.write(OWN_CLAUDE, config(OWN_CLAUDE, &entry));
+    let outcome = sandbox.check(&["--fix", "--yes"]);
+    assert_eq!((outcome.starts(), mode(&path) & 0o111), (0, 0), "{outcome}");
+}
+
+#[test]
+fn slips_in_a_commands_words_are_taken_out() {
+    let cases = [
+        (command("notes.cmd"), "args", Value::Null),
+        (
+            command("notes") + r#", "args": ["notes", "-v"]"#,
+            "args",
+            json!(["-v"]),
+        ),
+        (
+            command("notes") + r#", "env": ["MODE=a=b"]"#,
+            "env",
+            json!({"MODE": "a=b"}),
+        ),
+        (command("ndoe"), "command", json!("node")),
+    ];
+    for (entry, field, expected) in cases {
+        let sandbox = stage_needing("[ \"$1\" != notes ]");
+        sandbox.program("bin/node", "#!/bin/sh\nexec notes\n");
+        fix(&sandbox, CURSOR, &entry).assert_verdict("connected");
+        assert_eq!(written(&sandbox, CURSOR)[field], expected);
+    }
+}
+
+#[test]
+fn a_program_with_only_a_similar_name_is_not_started() {
+    let sandbox = stage();
+    let outcome = fix(&sandbox, CURSOR, &command("ntoes"));
+    assert_eq!(outcome.assert_cause("command-not-found").starts(), 0);
 }
 
 #[test]
@@ -214,7 +283,11 @@ fn a_url_gets_a_bridge_only_with_leave_to_install_it() {
         r#""type": "http", "url": "{}", "headers": {{"Authorization": "{header}"}}"#,
         served.url
     );
-    fix(&sandbox, DESKTOP, &entry).assert_says("--allow-install");
+    let held = fix(&sandbox, DESKTOP, &entry);
+    assert!(
+        held.json["next"].to_string().contains("--allow-install"),
+        "{held}"
+    );
     assert_eq!(sandbox.read(DESKTOP), config(DESKTOP, &entry));
 
     let outcome = sandbox.check(&["--config", DESKTOP, "--fix", "--yes", "--allow-install"]);

@@ -8,10 +8,11 @@ use super::{
 };
 use crate::{
     base::Layer,
+    config::rewrite,
     evidence::{Handshake, Transport},
     mcp,
     rules::{Attempt, Finding, Findings, View},
-    target::is_loopback,
+    target::{Change, is_loopback},
 };
 
 const TRANSPORT: &str = spec!("basic/transports/streamable-http");
@@ -171,11 +172,13 @@ fn with_other_path(failed: &HttpFailure, finding: Finding) -> Finding {
                 view.trial(change).and_then(|trial| trial.root_cause_rule())
                     == Some(&WRONG_TRANSPORT)
             });
-            match with_other_transport.and_then(changed_address) {
-                Some(url) => finding.fix(format!(
-                    "Use `{url}`, and change the entry's type: that URL speaks the other HTTP \
+            match with_other_transport.and_then(|it| Some((it, changed_address(it)?))) {
+                Some((change, url)) => finding
+                    .fix(format!(
+                        "Use `{url}`, and change the entry's type: that URL speaks the other HTTP \
                      transport"
-                )),
+                    ))
+                    .change(with_its_type(view, change)),
                 None => finding.evidence(format!(
                     "no MCP at the usual paths either, such as {}",
                     address(&at(given, "/mcp"))
@@ -183,6 +186,16 @@ fn with_other_path(failed: &HttpFailure, finding: Finding) -> Finding {
             }
         }
     }
+}
+
+/// The edits that make `change` to the entry's URL, and then the fix that its trial called for.
+fn with_its_type(view: &View, change: &Change) -> Option<Change> {
+    let facts = view.config.as_ref()?;
+    let trial = view.trial(change)?;
+    let retyping = trial.root_cause.as_ref()?.fix.as_ref()?.change.as_ref()?;
+    let retyping = rewrite::translate(facts, retyping).ok()?;
+    let both = trial.config_edit.as_ref().ok()?.then(&retyping)?;
+    Some(Change::Config(both))
 }
 
 fn other_paths(url: &Url) -> Vec<Url> {
