@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::CommandError;
 use crate::{
     base::{Env, Host},
-    clients::{self, PROFILES, Profile},
+    clients::{self, Profile},
     config::Selection,
 };
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
@@ -105,7 +105,8 @@ fn read_input(pair: &str, host: &Host) -> Result<(String, String), CommandError>
 }
 
 fn client_parser() -> impl TypedValueParser<Value = &'static Profile> {
-    let names =
-        PossibleValuesParser::new(PROFILES.iter().map(|client| PossibleValue::new(client.id)));
+    let names = PossibleValuesParser::new(
+        clients::selectable().map(|client| PossibleValue::new(client.id)),
+    );
     names.try_map(|id| clients::parse(&id))
 }

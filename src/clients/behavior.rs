@@ -35,7 +35,16 @@ pub(crate) struct ProtocolBehavior {
     pub start_limit_setting: Option<&'static str>,
     /// The setting that keeps it from probing, if there is one.
     pub one_era_setting: Option<&'static str>,
+    pub opt_in: Option<OptIn>,
     pub quirks: &'static [Quirk],
+}
+
+/// How a client behaves with an entry whose `field` has `value`.
+#[derive(Debug)]
+pub(crate) struct OptIn {
+    pub field: &'static str,
+    pub value: &'static str,
+    pub behavior: &'static ProtocolBehavior,
 }
 
 /// Where a client tries `server/discover` before it falls back to `initialize`.
@@ -90,6 +99,7 @@ impl ProtocolBehavior {
         fails_on: &[],
         start_limit_setting: None,
         one_era_setting: None,
+        opt_in: None,
         quirks: &[],
     };
 

@@ -15,8 +15,9 @@ pub(crate) struct Dialect {
     pub folder_trust: Option<FolderTrust>,
     pub approval: Option<Approval>,
     pub filters: Filters,
-    /// The top-level key that holds the servers.
+    /// The key that holds the servers. One that is not at the top has its path, with dots.
     pub key: &'static str,
+    pub layout: Layout,
     /// Whether a file without that key may have its servers at the top.
     pub key_is_optional: bool,
     /// Whether the client ties no project to this file. Its servers then start in the home folder,
@@ -36,7 +37,8 @@ pub(crate) struct Dialect {
     pub project_off_lists: &'static [&'static [&'static str]],
     /// Whether it joins the entries of one name in several files, field by field.
     pub merges: bool,
-    /// The fields that shape a launch. Of two with one meaning, the first is preferred.
+    /// The fields that shape a launch. Of two with one meaning, the first is preferred. A field
+    /// inside another has its path, with dots.
     pub fields: &'static [(&'static str, Field)],
     /// The fields that it knows besides those. Those of `strictness` need not be repeated.
     pub other_fields: &'static [&'static str],
@@ -45,6 +47,8 @@ pub(crate) struct Dialect {
     /// The field in which an entry must give its name once more. Such an entry must also say that
     /// it is enabled.
     pub repeats_name_in: Option<&'static str>,
+    /// The field with which an entry stands for a server that is defined elsewhere.
+    pub refers_with: Option<&'static str>,
     /// The values of its `type` field.
     pub types: &'static [(&'static str, EntryKind)],
     pub untyped: Untyped,
@@ -57,6 +61,19 @@ pub(crate) struct Dialect {
     pub name_punctuation: Option<&'static str>,
     pub variables: Variables,
     pub env_file: EnvFileStyle,
+}
+
+/// How a file holds its servers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Layout {
+    /// In an object, each under its name.
+    ByName,
+    /// The same, or the whole file is one entry, which takes the file's name.
+    ByNameOrAlone,
+    /// In a list, each with a `name`.
+    List,
+    /// In either way, under any of the usual keys, and with any fields. The client is not known.
+    Any,
 }
 
 /// How a client reads the file that an entry's `envFile` names.
@@ -109,6 +126,8 @@ pub(crate) enum Field {
     HeaderVariables,
     /// The variable that holds a bearer token.
     BearerVariable,
+    /// The token itself.
+    BearerToken,
     Enabled,
     Disabled,
     /// The start-up limit, as a number of these units.
@@ -140,6 +159,8 @@ pub(crate) enum Untyped {
 pub(crate) struct Variables {
     /// The placeholders that it expands. The first is how it names a variable.
     pub forms: &'static [PlaceholderForm],
+    /// Which of an editor's placeholders it knows, if not all.
+    pub editor_names: &'static [&'static str],
     /// The fields in which it expands them, if not all.
     pub only_in: &'static [Field],
     /// The fields in which it expands a leading `~`.
@@ -150,6 +171,8 @@ pub(crate) struct Variables {
     pub unset: Unset,
     /// Variables that become empty in a URL or a header, so that they never reach a remote server.
     pub kept_local: &'static [&'static str],
+    /// Whether it knows `${NAME:-default}`, if it knows `${NAME}`.
+    pub has_defaults: bool,
     /// Whether a default also stands in for a variable that is set and empty.
     pub default_covers_empty: bool,
     /// Whether it refuses the config if a placeholder names a file that cannot be read.
@@ -182,6 +205,8 @@ pub(crate) enum PlaceholderForm {
     DollarEnv,
     /// `{env:NAME}`
     Env,
+    /// `${{ secrets.NAME }}`
+    Secret,
     /// `${file:path}`
     DollarFile,
     /// `{file:path}`
@@ -220,6 +245,7 @@ impl Dialect {
         approval: None,
         filters: Filters::NONE,
         key: "mcpServers",
+        layout: Layout::ByName,
         key_is_optional: false,
         has_no_project: false,
         inner_key: None,
@@ -237,6 +263,7 @@ impl Dialect {
         other_fields: &[],
         nest: None,
         repeats_name_in: None,
+        refers_with: None,
         types: &[],
         untyped: Untyped::CommandOr(None),
         type_is_a_hint: false,
@@ -264,7 +291,7 @@ impl Dialect {
     }
 
     pub(crate) fn knows(&self, name: &str) -> bool {
-        self.field_names().any(|known| known == name)
+        self.layout == Layout::Any || self.field_names().any(|known| known == name)
     }
 
     pub(crate) fn allows_in_name(&self, character: char) -> bool {
@@ -280,6 +307,12 @@ impl Dialect {
             .iter()
             .find(|(_, known)| *known == field)
             .map(|(name, _)| *name)
+    }
+
+    /// The field that alone selects Streamable HTTP, for a client that has no `type` for that.
+    pub(crate) fn streamable_field(&self) -> Option<Field> {
+        let is_needed = self.types.is_empty() && self.name_of(Field::StreamableUrl).is_some();
+        is_needed.then_some(Field::StreamableUrl)
     }
 
     /// The `type` that selects `kind`, or else one that lets the client find the transport itself.
@@ -320,12 +353,14 @@ impl EntryKind {
 impl Variables {
     pub(super) const NONE: Self = Self {
         forms: &[],
+        editor_names: &[],
         only_in: &[],
         tilde_in: &[],
         sources: Sources::Shell,
         takes_bare_names: false,
         unset: Unset::Literal,
         kept_local: &[],
+        has_defaults: true,
         default_covers_empty: false,
         needs_files: false,
         has_keyring: false,
@@ -342,6 +377,7 @@ impl Variables {
             PlaceholderForm::Braced => Some(format!("${{{name}}}")),
             PlaceholderForm::DollarEnv => Some(format!("${{env:{name}}}")),
             PlaceholderForm::Env => Some(format!("{{env:{name}}}")),
+            PlaceholderForm::Secret => Some(format!("${{{{ secrets.{name} }}}}")),
             _ => None,
         }
     }

@@ -18,6 +18,9 @@ pub(crate) struct ServerFilter {
 pub(crate) enum ServerFilterKind {
     /// Lists of names. A server must be on that of each file, unless they have no name in common.
     AllowNames,
+    /// Lists of names, with `*` and `?`. A server must fit one in any file.
+    AllowPatterns,
+    DenyPatterns,
     /// Lists of matchers. A server must meet one in any file.
     Allow(Matchers),
     Deny(Matchers),
@@ -90,6 +93,11 @@ impl Filters {
         in_files: "",
         servers: &[],
         tools: &[],
+    };
+
+    pub(super) const DISABLED_TOOLS: Self = Self {
+        tools: &[ToolFilter::field("disabledTools", ToolFilterKind::Exclude)],
+        ..Self::NONE
     };
 }
 

@@ -20,8 +20,8 @@ mod web;
 
 pub(crate) use behavior::{ListParams, Probes, ProtocolBehavior, Release};
 pub(crate) use dialect::{
-    Dialect, EntryKind, EnvFileStyle, Field, PlaceholderForm, Sources, Syntax, Tolerance, Unset,
-    Untyped, Variables,
+    Dialect, EntryKind, EnvFileStyle, Field, Layout, PlaceholderForm, Sources, Syntax, Tolerance,
+    Unset, Untyped, Variables,
 };
 pub(crate) use errors::{ErrorWording, Symptom};
 pub(crate) use filters::{
@@ -31,22 +31,27 @@ pub(crate) use folder_trust::{Approval, FolderTrust, TrustLevel};
 pub(crate) use lapse::Lapse;
 pub(crate) use place::{Base, Edition, Place, PlaceRole, Reach, Scope};
 pub(crate) use profile::{
-    FileName, Folder, Inherits, Launcher, Profile, Quirk, TrustStore, VariableFiles,
+    FileName, Folder, Inherits, Launcher, Profile, Quirk, TrustStore, VariableFiles, VariableFormat,
 };
-pub(crate) use profiles::{PROFILES, USUAL};
+pub(crate) use profiles::{OTHER, OTHER_DIALECTS, PROFILES, USUAL};
 pub(crate) use proxies::{Proxies, ProxyVariables};
 pub(crate) use strictness::{Cost, Entries, Strictness, Typed, ValueType};
 pub(crate) use web::{HttpLibrary, Web};
 
+/// Those that `--client` takes, and whose files are looked for.
+pub(crate) fn selectable() -> impl Iterator<Item = &'static Profile> {
+    PROFILES.iter().copied().chain([OTHER])
+}
+
 /// The client that `--client` calls `id`.
 pub(crate) fn find(id: &str) -> Option<&'static Profile> {
-    PROFILES.iter().copied().find(|profile| profile.id == id)
+    selectable().find(|profile| profile.id == id)
 }
 
 /// As [`find`], for a name that a user gave. The error lists the names.
 pub(crate) fn parse(id: &str) -> Result<&'static Profile, String> {
     find(id).ok_or_else(|| {
-        let ids: Vec<&str> = PROFILES.iter().map(|profile| profile.id).collect();
+        let ids: Vec<&str> = selectable().map(|profile| profile.id).collect();
         format!("the clients are {}", ids.join(", "))
     })
 }

@@ -6,7 +6,7 @@ use crate::base::Platform;
 #[derive(Debug)]
 pub(crate) struct Place {
     pub base: Base,
-    /// Below `base`. A folder name that ends in `*` matches any ending.
+    /// Below `base`. A name may have one `*` in it, which stands for any text.
     pub path: &'static str,
     pub only_on: Option<Platform>,
     pub role: PlaceRole,
@@ -15,7 +15,8 @@ pub(crate) struct Place {
     pub is_vital: bool,
     /// A variable that, when set to `1` or `true`, keeps the client from reading it.
     pub unless: Option<&'static str>,
-    /// A file in the project. Where that exists, the client reads it and not this one.
+    /// A file in the project, or else beside this one. Where that exists, the client reads it and
+    /// not this one.
     pub yields_to: Option<&'static str>,
     /// The dialect of this one file, where it is not the client's usual one.
     pub dialect: Option<&'static Dialect>,
@@ -30,6 +31,8 @@ pub(crate) enum Edition {
     Build(&'static str),
     /// One of an editor's profiles, in its usual build or the one that is named.
     Profile(Option<&'static str>),
+    /// A program, or a set of settings, that is known only by the folder of its config.
+    Folder,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -157,6 +160,16 @@ impl Place {
             edition: Some(edition),
             ..self
         }
+    }
+
+    /// The names that its path ends in, unless a variable moves it.
+    pub(crate) fn names(&self) -> impl DoubleEndedIterator<Item = &'static str> {
+        let usual = match self.base {
+            Base::VariableOr(_, usual) => usual,
+            _ => "",
+        };
+        let names = usual.split('/').chain(self.path.split('/'));
+        names.filter(|name| !name.is_empty())
     }
 
     pub(crate) fn scope(&self) -> Scope {

@@ -98,13 +98,20 @@ pub(crate) struct Launcher {
 pub(crate) struct VariableFiles {
     /// From the highest precedence to the lowest.
     pub places: &'static [Place],
-    /// The key under which each file has them. With none, they are `.env` files, and only the first
-    /// that exists is read.
-    pub settings_key: Option<&'static str>,
+    pub format: VariableFormat,
     pub beats_shell: bool,
     /// Whether it has filled in its config's placeholders by the time that it reads a project's.
     pub reads_project_late: bool,
     pub skips: &'static [&'static str],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum VariableFormat {
+    /// They are `.env` files, and only the first that exists is read.
+    FirstDotenv,
+    EveryDotenv,
+    /// Each that is no `.env` file has them under this path of keys, with dots.
+    Settings(&'static str),
 }
 
 /// Which of the client's own variables a server gets.

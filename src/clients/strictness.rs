@@ -14,6 +14,8 @@ pub(crate) struct Strictness {
     /// The field which, if true, makes the client give up altogether when that server fails.
     pub vital_switch: Option<&'static str>,
     pub unknown_fields: Tolerance,
+    /// Fields that it refuses, though it may pass over others that it does not know.
+    pub retired_fields: &'static [&'static str],
     /// What is lost when an entry breaks the client's schema.
     pub wrong_entry: Cost,
     /// The values which, in place of an entry, cost the whole file all the same.
@@ -78,6 +80,7 @@ pub(crate) enum ValueType {
     AtLeast(u32),
     WholeAtLeast(u32),
     AboveZero,
+    Between(u32, u32),
     /// Anything but a larger number, in quotes or not.
     AtMost(u32),
     /// A number in quotes.
@@ -100,6 +103,7 @@ impl Strictness {
         needs_url: &[],
         vital_switch: None,
         unknown_fields: Tolerance::Unconfirmed,
+        retired_fields: &[],
         wrong_entry: Cost::Entry,
         spoils_file: None,
         endpoint_is_optional: false,
@@ -194,6 +198,7 @@ impl ValueType {
             Self::Table(_) => "an object of names and strings",
             Self::OneOf(words) => return format!("one of `{}`", words.join("`, `")),
             Self::AtLeast(least) => return format!("a number, {least} or more"),
+            Self::Between(least, most) => return format!("a number from {least} to {most}"),
             Self::AtMost(most) => return format!("a number, {most} at most"),
             Self::WholeAtLeast(least) => return format!("a whole number, {least} or more"),
             Self::Either(types) => return types.first().unwrap_or(&Self::Any).describe(),

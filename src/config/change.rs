@@ -58,7 +58,7 @@ impl ConfigChange {
                 Some(Entry::read_merged(
                     &file,
                     path,
-                    member,
+                    &member,
                     additions,
                     &target.host,
                 ))

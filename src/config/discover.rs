@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{FileOrigin, file, places, repository};
+use super::{FileOrigin, file, places, repository, unknown::is_in_foreign_folder};
 use crate::{
     base::Host,
     clients::{Edition, Place, Profile, Reach, Scope},
@@ -28,6 +28,11 @@ pub(super) fn candidates(
                 reach => &folders_in_reach(reach, &host.cwd, host),
             };
             for path in places::paths(place, host, folders) {
+                // Any folder might be an unknown client's, but for those of the known ones.
+                if place.path.starts_with(".*") && !(path.is_file() && is_in_foreign_folder(&path))
+                {
+                    continue;
+                }
                 let mut origin = FileOrigin::at(path, client, place, host);
                 origin.is_out_of_reach =
                     place.reach == Reach::Here && !is_same(&origin.project, &host.cwd);
@@ -84,6 +89,10 @@ pub(super) fn is_same(one: &Path, other: &Path) -> bool {
 fn edition_name(edition: Edition, config: &Path) -> String {
     match edition {
         Edition::Build(build) => build.to_owned(),
+        Edition::Folder => {
+            let folder = config.parent().and_then(Path::file_name);
+            folder.unwrap_or_default().to_string_lossy().into_owned()
+        }
         Edition::Profile(build) => {
             let folder = config.parent().unwrap_or(config);
             let id = folder.file_name().unwrap_or_default().to_string_lossy();
@@ -113,11 +122,13 @@ impl FileOrigin {
         } else {
             None
         };
+        let beside = project.or(path.parent()).unwrap_or(&host.cwd);
+        let yields_to = place.yields_to.map(|other| beside.join(other));
         let project = project.unwrap_or(&host.cwd).to_owned();
         Self {
             package: None,
             edition: place.edition.map(|it| edition_name(it, &path)),
-            yields_to: place.yields_to.map(|other| project.join(other)),
+            yields_to,
             project,
             path,
             client,

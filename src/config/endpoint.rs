@@ -51,6 +51,15 @@ impl Entry {
         launcher.start_limit
     }
 
+    /// Whether it asks for the way of connecting that its client has only on request.
+    pub(super) fn opts_in(&self, file: &ConfigFile) -> bool {
+        let opt_in = file.origin.client.behavior.opt_in.as_ref();
+        opt_in.is_some_and(|opt_in| {
+            let given = self.field_named(opt_in.field);
+            given.and_then(|given| given.member.node.text()) == Some(opt_in.value)
+        })
+    }
+
     fn own_start_limit(&self, file: &ConfigFile) -> Option<Duration> {
         let mut fields = file.origin.dialect.fields.iter();
         fields.find_map(|(_, field)| match field {
@@ -180,7 +189,7 @@ fn header(setting: &Setting) -> Option<(String, String)> {
         Field::Headers | Field::HeaderVariables => {
             Some((setting.name.clone(), setting.value.clone()))
         }
-        Field::BearerVariable => {
+        Field::BearerVariable | Field::BearerToken => {
             Some(("Authorization".into(), format!("Bearer {}", setting.value)))
         }
         _ => None,

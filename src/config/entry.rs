@@ -139,7 +139,8 @@ impl Entry {
             Some(endpoint) => endpoint.path.parent(),
             None => self.path.clone(),
         };
-        Some(parent.key(dialect.name_of(field)?))
+        let keys = dialect.name_of(field)?.split('.');
+        Some(keys.fold(parent, |path, key| path.key(key)))
     }
 
     /// Each placeholder, with the string that it is in.
@@ -230,11 +231,33 @@ fn fields(dialect: &Dialect, path: &KeyPath, node: &Node) -> Vec<GivenField> {
             fields.push(GivenField {
                 path,
                 member: member.clone(),
-                meaning: dialect.meaning(&member.key).filter(|_| !is_void),
+                meaning: meaning(dialect, member).filter(|_| !is_void),
             });
         }
     }
+    fields.extend(inner_fields(dialect, path, node));
     fields
+}
+
+fn meaning(dialect: &Dialect, Member { key, node, .. }: &Member) -> Option<Field> {
+    if node.is_list() && dialect.name_of(Field::CommandLine) == Some(key) {
+        return Some(Field::CommandLine);
+    }
+    // A dot in the name of a field stands for a level.
+    dialect.meaning(key).filter(|_| !key.contains('.'))
+}
+
+/// The fields that the client reads inside another, such as `requestOptions.headers`.
+fn inner_fields(dialect: &Dialect, path: &KeyPath, node: &Node) -> Vec<GivenField> {
+    let fields = dialect.fields.iter().filter_map(|(name, field)| {
+        let (outer, inner) = name.split_once('.')?;
+        Some(GivenField {
+            path: path.key(outer).key(inner),
+            member: node.get(outer)?.member(inner)?.clone(),
+            meaning: Some(*field),
+        })
+    });
+    fields.collect()
 }
 
 /// The strings in a field, not yet expanded.

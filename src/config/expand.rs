@@ -212,7 +212,10 @@ fn is_expanded(
         PlaceholderForm::Percent => {
             platform == Platform::Windows && matches!(field, Field::Env | Field::Headers)
         }
-        _ => true,
+        PlaceholderForm::Editor if !variables.editor_names.is_empty() => {
+            variables.editor_names.contains(&placeholder.name.as_str())
+        }
+        _ => variables.has_defaults || placeholder.default.is_none(),
     };
     suits_field && variables.forms.contains(&placeholder.form) && variables.applies_to(field)
 }

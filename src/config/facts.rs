@@ -101,6 +101,7 @@ impl ConfigFacts {
                 .and_then(|last| last.path.as_deref());
             target.endpoint = entry.endpoint(file, host, logged_path);
             target.start_limit = entry.start_limit(file, host);
+            target.has_opted_in = entry.opts_in(file);
             if target.remote().is_some() {
                 target
                     .host

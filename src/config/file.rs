@@ -1,6 +1,7 @@
 //! One config file, and the servers in it.
 
 use std::{
+    borrow::Cow,
     io,
     path::{Path, PathBuf},
     sync::Arc,
@@ -10,6 +11,7 @@ use super::{
     Distrust,
     filters::agents,
     is_server,
+    layout::Located,
     own_variables::OwnVariables,
     packages::{Package, PackagedServer},
     repository::repository_of,
@@ -21,7 +23,7 @@ use crate::{
         Env, Host, Location, files,
         limits::{CONFIG_BYTES, Limit},
     },
-    clients::{Cost, Dialect, PlaceRole, Profile, Scope},
+    clients::{Cost, Dialect, Layout, PlaceRole, Profile, Scope},
     target::{
         config_change::KeyPath,
         env_file::{self, EnvSyntax},
@@ -153,10 +155,12 @@ impl ConfigFile {
     }
 
     /// The entries that the client loads, each with its path.
-    pub(crate) fn servers(&self) -> Vec<(KeyPath, &Member)> {
+    pub(crate) fn servers(&self) -> Vec<Located<'_>> {
         if self.origin.package.is_some() {
             let servers = self.packaged.iter();
-            return servers.map(|it| (it.path.clone(), &it.member)).collect();
+            return servers
+                .map(|it| (it.path.clone(), Cow::Borrowed(&it.member)))
+                .collect();
         }
         if matches!(
             self.origin.role,
@@ -164,6 +168,15 @@ impl ConfigFile {
         ) {
             return Vec::new();
         }
+        self.servers_by_layout().unwrap_or_else(|| {
+            let servers = self.servers_by_name().into_iter();
+            servers
+                .map(|(path, member)| (path, Cow::Borrowed(member)))
+                .collect()
+        })
+    }
+
+    fn servers_by_name(&self) -> Vec<(KeyPath, &Member)> {
         let key = self.origin.dialect.key;
         let mut servers = Vec::new();
         for (path, section) in self.sections() {
@@ -202,6 +215,7 @@ impl FileOrigin {
     /// The client's name, with its build or profile.
     pub(crate) fn client_label(&self) -> String {
         match &self.edition {
+            Some(program) if self.dialect.layout == Layout::Any => program.clone(),
             Some(edition) => format!("{} ({edition})", self.client.name),
             None => self.client.name.to_owned(),
         }
@@ -241,7 +255,9 @@ impl FileOrigin {
 
     /// Whether the client loads the servers under this top-level key.
     pub(super) fn loads(&self, key: &str) -> bool {
-        key == self.dialect.key && !matches!(self.role, PlaceRole::Mistaken(_))
+        key == self.dialect.key
+            && self.dialect.has_plain_layout()
+            && !matches!(self.role, PlaceRole::Mistaken(_))
     }
 }
 

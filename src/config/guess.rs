@@ -3,12 +3,15 @@
 use std::path::Path;
 
 use super::{
-    FileOrigin,
+    FileOrigin, places,
     syntax::{self, Node},
+    unknown,
 };
 use crate::{
     base::Host,
-    clients::{Base, Field, FileName, PROFILES, Place, Profile, Syntax, USUAL, Untyped},
+    clients::{
+        Base, Dialect, Field, FileName, OTHER, PROFILES, Place, Profile, Syntax, USUAL, Untyped,
+    },
 };
 
 /// The origin of a file that is not in one of this machine's usual places. Its path counts for more
@@ -24,28 +27,58 @@ pub(super) fn origin(
         .copied()
         .filter(|client| chosen.is_none_or(|chosen| chosen.id == client.id))
         .flat_map(|client| client.places.iter().map(move |place| (client, place)))
-        .filter(|(_, place)| is_telling(place) && path.ends_with(place.path))
-        .min_by_key(|(_, place)| std::cmp::Reverse(place.path.len()));
+        .filter(|(_, place)| is_telling(place) && ends_in(path, place))
+        .min_by_key(|(_, place)| std::cmp::Reverse(place.names().count()));
     if let Some((client, place)) = by_place {
         return FileOrigin::at(path.to_owned(), client, place, host);
     }
-    let client = chosen
-        .or_else(|| by_name(path))
-        .unwrap_or_else(|| by_content(text));
-    FileOrigin::at(path.to_owned(), client, &Place::new(Base::Home, ""), host)
+    let of = |client: &'static Profile| {
+        let place = Place {
+            dialect: dialect_by_name(path, client),
+            ..Place::new(Base::Home, "")
+        };
+        FileOrigin::at(path.to_owned(), client, &place, host)
+    };
+    match (chosen, by_name(path)) {
+        (Some(client), _) if client.id == OTHER.id => unknown::origin(path, text, host),
+        (Some(client), _) | (_, Some((client, FileName::Exactly(_)))) => of(client),
+        (_, Some((client, _))) => unknown::unless_doubtful(of(client), text, host),
+        (None, None) => unknown::unless_doubtful(of(by_content(text)), text, host),
+    }
+}
+
+fn ends_in(path: &Path, place: &Place) -> bool {
+    let mut names = path.iter().rev();
+    let mut patterns = place.names().rev();
+    patterns.all(|pattern| names.next().is_some_and(|name| places::fits(pattern, name)))
+}
+
+/// The dialect that the file's name asks for, if `client` has files in several syntaxes.
+fn dialect_by_name(path: &Path, client: &Profile) -> Option<&'static Dialect> {
+    let name = path.file_name()?;
+    let is_alike = |place: &&Place| {
+        place
+            .names()
+            .next_back()
+            .is_some_and(|own| places::fits(own, name))
+    };
+    let mut dialects = client
+        .places
+        .iter()
+        .filter(is_alike)
+        .filter_map(|place| place.dialect);
+    dialects.rfind(|dialect| dialect.syntax.name() != client.dialect.syntax.name())
 }
 
 /// `settings.json` or `config.toml` alone could be anybody's.
 fn is_telling(place: &Place) -> bool {
-    place.path.contains('/') || place.base == Base::Project
+    place.names().count() > 1 || place.base == Base::Project
 }
 
-fn by_name(path: &Path) -> Option<&'static Profile> {
-    PROFILES.iter().copied().find(|client| {
-        client
-            .recognised_by
-            .iter()
-            .any(|name| has_name(path, *name))
+fn by_name(path: &Path) -> Option<(&'static Profile, FileName)> {
+    PROFILES.iter().find_map(|client| {
+        let mut names = client.recognised_by.iter().copied();
+        Some((*client, names.find(|name| has_name(path, *name))?))
     })
 }
 

@@ -10,14 +10,16 @@ use super::{
     ConfigFile, Entry, FileOrigin,
     discover::{candidates, is_same},
     facts::ConfigFacts,
-    file, guess, packages, precedence, trust,
+    file, guess,
+    layout::SERVER_KEYS,
+    packages, precedence, trust,
 };
 use crate::{
     base::{
         Env, Host,
         wording::{closest, list},
     },
-    clients::{PROFILES, PlaceRole, Profile},
+    clients::{self, Layout, PlaceRole, Profile},
 };
 
 #[derive(Clone, Debug, Default)]
@@ -79,11 +81,14 @@ pub(crate) fn files(selection: &Selection, host: &Host) -> Vec<PathBuf> {
 
 impl Selection {
     fn usual_places(&self, host: &Host) -> Vec<FileOrigin> {
-        candidates(self.clients(), host, self.system)
+        candidates(&self.clients(), host, self.system)
     }
 
-    pub(super) fn clients(&self) -> &[&'static Profile] {
-        self.client.as_ref().map_or(PROFILES, std::slice::from_ref)
+    pub(super) fn clients(&self) -> Vec<&'static Profile> {
+        match self.client {
+            Some(client) => vec![client],
+            None => clients::selectable().collect(),
+        }
     }
 }
 
@@ -260,6 +265,10 @@ fn is_worth_reporting(file: &ConfigFile) -> bool {
     if let Some(package) = &file.origin.package {
         return package.is_faulty(file);
     }
+    // Most such files have nothing to do with MCP.
+    if file.origin.dialect.layout == Layout::Any {
+        return file.root.is_err() && SERVER_KEYS.iter().any(|key| file.text.contains(key));
+    }
     match (&file.root, file.origin.role) {
         (_, PlaceRole::Switches) | (Err(_), PlaceRole::Mistaken(_)) => false,
         (Err(_), _) => {
@@ -328,6 +337,7 @@ fn nothing_found(usual: &[FileOrigin]) -> String {
     let mut lines = String::new();
     let main = usual
         .iter()
+        .filter(|it| it.dialect.layout != Layout::Any)
         .filter(|it| it.edition.is_none() || it.path.exists());
     for FileOrigin {
         path, client, role, ..

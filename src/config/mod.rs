@@ -21,6 +21,7 @@ pub(crate) mod filters;
 mod guess;
 pub(crate) mod journal;
 mod kind;
+mod layout;
 mod load;
 mod merge;
 mod misplaced;
@@ -41,6 +42,7 @@ mod switches;
 pub(crate) mod syntax;
 mod trust;
 mod typing;
+mod unknown;
 
 pub(crate) use command_line::{Division, Splitter, WordPurpose};
 pub(crate) use entry::{Entry, GivenField, Setting};

@@ -8,7 +8,7 @@ use std::{
 use super::{FileOrigin, discover::folders_in_reach, file, places, syntax};
 use crate::{
     base::{Env, Host},
-    clients::{Scope, VariableFiles},
+    clients::{Scope, VariableFiles, VariableFormat},
 };
 
 /// What a client adds to the shell's variables.
@@ -52,16 +52,15 @@ impl FileOrigin {
 
     fn read_variables(&self, rules: &VariableFiles, with_project: bool, host: &Host) -> Env {
         let paths = self.variable_paths(rules, with_project, host);
-        let mut variables: Env = match rules.settings_key {
-            Some(key) => {
-                let lowest_first = paths.iter().rev();
-                let settings = lowest_first.filter_map(|path| self.variables_under(key, path));
-                settings.flatten().collect()
+        let mut files = paths.iter().filter_map(|path| match rules.format {
+            VariableFormat::Settings(key) if !path.ends_with(".env") => {
+                self.variables_under(key, path)
             }
-            None => {
-                let nearest = paths.iter().find_map(|path| file::read_dotenv(path).ok());
-                nearest.unwrap_or_default()
-            }
+            _ => file::read_dotenv(path).ok(),
+        });
+        let mut variables: Env = match rules.format {
+            VariableFormat::FirstDotenv => files.next().unwrap_or_default(),
+            _ => files.rev().flatten().collect(),
         };
         variables.retain(|name, _| {
             !rules.skips.contains(&name.as_str())
@@ -109,7 +108,11 @@ impl FileOrigin {
     fn variables_under(&self, key: &str, path: &Path) -> Option<Env> {
         let text = String::from_utf8(file::read(path).ok()?).ok()?;
         let root = syntax::parse(&text, self.dialect.syntax).ok()?;
-        let members = root.get(key)?.members().iter();
+        let members = key
+            .split('.')
+            .try_fold(&root, |node, key| node.get(key))?
+            .members()
+            .iter();
         let pairs = members.filter_map(|each| Some((each.key.clone(), each.node.scalar()?.into())));
         Some(pairs.collect())
     }

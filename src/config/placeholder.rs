@@ -107,8 +107,8 @@ fn starting_at(text: &str, at: usize) -> Option<Placeholder> {
     }
 }
 
-/// What follows a `$` at `at`, if it is in the syntax of a shell, a workflow or a program, and of
-/// no client.
+/// What follows a `$` at `at`, if it is in the syntax of a shell, a workflow or a program. Of
+/// those, only a workflow's secret is any client's.
 fn foreign(after: &str, at: usize) -> Option<Placeholder> {
     let new = |form, length: usize, name| Placeholder::new(form, at..at + 1 + length, name);
     if let Some(name) = after.strip_prefix("env:").and_then(leading_name) {
@@ -124,8 +124,11 @@ fn foreign(after: &str, at: usize) -> Option<Placeholder> {
     }
     if let Some(rest) = after.strip_prefix("{{") {
         let (inner, _) = rest.split_once("}}")?;
-        let (_, name) = inner.trim().split_once('.')?;
-        return is_name(name).then(|| new(PlaceholderForm::Foreign, inner.len() + 4, name));
+        let (form, name) = match inner.trim().split_once('.')? {
+            ("secrets", name) => (PlaceholderForm::Secret, name),
+            (_, name) => (PlaceholderForm::Foreign, name),
+        };
+        return is_name(name).then(|| new(form, inner.len() + 4, name));
     }
     let (inner, _) = after.strip_prefix('{')?.split_once('}')?;
     if braced(inner).is_some() {
@@ -223,6 +226,7 @@ impl Placeholder {
                 | PlaceholderForm::Percent
                 | PlaceholderForm::DollarEnv
                 | PlaceholderForm::Env
+                | PlaceholderForm::Secret
                 | PlaceholderForm::Foreign
         )
     }

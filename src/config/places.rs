@@ -1,6 +1,9 @@
 //! The paths that a client's [`Place`] stands for on one machine.
 
-use std::path::{Path, PathBuf};
+use std::{
+    ffi::OsStr,
+    path::{Path, PathBuf},
+};
 
 use crate::{
     base::{Host, Platform},
@@ -30,15 +33,27 @@ pub(crate) fn resolve(
         base => Vec::from_iter(directory_of(base, host)),
     };
     for name in path.split_terminator('/') {
-        paths = match name.strip_suffix('*') {
-            Some(prefix) => paths
+        paths = match name.split_once('*') {
+            Some((prefix, _)) => paths
                 .iter()
                 .flat_map(|parent| children(parent, prefix))
+                .filter(|path| path.file_name().is_some_and(|own| fits(name, own)))
                 .collect(),
             None => paths.iter().map(|parent| parent.join(name)).collect(),
         };
     }
     paths
+}
+
+/// Whether `name` is what a part of a place's path stands for.
+pub(super) fn fits(pattern: &str, name: &OsStr) -> bool {
+    let name = name.to_string_lossy();
+    match pattern.split_once('*') {
+        Some((start, end)) => name
+            .strip_prefix(start)
+            .is_some_and(|rest| rest.ends_with(end)),
+        None => name == pattern,
+    }
 }
 
 fn directory_of(base: Base, host: &Host) -> Option<PathBuf> {

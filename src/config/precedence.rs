@@ -181,11 +181,16 @@ impl Contender<'_> {
                 by: other.clone(),
                 confirmed: true,
             }
-        } else if self.can_be_partial() && self.entry.is_partial() {
+        } else if self.is_a_reference() || self.can_be_partial() && self.entry.is_partial() {
             EntryStatus::Partial
         } else {
             EntryStatus::Active
         }
+    }
+
+    fn is_a_reference(&self) -> bool {
+        let field = self.dialect().refers_with;
+        field.is_some_and(|name| self.entry.field_named(name).is_some())
     }
 
     fn can_be_partial(&self) -> bool {
@@ -244,7 +249,7 @@ fn read(file: &ConfigFile, host: &Host) -> Vec<(Entry, EntryStatus)> {
     let entries = file
         .servers()
         .into_iter()
-        .map(|(path, member)| Entry::read(file, path, member, host));
+        .map(|(path, member)| Entry::read(file, path, &member, host));
     let statuses = (0..).map(|index| packages::standing(file, Some(index)));
     entries
         .zip(statuses)

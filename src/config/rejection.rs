@@ -174,11 +174,13 @@ fn missing_field<'a>(entry: &'a Entry, dialect: &Dialect) -> Option<Rejection<'a
 }
 
 fn unknown_field<'a>(entry: &'a Entry, dialect: &Dialect) -> Option<Rejection<'a>> {
-    if dialect.strictness.unknown_fields != Tolerance::Refuses {
-        return None;
-    }
+    let strictness = &dialect.strictness;
+    let is_refused = |name: &str| {
+        strictness.retired_fields.contains(&name)
+            || strictness.unknown_fields == Tolerance::Refuses && !dialect.knows(name)
+    };
     let mut fields = entry.fields.iter();
-    let unknown = fields.find(|given| !dialect.knows(&given.member.key))?;
+    let unknown = fields.find(|given| is_refused(&given.member.key))?;
     Some(Rejection::UnknownField(unknown))
 }
 

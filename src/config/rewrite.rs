@@ -3,10 +3,11 @@
 use serde_json::{Value as Json, json};
 use similar::{Algorithm, DiffTag};
 
-use super::{Entry, Fate, Setting, facts::ConfigFacts, syntax};
+use super::{Entry, Fate, Setting, facts::ConfigFacts, layout, syntax};
 use crate::{
     base::secrets::{is_harmless, is_secret},
     clients::{Dialect, EntryKind, Field, Profile},
+    mcp::HttpTransport,
     target::{
         Change, Endpoint, RemoteChange, Target,
         config_change::{ConfigChange, Edit, KeyPath},
@@ -149,6 +150,14 @@ fn remote_edit(entry: &Entry, change: &RemoteChange, dialect: &Dialect) -> Optio
             }
             let path = entry.path_of(Field::Headers, dialect)?.key(name);
             Some(Edit::Set(path, value.as_str().into()))
+        }
+        RemoteChange::Transport(transport) if dialect.streamable_field().is_some() => {
+            let field = match transport {
+                HttpTransport::Streamable => Field::StreamableUrl,
+                HttpTransport::OldSse => Field::Url,
+            };
+            let name = dialect.name_of(field)?;
+            Some(Edit::Rename(entry.url()?.path.clone(), name.into()))
         }
         RemoteChange::Transport(transport) => {
             let name = dialect.type_for(EntryKind::Http(Some(*transport)))?;
@@ -334,12 +343,7 @@ pub(crate) fn entry(
     let text = ConfigChange::new(edits).edited_for(facts)?;
     let root = syntax::parse(&text, dialect.syntax).ok()?;
     let edited = root.at(&entry.path.0)?.to_json();
-    Some(syntax::document(
-        dialect.key,
-        entry.name(),
-        &edited,
-        dialect.syntax,
-    ))
+    Some(layout::document(dialect, entry.name(), &edited))
 }
 
 /// A config for `client` with one server in it.
@@ -358,7 +362,10 @@ pub(crate) fn new_entry(client: &Profile, name: &str, written: &WrittenAddress) 
             let bridge = BRIDGE.into_iter().chain([url.as_str()]).map(String::from);
             return new_entry(client, name, &WrittenAddress::Command(bridge.collect()));
         }
-        WrittenAddress::Url(url) => (EntryKind::STREAMABLE, vec![(Field::Url, json!(url))]),
+        WrittenAddress::Url(url) => {
+            let field = dialect.streamable_field().unwrap_or(Field::Url);
+            (EntryKind::STREAMABLE, vec![(field, json!(url))])
+        }
     };
     let typed = dialect
         .type_for(kind)
@@ -374,5 +381,5 @@ pub(crate) fn new_entry(client: &Profile, name: &str, written: &WrittenAddress) 
             entry[switch] = true.into();
         }
     }
-    syntax::document(dialect.key, name, &entry, dialect.syntax)
+    layout::document(dialect, name, &entry)
 }

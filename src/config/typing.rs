@@ -146,6 +146,9 @@ fn admits(expected: ValueType, node: &Node) -> bool {
         (ValueType::AboveZero, Value::Number(text)) => {
             number(text).is_none_or(|number| number > 0.0)
         }
+        (ValueType::Between(least, most), Value::Number(text)) => {
+            number(text).is_none_or(|number| number >= least.into() && number <= most.into())
+        }
         (ValueType::AtMost(most), _) => {
             let number = node.scalar().and_then(number);
             number.is_none_or(|number| number <= most.into())

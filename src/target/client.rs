@@ -6,7 +6,9 @@ use crate::clients::{Lapse, Probes, Profile, ProtocolBehavior};
 impl Target {
     /// That of the installed release, where releases differ.
     pub(crate) fn behavior(&self) -> Option<&'static ProtocolBehavior> {
-        Some(self.client?.behavior.of(self.client_release))
+        let usual = self.client?.behavior.of(self.client_release);
+        let opt_in = usual.opt_in.as_ref().filter(|_| self.has_opted_in);
+        Some(opt_in.map_or(usual, |opt_in| opt_in.behavior))
     }
 
     pub(crate) fn puts_up_with(&self, lapse: Lapse) -> bool {

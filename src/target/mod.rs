@@ -38,6 +38,8 @@ pub(crate) struct Target {
     pub client: Option<&'static Profile>,
     /// Its installed release, where releases differ and that could be read.
     pub client_release: Option<Release>,
+    /// Whether the entry asks for the client's other way of connecting.
+    pub has_opted_in: bool,
     /// How long that client waits for this server to start, the entry's own setting included.
     pub start_limit: Option<Duration>,
     /// The config entry that this was read from.
@@ -61,6 +63,7 @@ impl Target {
             endpoint,
             client: None,
             client_release: None,
+            has_opted_in: false,
             start_limit: None,
             origin: None,
             host,

@@ -47,7 +47,7 @@ pub(crate) static PROFILE: Profile = Profile {
                     "settings.json",
                 ),
             ],
-            settings_key: Some("env"),
+            format: VariableFormat::Settings("env"),
             beats_shell: true,
             reads_project_late: true,
             skips: &[],

@@ -4,6 +4,7 @@
 use super::*;
 
 const NAME: &str = "Cline";
+const MISTAKEN: PlaceRole = PlaceRole::Mistaken("~/.cline/data/settings/cline_mcp_settings.json");
 
 pub(crate) static PROFILE: Profile = Profile {
     id: "cline",
@@ -22,6 +23,9 @@ pub(crate) static PROFILE: Profile = Profile {
             Base::AppData,
             "Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json",
         ),
+        // Its documentation has named these, and its source reads neither.
+        Place::new(Base::Project, ".cline/mcp.json").role(MISTAKEN),
+        Place::new(Base::Home, ".cline/mcp.json").role(MISTAKEN),
     ],
     recognised_by: &[FileName::Exactly("cline_mcp_settings.json")],
     dialect: Dialect {

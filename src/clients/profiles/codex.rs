@@ -23,6 +23,8 @@ pub(crate) static PROFILE: Profile = Profile {
             "config.toml",
         ),
         Place::new(HOME, "plugins").keeps(&PLUGINS),
+        in_json(".codex/mcp.json"),
+        in_json(".codex/settings.json"),
     ],
     recognised_by: &[FileName::Extension("toml")],
     dialect: OWN,
@@ -33,7 +35,7 @@ pub(crate) static PROFILE: Profile = Profile {
         },
         variable_files: Some(VariableFiles {
             places: &[Place::new(HOME, ".env")],
-            settings_key: None,
+            format: VariableFormat::FirstDotenv,
             beats_shell: true,
             reads_project_late: false,
             skips: &[],
@@ -296,6 +298,17 @@ const FOLDER_TRUST: FolderTrust = FolderTrust {
     advice: "Start Codex in that folder and trust it when it asks, or set `trust_level = \"trusted\"` \
              under `[projects.'{folder}']` in {list}",
 };
+
+/// A file that people write for it as they would for another client.
+const fn in_json(path: &'static str) -> Place {
+    const JSON: Dialect = Dialect {
+        key: "mcp_servers",
+        ..Dialect::PLAIN
+    };
+    Place::new(Base::Project, path)
+        .role(PlaceRole::Mistaken(".codex/config.toml"))
+        .written_in(&JSON)
+}
 
 const OWN: Dialect = Dialect {
     syntax: Syntax::Toml,

@@ -23,6 +23,8 @@ pub(crate) static PROFILE: Profile = Profile {
         Place::new(SYSTEM, "system-defaults.json"),
         Place::new(HOME, ".gemini/mcp-server-enablement.json").role(PlaceRole::Switches),
         Place::new(HOME, ".gemini/extensions").keeps(&EXTENSIONS),
+        Place::new(Base::Project, ".gemini/mcp.json")
+            .role(PlaceRole::Mistaken(".gemini/settings.json")),
     ],
     recognised_by: &[],
     dialect: Dialect {
@@ -87,7 +89,7 @@ pub(crate) static PROFILE: Profile = Profile {
                 Place::new(HOME, ".gemini/.env"),
                 Place::new(HOME, ".env"),
             ],
-            settings_key: None,
+            format: VariableFormat::FirstDotenv,
             beats_shell: false,
             reads_project_late: false,
             skips: &["DEBUG", "DEBUG_MODE"],

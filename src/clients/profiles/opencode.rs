@@ -29,6 +29,7 @@ pub(crate) static PROFILE: Profile = Profile {
         Place::new(Base::Xdg, "opencode/opencode.jsonc"),
         Place::new(Base::Xdg, "opencode/opencode.json"),
         Place::new(Base::Xdg, "opencode/config.json"),
+        Place::new(Base::Project, ".opencode/mcp.json").role(PlaceRole::Mistaken("opencode.json")),
     ],
     recognised_by: &[],
     dialect: Dialect {

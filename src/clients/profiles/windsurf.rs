@@ -32,12 +32,12 @@ pub(crate) static PROFILE: Profile = Profile {
             unset: Unset::Empty,
             ..Variables::NONE
         },
-        filters: FILTERS,
+        filters: Filters::DISABLED_TOOLS,
         ..Dialect::PLAIN
     },
     launcher: Launcher {
         folder: Folder::ProjectOrHome,
-        assumed: Some("which variables, PATH and folder it gives a server"),
+        assumed: Some(UNDOCUMENTED_LAUNCH),
         ..Launcher::PLAIN
     },
     behavior: ProtocolBehavior::ASSUMED,
@@ -46,11 +46,6 @@ pub(crate) static PROFILE: Profile = Profile {
     tools: TOOLS,
     log: None,
     errors: &[],
-};
-
-const FILTERS: Filters = Filters {
-    tools: &[ToolFilter::field("disabledTools", ToolFilterKind::Exclude)],
-    ..Filters::NONE
 };
 
 const TOOLS: Consumer = Consumer {

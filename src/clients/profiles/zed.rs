@@ -14,6 +14,7 @@ pub(crate) static PROFILE: Profile = Profile {
         Place::new(Base::Project, ".zed/settings.json"),
         Place::new(Base::AppData, "Zed/settings.json").on(Platform::Windows),
         Place::new(Base::Xdg, "zed/settings.json"),
+        Place::new(Base::Project, ".zed/mcp.json").role(PlaceRole::Mistaken(".zed/settings.json")),
     ],
     recognised_by: &[],
     dialect: Dialect {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use regex_lite::Regex;
+
 use super::{Written, fits, settings};
 use crate::{
     base::Location,
@@ -38,6 +40,15 @@ pub(in crate::config) fn ban(
         let written = settings(files, filters, filter.path);
         let (culprit, kind) = match filter.kind {
             ServerFilterKind::AllowNames => (lacking_name(&written, entry)?, BanKind::NotAllowed),
+            ServerFilterKind::AllowPatterns => {
+                let mut lists = written.iter().filter(|list| list.member.node.is_list());
+                let is_allowed = lists.clone().any(|list| has_pattern_for(list, entry));
+                (lists.next().filter(|_| !is_allowed)?, BanKind::NotAllowed)
+            }
+            ServerFilterKind::DenyPatterns => {
+                let denies = |list: &&Written| has_pattern_for(list, entry);
+                (written.iter().find(denies)?, BanKind::Denied)
+            }
             ServerFilterKind::Allow(keys) => (written.first()?, unmatched(&written, keys, entry)?),
             ServerFilterKind::Deny(keys) => {
                 let denies = |list: &&Written| items(list).any(|item| picks(item, keys, entry));
@@ -58,6 +69,16 @@ pub(in crate::config) fn ban(
 
 fn items<'a>(list: &Written<'a>) -> std::slice::Iter<'a, Node> {
     list.member.node.items().iter()
+}
+
+fn has_pattern_for(list: &Written, entry: &Entry) -> bool {
+    let mut patterns = items(list).filter_map(Node::text);
+    patterns.any(|pattern| {
+        let escaped = regex_lite::escape(pattern)
+            .replace(r"\*", ".*")
+            .replace(r"\?", ".");
+        Regex::new(&format!("^{escaped}$")).is_ok_and(|glob| glob.is_match(entry.name()))
+    })
 }
 
 fn lacking_name<'w, 'a>(lists: &'w [Written<'a>], entry: &Entry) -> Option<&'w Written<'a>> {

@@ -130,11 +130,12 @@ impl ToolFilter {
 }
 
 fn field<'a>(facts: &'a ConfigFacts, entry: &'a Entry, name: &str) -> Option<Written<'a>> {
-    let given = entry.fields.iter().find(|given| given.member.key == name)?;
+    let mut keys = name.split('.');
+    let outer = &entry.field_named(keys.next()?)?.member;
     Some(Written {
         file: &facts.file,
-        path: [name].into_iter().collect(),
-        member: &given.member,
+        path: name.split('.').collect(),
+        member: keys.try_fold(outer, |member, key| member.node.member(key))?,
     })
 }
 

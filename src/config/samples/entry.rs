@@ -132,7 +132,7 @@ impl<'a> Given<'a> {
     fn sample(&self, reader: &Reader) -> Option<Sample> {
         let setting = self.setting;
         let own_name = match setting.field {
-            Field::Env | Field::Headers => &setting.name,
+            Field::Env | Field::Headers | Field::BearerToken => &setting.name,
             _ if setting.names_a_variable() => &setting.written,
             _ => "",
         };

@@ -53,7 +53,7 @@ impl ConfigFacts {
         let text = syntax::repaired(&broken.text, broken.origin.dialect.syntax)?;
         let file = Arc::new(ConfigFile::parse(broken.origin.clone(), text));
         let prospects = file.servers().into_iter().filter_map(|(path, member)| {
-            let entry = Entry::read(&file, path, member, host);
+            let entry = Entry::read(&file, path, &member, host);
             if entry.off_switch().is_some() {
                 return None;
             }

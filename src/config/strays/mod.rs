@@ -5,10 +5,11 @@ mod shape;
 pub(crate) use self::shape::{is_commented_out, is_server};
 use super::{
     ConfigFile,
+    layout::named,
     syntax::{Member, Node, Span},
 };
 use crate::{
-    clients::{Field, PlaceRole},
+    clients::{Field, Layout, PlaceRole},
     target::config_change::KeyPath,
 };
 
@@ -38,6 +39,8 @@ pub(crate) enum Misplacement {
     Neighbour(KeyPath),
     /// It is in a list, where the client wants each server under its name.
     List,
+    /// It is under its name, where the client wants a list.
+    NotListed,
     /// The client's key is there twice, and the later one, at this place, replaces its own.
     Replaced(Span),
     /// The client loads another entry of its name from the same file, and the two differ.
@@ -75,7 +78,10 @@ impl ConfigFile {
     }
 
     pub(super) fn strays(&self) -> Vec<Stray> {
-        if self.origin.role == PlaceRole::Switches || self.origin.package.is_some() {
+        if self.origin.dialect.layout == Layout::Any
+            || self.origin.role == PlaceRole::Switches
+            || self.origin.package.is_some()
+        {
             return Vec::new();
         }
         let name = self.origin.path.file_name().unwrap_or_default();
@@ -96,6 +102,15 @@ impl ConfigFile {
             } else if sections.iter().all(|(own, _)| *own != path) {
                 search.other_project(&path, project);
             }
+        }
+        if let Some(loaded) = self.servers_by_layout().filter(|loaded| !loaded.is_empty()) {
+            let home = loaded
+                .first()
+                .map(|(path, _)| path.parent())
+                .unwrap_or_default();
+            search
+                .found
+                .retain(|stray| !stray.path.0.starts_with(&home.0));
         }
         search.found
     }
@@ -222,10 +237,15 @@ impl Search<'_> {
     }
 
     fn add(&mut self, around: &Surroundings, path: KeyPath, member: Member, is_listed: bool) {
+        let dialect = self.file.origin.dialect;
         let misplacement = match (self.file.origin.role, &around.entry) {
             (PlaceRole::Mistaken(instead), _) => Misplacement::File(instead),
             (_, Some(entry)) => Misplacement::Neighbour(entry.clone()),
+            _ if is_listed && dialect.layout == Layout::List => Misplacement::Key,
             _ if is_listed => Misplacement::List,
+            _ if dialect.layout == Layout::List && around.path == dialect.key_path() => {
+                Misplacement::NotListed
+            }
             _ if around.depth == 0 => Misplacement::Outside,
             _ => Misplacement::Key,
         };
@@ -279,18 +299,5 @@ impl Surroundings {
             parked_by: self.parked_by.clone().or(own_mark),
             entry: self.entry.clone(),
         }
-    }
-}
-
-/// An item of a list, under the name that it gives itself, or else under its path.
-fn named(item: &Node, path: &KeyPath) -> Member {
-    let name = item.get("name").filter(|name| name.text().is_some());
-    let start = item.span.start;
-    Member {
-        key: name
-            .and_then(Node::text)
-            .map_or_else(|| path.to_string(), str::to_owned),
-        key_span: name.map_or(start..start, |name| name.span.clone()),
-        node: item.clone(),
     }
 }

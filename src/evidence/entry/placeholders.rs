@@ -153,7 +153,7 @@ impl<'a> LiveEntry<'a> {
                 .target
                 .remote()
                 .and_then(|remote| remote.header(&setting.name)),
-            Field::BearerVariable => self
+            Field::BearerVariable | Field::BearerToken => self
                 .target
                 .remote()
                 .and_then(|remote| remote.header("Authorization")),

@@ -100,7 +100,7 @@ pub(super) fn could_explain(view: &View, setting: &Setting) -> bool {
         return is_header && is_credential(&setting.name)
             || matches!(
                 setting.field,
-                Field::Url | Field::StreamableUrl | Field::BearerVariable
+                Field::Url | Field::StreamableUrl | Field::BearerVariable | Field::BearerToken
             );
     }
     let is_plain_variable = matches!(

@@ -18,8 +18,8 @@ rules! {
     UNKNOWN_FIELD = "config-unknown-field", Config, "The client ignores a field", CLIENTS,
         owner: User, supersedes: [auth::FAULTS];
 
-    /// Gemini CLI and Goose drop variables that could load foreign code, such as `PYTHONPATH` and
-    /// `NODE_OPTIONS`, even when the entry itself sets them.
+    /// Gemini CLI, Goose and OpenClaw drop variables that could load foreign code, such as
+    /// `PYTHONPATH` and `NODE_OPTIONS`, even when the entry itself sets them.
     ///
     /// Install the server so that it needs no such variable, or set it in a wrapper script.
     DISCARDED = "variable-discarded", Config, "The client drops a variable of the entry",

@@ -3,7 +3,7 @@
 use super::{CLIENTS, file::DUPLICATE_KEY, relocate, shape::SHAPE, status::SHADOWED};
 use crate::{
     base::ShellCommand,
-    clients::Profile,
+    clients::{Layout, Profile},
     config::{
         ConfigFile, Entry, Misplacement,
         facts::{ConfigFacts, EntryStatus},
@@ -18,8 +18,8 @@ rules! {
     /// beside that key or inside another entry. It is simply absent, with no error.
     ///
     /// Most clients read `mcpServers`. VS Code reads `servers`, Codex `mcp_servers`, Zed
-    /// `context_servers`, OpenCode `mcp` and Goose `extensions`. Rename the key, or move the entry
-    /// under it.
+    /// `context_servers`, OpenCode `mcp`, OpenClaw `mcp.servers` and Goose `extensions`. Rename
+    /// the key, or move the entry under it.
     WRONG_KEY = "config-wrong-key", Config, "The server is under the wrong key", CLIENTS,
         owner: User;
 
@@ -93,6 +93,9 @@ fn misplaced(view: &View, facts: &ConfigFacts, entry: &Entry, how: &Misplacement
                 .change(ConfigChange::of([Edit::Merge(holder.clone())]))
         }
         Misplacement::List => in_list(file, &holder),
+        Misplacement::NotListed => SHAPE
+            .error(format!("`{key}` is an object, but {client} needs a list"))
+            .fix(as_expected(file)),
         Misplacement::Key => {
             let message = format!("`{name}` is under `{holder}`, but {client} reads only `{key}`");
             relocate::with_fix(WRONG_KEY.error(message), file, entry, how)
@@ -125,18 +128,22 @@ fn copy(facts: &ConfigFacts, entry: &Entry) -> Finding {
 fn in_list(file: &ConfigFile, list: &KeyPath) -> Finding {
     let client = file.origin.client.name;
     let key = file.origin.dialect.key;
-    let finding = if list.0.starts_with(&KeyPath::default().key(key).0) {
+    let finding = if list.0.starts_with(&file.origin.dialect.key_path().0) {
         SHAPE.error(format!("`{key}` is a list, not an object"))
     } else {
         WRONG_KEY.error(format!(
             "the server is in a list, but {client} reads only an object called `{key}`"
         ))
     };
-    finding.fix(by_name(key))
+    finding.fix(as_expected(file))
 }
 
-fn by_name(key: &str) -> String {
-    format!("Make `{key}` an object with each server under its name")
+fn as_expected(file: &ConfigFile) -> String {
+    let key = file.origin.dialect.key;
+    match file.origin.dialect.layout {
+        Layout::List => format!("Make `{key}` a list, and give each server's name in its `name`"),
+        _ => format!("Make `{key}` an object with each server under its name"),
+    }
 }
 
 fn other_project(view: &View, facts: &ConfigFacts, name: &str, folder: &str) -> Finding {
@@ -179,18 +186,20 @@ fn no_servers(file: &ConfigFile, root: &Node) -> Finding {
         "looked under `{key}` in {}, as {client} does",
         file.origin.path.display()
     );
-    let not_an_object = root
-        .member(key)
-        .filter(|member| member.node.is_list() || member.node.scalar().is_some());
-    let finding = if let Some(member) = not_an_object {
-        let message = format!("`{key}` is {}, not an object", member.node.describe());
+    let takes_list = file.origin.dialect.layout == Layout::List;
+    let misshapen = root
+        .member_at(&file.origin.dialect.key_path())
+        .filter(|member| member.node.is_list() && !takes_list || member.node.scalar().is_some());
+    let finding = if let Some(member) = misshapen {
+        let expected = if takes_list { "a list" } else { "an object" };
+        let message = format!("`{key}` is {}, not {expected}", member.node.describe());
         SHAPE
             .error(message)
             .at(file.location(&member.key_span))
-            .fix(by_name(key))
+            .fix(as_expected(file))
     } else if file.is_bare_entry() {
         let message = format!("the file is one entry, with no name and no `{key}` around it");
-        WRONG_KEY.error(message).fix(by_name(key))
+        WRONG_KEY.error(message).fix(as_expected(file))
     } else {
         let message = if file.text.trim().is_empty() {
             "the config is empty"

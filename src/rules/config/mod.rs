@@ -20,6 +20,7 @@ pub(crate) mod status;
 pub(crate) mod strings;
 pub(crate) mod surroundings;
 pub(crate) mod trust;
+pub(crate) mod unknown_client;
 mod values;
 pub(crate) mod variables;
 pub(crate) mod words;
@@ -50,6 +51,7 @@ pub(crate) static GROUPS: &[RuleGroup] = groups![
     env_file,
     fields,
     surroundings,
+    unknown_client,
     gates
 ];
 

@@ -1,7 +1,7 @@
 //! The edits that bring a misplaced entry to where its client looks.
 
 use crate::{
-    clients::Syntax,
+    clients::{Layout, Syntax},
     config::{
         ConfigFile, Entry, Misplacement, is_commented_out, is_server,
         syntax::{Member, Node},
@@ -26,6 +26,9 @@ pub(super) fn with_fix(
         Misplacement::Neighbour(neighbour) => neighbour.parent(),
         _ => home_of(file, entry),
     };
+    if file.origin.dialect.layout == Layout::List {
+        return into_list(finding, file, entry, &home);
+    }
     let block = root.at(&holder.0).map(Node::members).unwrap_or_default();
     let loaded = root.at(&home.0);
     let is_tried = block.len() <= MOST_TRIED || block.first() == Some(&entry.member);
@@ -48,11 +51,29 @@ pub(super) fn with_fix(
     finding.change(edits.and_then(ConfigChange::of))
 }
 
+/// Only a whole list is moved, and only to a free place.
+fn into_list(finding: Finding, file: &ConfigFile, entry: &Entry, home: &KeyPath) -> Finding {
+    let Ok(root) = &file.root else { return finding };
+    let holder = entry.path.parent();
+    let is_list = root.at(&holder.0).is_some_and(Node::is_list);
+    let is_free = root.at(&home.0).is_none();
+    match renaming(file, root, &holder, home) {
+        Some(edits) if is_list && is_free => finding
+            .fix(format!("Rename `{holder}` to `{home}`"))
+            .change(ConfigChange::of(edits)),
+        _ => finding.fix(format!(
+            "Make `{}` an item of the list `{home}`, with a `name`",
+            entry.name()
+        )),
+    }
+}
+
 /// The client's key, in the part of the file that `entry` is in.
 fn home_of(file: &ConfigFile, entry: &Entry) -> KeyPath {
     let mut sections = file.sections().into_iter().map(|(path, _)| path);
     let section = sections.find(|path| entry.path.0.starts_with(&path.0));
-    section.unwrap_or_default().key(file.origin.dialect.key)
+    let keys = file.origin.dialect.key.split('.');
+    keys.fold(section.unwrap_or_default(), |path, key| path.key(key))
 }
 
 fn is_all_strays(block: &[Member], loaded: Option<&Node>) -> bool {
@@ -74,7 +95,7 @@ fn renaming(file: &ConfigFile, root: &Node, holder: &KeyPath, home: &KeyPath) ->
         return None;
     }
     let dialect = file.origin.dialect;
-    let rename = Edit::Rename(holder.clone(), dialect.key.to_owned());
+    let rename = Edit::Rename(holder.clone(), dialect.key.rsplit('.').next()?.to_owned());
     match root.member_at(home) {
         Some(loaded) if loaded.node.members().is_empty() && !loaded.has_own_comment(&file.text) => {
             Some(vec![Edit::Remove(home.clone()), rename])

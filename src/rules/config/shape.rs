@@ -7,7 +7,10 @@ use super::{CLIENTS, Subject, fields::intended, quoted, remote, values};
 use crate::{
     base::wording::closest,
     clients::{Cost, EntryKind, Field, PROFILES, Typed, ValueType},
-    config::{Entry, GivenField, Rejection, Setting, syntax::Span},
+    config::{
+        Entry, GivenField, Rejection, Setting,
+        syntax::{Span, Value},
+    },
     rules::{Finding, Findings, View},
     target::config_change::{ConfigChange, Edit},
 };
@@ -160,8 +163,15 @@ impl Subject<'_> {
             let types = quoted(self.dialect.types.iter().map(|(name, _)| name));
             return finding.fix(format!("Use one of the types {types}"));
         };
+        let given = self
+            .entry
+            .given(Field::Type)
+            .map(|given| given.member.key.as_str());
+        let field = given
+            .or(self.dialect.name_of(Field::Type))
+            .unwrap_or("type");
         finding
-            .fix(format!("Set `type` to `\"{name}\"`"))
+            .fix(format!("Set `{field}` to `\"{name}\"`"))
             .change(ConfigChange::of([Edit::Set(path, name.into())]))
     }
 }
@@ -238,6 +248,15 @@ fn unknown_field(subject: Subject, given: &GivenField) -> Finding {
     let key = &given.member.key;
     let message = format!("{} refuses the unknown field `{key}`", subject.client.name);
     let finding = subject.refused(&given.member.key_span, message);
+    if let Some((own, is_on)) = opposite_switch(subject, given) {
+        let path = given.path.parent().key(own);
+        return finding
+            .fix(format!("Write `{own}: {is_on}` in its place"))
+            .change(ConfigChange::of([
+                Edit::Rename(given.path.clone(), own.into()),
+                Edit::Set(path, is_on.into()),
+            ]));
+    }
     match intended(subject, given) {
         Some(own) => finding
             .fix(format!("Rename `{key}` to `{own}`"))
@@ -246,6 +265,16 @@ fn unknown_field(subject: Subject, given: &GivenField) -> Finding {
                 own.into(),
             )])),
         None => finding.fix(format!("Remove `{key}`")),
+    }
+}
+
+/// The client's `enabled`, with the value that says what a `disabled` says.
+fn opposite_switch(subject: Subject, given: &GivenField) -> Option<(&'static str, bool)> {
+    let own = subject.dialect.name_of(Field::Enabled)?;
+    let is_alone = given.member.key == "disabled" && subject.entry.field_named(own).is_none();
+    match given.member.node.value {
+        Value::Bool(is_off) if is_alone => Some((own, !is_off)),
+        _ => None,
     }
 }
 
@@ -321,13 +350,13 @@ fn missing_type(subject: Subject, message: String) -> Finding {
 
 fn mixed(subject: Subject, given: &GivenField) -> Finding {
     let field = &given.member.key;
-    let (beside, instead) = match subject.entry.implied_kind() {
-        EntryKind::Stdio => ("command", ""),
-        _ => (
-            "url",
-            "; for a token, name its variable in `bearer_token_env_var`",
-        ),
+    let (beside, token_field) = match subject.entry.implied_kind() {
+        EntryKind::Stdio => ("command", None),
+        _ => ("url", subject.dialect.name_of(Field::BearerVariable)),
     };
+    let instead = token_field
+        .map(|field| format!("; for a token, name its variable in `{field}`"))
+        .unwrap_or_default();
     let message = format!(
         "{} refuses `{field}` beside `{beside}`",
         subject.client.name

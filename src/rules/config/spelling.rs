@@ -135,7 +135,8 @@ fn own_reference(subject: Subject, setting: &Setting, placeholder: &Placeholder)
         None => variables.reference(name),
         // A default that may be a secret is never quoted.
         Some(default) => {
-            let has_defaults = variables.forms.contains(&PlaceholderForm::Braced);
+            let has_defaults =
+                variables.has_defaults && variables.forms.contains(&PlaceholderForm::Braced);
             (has_defaults && is_harmless(name, default)).then(|| format!("${{{name}:-{default}}}"))
         }
     }
@@ -144,7 +145,7 @@ fn own_reference(subject: Subject, setting: &Setting, placeholder: &Placeholder)
 fn literal(subject: Subject, setting: &Setting, placeholder: &Placeholder) -> Option<String> {
     let is_local = !matches!(
         setting.field,
-        Field::Url | Field::StreamableUrl | Field::Headers
+        Field::Url | Field::StreamableUrl | Field::Headers | Field::BearerToken
     );
     let is_plain = placeholder.is_variable()
         || matches!(

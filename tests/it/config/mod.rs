@@ -23,6 +23,8 @@ mod fix;
 #[cfg(unix)]
 mod layers;
 #[cfg(unix)]
+mod more_clients;
+#[cfg(unix)]
 mod packages;
 #[cfg(unix)]
 mod proof;
@@ -38,3 +40,5 @@ mod stage;
 mod strays;
 #[cfg(unix)]
 mod strictness;
+#[cfg(unix)]
+mod unknown_client;

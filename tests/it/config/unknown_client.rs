@@ -1,0 +1,174 @@
+//! Files of clients that have no profile.
+
+use super::stage::*;
+
+const NOTE: &str = "config-unknown-client";
+
+#[test]
+fn each_usual_shape_is_checked_with_a_note() {
+    for (file, content) in [
+        (
+            ".acme/tools.json",
+            r#"{"mcpServers": {"notes": {"command": "notes", "groups": ["a"]}}}"#,
+        ),
+        (
+            "acme.json",
+            r#"{"amp.mcpServers": {"notes": {"command": "notes", "args": [8080]}}}"#,
+        ),
+        (
+            "acme.json",
+            r#"{"tools": {"mcp": {"servers": [{"name": "notes", "command": ["notes"]}]}}}"#,
+        ),
+        (
+            "acme.json",
+            r#"{"mcp": {"notes": {"transport": {"type": "stdio", "command": "notes"}}}}"#,
+        ),
+        (
+            "acme.json5",
+            "{context_servers: {notes: {command: 'notes'}}, /* mine */}",
+        ),
+        (
+            "acme.toml",
+            "[[mcp_servers]]\nname = 'notes'\ntransport = 'stdio'\ncommand = 'notes'\n",
+        ),
+        (
+            "acme.yaml",
+            "mcp:\n  timeout: 5\n  servers:\n    notes:\n      command: notes\n",
+        ),
+        ("acmerc", "servers:\n  - name: notes\n    command: notes\n"),
+    ] {
+        let outcome = stage().check_file(file, content);
+        let server = outcome
+            .assert_clean()
+            .assert_passes_with("note", NOTE)
+            .server();
+        assert_eq!(
+            [&server["name"], &server["target"]["client"]],
+            ["notes", "an unknown client"],
+            "{content}"
+        );
+    }
+}
+
+#[test]
+fn any_clients_placeholders_are_filled_in() {
+    let entry =
+        r#""command": "notes", "args": ["${NOTES_DIR}", "${env:NOTES_DIR}", "{env:NOTES_DIR}"]"#;
+    let outcome = stage().check_entry(".acme/mcp.json", entry);
+    assert_eq!(
+        outcome.assert_clean().env()["ARGUMENTS"],
+        ["/srv/notes"; 3].join(" ")
+    );
+}
+
+#[test]
+fn a_file_that_suits_a_known_client_has_no_note() {
+    stage()
+        .check_entry("servers.json", r#""command": "notes""#)
+        .assert_quiet();
+}
+
+#[test]
+fn loose_json_is_a_warning() {
+    let outcome = stage().check_entry("servers.json", r#""command": "notes","#);
+    outcome.assert_passes_with("warning", "config-syntax");
+}
+
+#[test]
+fn other_kinds_of_servers_are_not_taken_for_mcp() {
+    for (file, content) in [
+        (
+            "openapi.yaml",
+            "openapi: 3.1.0\nservers:\n  - url: http://127.0.0.1:9/v1\n",
+        ),
+        (
+            "editor.yaml",
+            "lsp:\n  servers:\n    notes:\n      command: notes\n",
+        ),
+    ] {
+        let outcome = stage().check_file(file, content);
+        assert!(
+            outcome.status != 0 && outcome.journal.is_empty(),
+            "{outcome}"
+        );
+        assert!(!outcome.stdout.contains(NOTE), "{outcome}");
+    }
+}
+
+#[test]
+fn files_in_hidden_folders_are_found_and_do_not_outrank_each_other() {
+    let sandbox = stage();
+    let content = config(CURSOR, r#""command": "notes""#);
+    for file in [".acme/mcp.json", "home/.zenith/mcp.json"] {
+        sandbox.write(file, &content);
+    }
+    // A known client's folder holds no other client's file.
+    sandbox.write(
+        ".kiro/mcp.json",
+        content.replace("\"notes\": {", "\"lost\": {"),
+    );
+    let outcome = sandbox.check(&["--quick", "--yes", "--trust-project"]);
+    let report = &outcome.stdout;
+    assert!(
+        outcome.status == 0 && report.contains(".acme") && report.contains(".zenith"),
+        "{report}"
+    );
+    assert!(
+        !report.contains("lost") && !report.contains("config-shadowed"),
+        "{report}"
+    );
+}
+
+#[test]
+fn a_projects_file_needs_trust() {
+    let sandbox = stage();
+    sandbox.write(".acme/mcp.json", config(CURSOR, r#""command": "notes""#));
+    let outcome = sandbox.check(&["--quick", "--yes"]);
+    assert!(
+        outcome.status != 0 && outcome.journal.is_empty(),
+        "{outcome}"
+    );
+}
+
+#[test]
+fn the_files_of_common_programs_are_found() {
+    for (file, content) in [
+        (
+            ".grok/config.toml",
+            "[mcp_servers.notes]\ncommand = 'notes'\n",
+        ),
+        (
+            ".amp/settings.json",
+            r#"{"amp.mcpServers": {"notes": {"command": "notes"}}}"#,
+        ),
+        (
+            ".crush.json",
+            r#"{"lsp": {"go": {"command": "gopls"}}, "mcp": {"notes": {"command": "notes"}}}"#,
+        ),
+        (
+            "mcp_agent.config.yaml",
+            "mcp:\n  servers:\n    notes:\n      command: notes\n",
+        ),
+    ] {
+        let sandbox = stage();
+        sandbox.write(file, content);
+        let outcome = sandbox.check(&["--quick", "--yes", "--trust-project"]);
+        assert_eq!(
+            outcome.assert_passes_with("note", NOTE).server()["name"],
+            "notes"
+        );
+    }
+}
+
+#[test]
+fn other_programs_settings_go_unmentioned() {
+    let sandbox = stage();
+    sandbox.write("home/.cargo/config.toml", "[build]\njobs = 2\n");
+    sandbox.write("home/.acme/settings.json", "{ broken");
+    sandbox.write("home/.zenith/settings.json", "");
+    let outcome = sandbox.check(&["--quick", "--yes"]);
+    assert!(outcome.stderr.contains("found no MCP server"), "{outcome}");
+    for folder in [".cargo", ".acme", ".zenith"] {
+        outcome.assert_hides(folder);
+    }
+}
