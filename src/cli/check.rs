@@ -228,7 +228,8 @@ fn check(
         Some(jobs) => jobs.get(),
         None => default_jobs(targets.len()),
     };
-    let terminal = Terminal::new(targets.len(), calls);
+    let unchecked = targets.iter().filter(|target| !target.is_checked).count();
+    let terminal = Terminal::new(unchecked, calls);
     runtime::until_interrupted(engine::check_all(targets, jobs, |investigation| {
         terminal.line_for(investigation)
     }))

@@ -1,11 +1,14 @@
 //! Spinners and questions, when there is a terminal to show them on.
 
+mod board;
+
 use std::{
     cell::Cell,
     io::{self, IsTerminal, Write},
     time::Duration,
 };
 
+use self::board::Board;
 use crate::{
     engine::Console,
     redact::{Clean, Redactor},
@@ -22,6 +25,8 @@ use rustix::termios;
 
 /// All the spinners of one run.
 pub(crate) struct Terminal {
+    /// Several servers get one. It is dropped, and so wiped, before the spinners.
+    board: Option<Board>,
     spinners: Option<MultiProgress>,
     servers: usize,
     started: Cell<usize>,
@@ -48,7 +53,9 @@ impl Terminal {
         } else {
             None
         };
+        let shared = spinners.as_ref().filter(|_| servers > 1);
         Self {
+            board: shared.map(|spinners| Board::new(spinners, servers)),
             spinners,
             servers,
             started: Cell::new(0),
@@ -59,6 +66,7 @@ impl Terminal {
     /// For a command that shows no progress and offers no choice.
     pub(crate) fn silent() -> Self {
         Self {
+            board: None,
             spinners: None,
             servers: 1,
             started: Cell::new(0),
@@ -80,11 +88,7 @@ impl Terminal {
 
     /// The server's name, after its number if there are several.
     fn label(&self, investigation: &Investigation) -> String {
-        let mut redactor = Redactor::default();
-        redactor.learn_target(&investigation.target);
-        let name = redactor
-            .excerpt(&investigation.target.name, 30)
-            .replace('\n', " ");
+        let name = masked_name(investigation).replace('\n', " ");
         if self.servers > 1 {
             format!("[{}/{}] {name}", self.started.get(), self.servers)
         } else {
@@ -100,8 +104,14 @@ impl Terminal {
     }
 }
 
+fn masked_name(investigation: &Investigation) -> Clean {
+    let mut redactor = Redactor::default();
+    redactor.learn_target(&investigation.target);
+    redactor.excerpt(&investigation.target.name, 30)
+}
+
 fn add_spinner(spinners: &MultiProgress, label: String) -> ProgressBar {
-    let style = ProgressStyle::with_template("{spinner} {prefix}: {msg} ({elapsed})")
+    let style = ProgressStyle::with_template("{spinner} {prefix} ({elapsed}): {wide_msg}")
         .unwrap_or_else(|_| ProgressStyle::default_spinner());
     let spinner = ProgressBar::new_spinner()
         .with_style(style)
@@ -125,6 +135,12 @@ impl Console for ProgressLine<'_> {
         let text = format!("To log in, open this page in a browser on this machine:\n{url}");
         self.terminal
             .paused(|| _ = writeln!(io::stderr(), "{text}"));
+    }
+
+    fn show_result(&self, checked: &Investigation) {
+        if let Some(board) = &self.terminal.board {
+            board.add(&masked_name(checked), checked);
+        }
     }
 
     fn can_ask(&self) -> bool {

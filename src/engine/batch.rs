@@ -89,7 +89,11 @@ async fn side_by_side<C: Console>(
                 console: console_for(&investigation),
                 crowd,
             };
-            running.push(async move { (index, check(investigation, &console).await, slot, queue) });
+            running.push(async move {
+                let checked = check(investigation, &console).await;
+                console.console.show_result(&checked);
+                (index, checked, slot, queue)
+            });
         }
         tokio::select! {
             finished = running.next() => {

@@ -40,6 +40,9 @@ pub(crate) trait Console: Monitor {
     /// Asks the user to open `url` in a browser.
     fn show_login_page(&self, _url: &str) {}
 
+    /// The check has ended. If its neighbours may have disturbed it, it is made again.
+    fn show_result(&self, _checked: &crate::rules::Investigation) {}
+
     /// Whether [`Self::choose_tool`] can reach a person.
     fn can_ask(&self) -> bool {
         false

@@ -121,12 +121,12 @@ fn a_fix_that_starts_nothing_is_not_proven_and_says_what_was_in_the_way() {
         (
             command(r"C:\Program Files\acme\acme.exe --stdio"),
             "next fault is `command-not-found`",
-            "explain",
+            "After the fix",
         ),
         (
             command("notes -v"),
             "next fault is `crashed-at-start`",
-            "explain",
+            "After the fix",
         ),
         (
             command("npx -y notes"),
@@ -136,17 +136,17 @@ fn a_fix_that_starts_nothing_is_not_proven_and_says_what_was_in_the_way() {
         (
             r#""comand": "gone""#.into(),
             "next fault is `command-not-found`",
-            "explain",
+            "After the fix",
         ),
         (
             r#""command": "C:\tools\notes.exe""#.into(),
             "next fault is `command-not-found`",
-            "explain",
+            "After the fix",
         ),
         (
             r#""url": "http://127.0.0.1:1/mcp""#.into(),
             "next fault is `connection-refused`",
-            "explain",
+            "After the fix",
         ),
         (
             r#""url": "https://mcp.example.invalid/mcp""#.into(),
@@ -171,11 +171,8 @@ fn a_fix_that_starts_nothing_is_not_proven_and_says_what_was_in_the_way() {
             false,
             "{outcome}"
         );
-        assert!(
-            outcome.json["next"].as_str().unwrap().contains(next),
-            "{}",
-            outcome.json["next"]
-        );
+        let ending = format!("{} {}", outcome.json["next_note"], outcome.json["next"]);
+        assert!(ending.contains(next), "{ending}");
         assert_eq!(sandbox.read(CLAUDE), config(CLAUDE, &entry));
     }
 }

@@ -207,3 +207,46 @@ fn the_pages_for_others_open_with_the_list_and_keep_names_as_text() {
     );
     assert!(!html.contains("<img"), "{html}");
 }
+
+/// `script` of util-linux provides the terminal.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_terminal_shows_a_row_while_another_server_is_still_starting() {
+    use std::{
+        io::Read,
+        process::{Command, Stdio},
+    };
+
+    let sandbox = stage().with_env("TERM", "xterm").with_env("NO_COLOR", "1");
+    let wait = format!("until [ -e '{}' ]; do sleep 0.1; done", sandbox.path("go"));
+    let slow = sandbox.program("bin/slow", format!("#!/bin/sh\n{wait}\nexec notes\n"));
+    let servers = json!({"slow": {"command": slow}, "quick": {"command": "notes"}});
+    write(&sandbox, CURSOR, servers);
+    let line = format!("stty cols 80 rows 24; '{BINARY}' check --yes --jobs 2");
+    let mut terminal = Command::new("script")
+        .args(["-qec", &line, "/dev/null"])
+        .current_dir(&sandbox.root)
+        .env_clear()
+        .envs(&sandbox.env)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut screen = terminal.stdout.take().unwrap();
+    let mut seen = Vec::new();
+    while !String::from_utf8_lossy(&seen).contains("1 of 2: 1 working") {
+        let mut piece = [0; 4096];
+        let length = screen.read(&mut piece).unwrap();
+        assert!(length > 0, "{}", String::from_utf8_lossy(&seen));
+        seen.extend(&piece[..length]);
+    }
+    sandbox.write("go", "");
+    screen.read_to_end(&mut seen).unwrap();
+    assert!(terminal.wait().unwrap().success());
+
+    let seen = String::from_utf8_lossy(&seen);
+    let (progress, report) = seen.rsplit_once("\x1b[2K").unwrap();
+    assert!(progress.contains("✓ quick"), "{progress}");
+    assert_eq!(report.matches("✓ quick").count(), 1, "{report}");
+    assert!(report.find("✓ slow") < report.find("✓ quick"), "{report}");
+}
