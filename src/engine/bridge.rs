@@ -4,12 +4,14 @@ use std::{io::Write, time::Duration};
 
 use tempfile::TempPath;
 
+pub(super) use crate::rules::bridge::is_explained;
 use crate::{
     base::Host,
     diagnosis::Diagnosis,
-    mcp::apps::AppPages,
-    policy::{Mode, Options},
+    mcp::{Era, Revision, apps::AppPages, requests::Capabilities},
+    policy::{FixedHandshake, Mode, Options},
     rules::{Investigation, View, bridge::Behind},
+    session::Lists,
     target::{Endpoint, Launch, Target},
 };
 
@@ -39,7 +41,15 @@ pub(super) fn prepare(view: &View) -> Option<Investigation> {
     if view.timed_out_handshake().is_some() {
         timeout = timeout.min(WAIT_AFTER_HANG);
     }
+    let speaks_both_eras = bridge.has_option(bridge.kind.modern_option);
+    let older_era = FixedHandshake {
+        revision: Revision::NEWEST_LEGACY,
+        required_era: Some(Era::Legacy),
+        capabilities: Capabilities::Usual,
+        lists: Lists::Tools,
+    };
     let options = Options {
+        handshake: (!speaks_both_eras).then_some(older_era),
         quick: true,
         timeout: Some(timeout),
         app_pages: AppPages::None,

@@ -93,7 +93,11 @@ impl Planner<'_, '_> {
         if let Some(action) = oauth::next(view, halt) {
             return Some(Action::OAuth(action));
         }
+        if let Some(step) = self.after_a_bridges_crash() {
+            return Some(step);
+        }
         if halt.is_none()
+            && !bridge::is_explained(view)
             && let Some(step) = self.converse()
         {
             return Some(step);
@@ -114,6 +118,20 @@ impl Planner<'_, '_> {
             return None;
         }
         launch::last(view, self.guidance().facts).map(Action::Launch)
+    }
+
+    /// A bridge's URL is checked before the bridge is started again, since each start may register
+    /// another OAuth client there.
+    fn after_a_bridges_crash(&self) -> Option<Action> {
+        let view = self.view;
+        if view.failed_start().is_none() || !bridge::may_follow(view) {
+            return None;
+        }
+        if view.runs.iter().any(handshakes::is_open) {
+            return Some(Action::Close);
+        }
+        let may_be_behind = self.guidance().may_be_behind_bridge;
+        may_be_behind.then_some(Action::FollowBridge)
     }
 
     fn web_action(&self, halt: Option<Halt>) -> Option<WebAction> {

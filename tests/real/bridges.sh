@@ -46,7 +46,7 @@ through connected supergateway --streamableHttp "$origin/mcp"
 through 'failed endpoint-not-found!' supergateway --sse "$origin/sse"
 through 'failed login-required' supergateway --streamableHttp "$origin/login"
 through 'failed wrong-transport!' mcp-proxy "$origin/mcp"
-through 'failed credential-missing' mcp-proxy "$origin/keyed" --transport streamablehttp
+through 'failed login-required' mcp-proxy "$origin/keyed" --transport streamablehttp
 
 confirm 'no browser was opened' test ! -e "$work/opened"
 expect 'scripts left behind' '' "$(find "$work/tmp" -name 'mcptriage-*')"

@@ -88,7 +88,7 @@ fn reroute(
     }
     finding
         .fix(format!(
-            "Give `{name}` {} in its arguments",
+            "In the arguments of `{name}`, use {}",
             parts.join(" and ")
         ))
         .change(bridge.rerouted(url, transport))

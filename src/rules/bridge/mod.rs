@@ -6,7 +6,6 @@ use super::{
     Finding, Findings, Investigation, Precedence, Rank, Rule, RuleGroup, RuleSet, Severity, View,
     launch::{self, crash},
     privacy,
-    protocol::era::ERA_MISMATCH,
     tools::listing,
     transport::{
         NO_RESPONSE,
@@ -16,7 +15,6 @@ use super::{
 use crate::{
     base::{Layer, Location},
     clients::Field,
-    mcp::Era,
     target::Bridge,
 };
 
@@ -43,6 +41,12 @@ pub(crate) struct Behind {
     pub investigation: Investigation,
     /// The root cause first.
     pub findings: Vec<Finding>,
+}
+
+impl Behind {
+    fn root_cause(&self) -> Option<&Finding> {
+        self.findings.first().filter(|first| first.is_cause())
+    }
 }
 
 /// What a bridge shows when its URL fails it: it ends, is silent, or passes on an error.
@@ -72,8 +76,7 @@ fn check(view: &View, found: &mut Findings) {
         return;
     };
     let url_view = View::new(&behind.investigation);
-    let cause = fault(&bridge, behind, &url_view).filter(|cause| explains(cause, &bridge, view));
-    let Some(cause) = cause else {
+    let Some(cause) = cause(&bridge, behind, view) else {
         return found.push(no_explanation(&bridge, behind));
     };
     let name = bridge.kind.name;
@@ -91,8 +94,19 @@ fn check(view: &View, found: &mut Findings) {
     found.push(advice::for_bridge(finding, &bridge, &url_view));
 }
 
-/// What keeps this bridge from the URL.
-fn fault(bridge: &Bridge, behind: &Behind, url_view: &View) -> Option<Finding> {
+/// Whether the target is a bridge whose URL has shown why it fails.
+pub(crate) fn is_explained(view: &View) -> bool {
+    let behind = view.investigation.behind.as_deref();
+    let cause = behind.and_then(|behind| cause(&view.bridge()?, behind, view));
+    cause.is_some()
+}
+
+fn cause(bridge: &Bridge, behind: &Behind, view: &View) -> Option<Finding> {
+    fault(bridge, behind).filter(|fault| explains(fault, bridge, view))
+}
+
+/// What is wrong at the URL, for a bridge of this kind.
+fn fault(bridge: &Bridge, behind: &Behind) -> Option<Finding> {
     let mut findings = behind.findings.iter();
     if bridge.kind.is_node
         && let Some(untrusted) = findings.find(|it| it.rule == &tls::TLS_UNTRUSTED_BY_NODE)
@@ -102,16 +116,7 @@ fn fault(bridge: &Bridge, behind: &Behind, url_view: &View) -> Option<Finding> {
             ..untrusted.clone()
         });
     }
-    if let Some(cause) = behind.findings.first().filter(|first| first.is_cause()) {
-        return Some(cause.clone());
-    }
-    let modern = url_view.revision_in(Era::Modern)?;
-    let is_too_new = url_view.revision_in(Era::Legacy).is_none()
-        && !bridge.has_option(bridge.kind.modern_option);
-    is_too_new.then(|| {
-        let message = format!("the server speaks only {modern}, and refuses `initialize`");
-        ERA_MISMATCH.error(message)
-    })
+    behind.root_cause().cloned()
 }
 
 /// Whether the bridge would have met `cause` too.
@@ -166,7 +171,7 @@ fn place(cause: &Finding, bridge: &Bridge, view: &View) -> Option<Location> {
 
 fn no_explanation(bridge: &Bridge, behind: &Behind) -> Finding {
     let name = bridge.kind.name;
-    match behind.findings.first().filter(|first| first.is_cause()) {
+    match behind.root_cause() {
         None => BRIDGE_FOLLOWED.note(format!(
             "the URL works without `{name}`, so the fault is in the bridge or its options"
         )),

@@ -89,6 +89,16 @@ fn the_transport_is_changed_in_the_bridges_own_options() {
 }
 
 #[test]
+fn a_server_of_the_newer_era_alone_needs_an_option() {
+    let served = Sandbox::new().serve(&["--era", "modern"]);
+    let entry = json!({"args": [served.url]});
+    bridged("mcp-remote", "*--protocol\\ auto", NOT_FOUND, entry)
+        .check(&["--yes"])
+        .assert_cause("era-mismatch")
+        .assert_proven("era-mismatch");
+}
+
+#[test]
 fn the_bridges_headers_are_sent_and_stay_hidden() {
     let mock = Mock::start(|asked| {
         let sent = asked.header("authorization").unwrap_or_default();
