@@ -11,6 +11,7 @@ mod resolver;
 pub(crate) mod suite;
 #[cfg(test)]
 mod tests;
+pub(crate) mod totals;
 
 use serde::{Deserialize, Serialize};
 

@@ -129,7 +129,7 @@ impl Reaction {
         Self::new(LimitEffect::Fails, basis, "refuses every request")
     }
 
-    pub(super) const fn refuses_list(basis: Basis) -> Self {
+    pub(crate) const fn refuses_list(basis: Basis) -> Self {
         Self::new(LimitEffect::Fails, basis, "refuses the whole tool list")
     }
 

@@ -14,6 +14,7 @@ pub(crate) mod portable;
 pub(crate) mod sizes;
 pub(crate) mod stability;
 mod table;
+pub(crate) mod together;
 pub(crate) mod visibility;
 
 pub(crate) use hazard::{client_of, describe_limit};

@@ -36,7 +36,8 @@ rules! {
     /// Two tools have different names that become one when a client replaces characters or cuts
     /// them short, as `files.read` and `files_read` do. The model can then reach only one of them.
     ///
-    /// Make the names differ early, and in letters or digits.
+    /// Make the names differ early, and in letters or digits. If the tools are of two servers,
+    /// rename one of the entries.
     TOOL_NAME_COLLISION = "tool-name-collision", Tools, "Two tools get one name in a client",
         spec!("server/tools#tool-names"),
         owner: Server;
@@ -215,10 +216,7 @@ fn collisions<'a>(
     let mut clashes = Vec::new();
     for tool in names.filter(|tool| tool.is_ascii() || !consumer.naming.encodes_unicode) {
         let shown = renamed(&consumer.naming, server, tool);
-        let identity = match consumer.naming.limit {
-            Some((_, Overflow::Numbered)) => respelt(&consumer.naming, server, tool),
-            _ => shown.clone(),
-        };
+        let identity = identity(&consumer.naming, server, tool);
         let owner = *owners.entry(identity).or_insert(tool);
         if owner != tool {
             let what = format!(
@@ -230,6 +228,14 @@ fn collisions<'a>(
         }
     }
     clashes
+}
+
+/// What two tools have in common if they clash. A number or a hash keeps apart names that are cut.
+pub(super) fn identity(naming: &Naming, server: &str, tool: &str) -> String {
+    match naming.limit {
+        Some((_, Overflow::Numbered | Overflow::Hashed(_))) => respelt(naming, server, tool),
+        _ => renamed(naming, server, tool),
+    }
 }
 
 /// The whole name, in the characters that the consumer accepts.

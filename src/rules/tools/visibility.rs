@@ -3,7 +3,7 @@
 use super::listed;
 use crate::{
     base::wording::{count, list},
-    clients::Quirk,
+    clients::{Profile, Quirk},
     mcp::Tool,
     rules::{Findings, View},
 };
@@ -25,12 +25,11 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(client) = view.target.client else {
         return;
     };
-    let hides = client.behavior.quirks.contains(&Quirk::HidesAppTools);
-    if !hides || !view.options.is_about_the_client() {
+    if !view.options.is_about_the_client() {
         return;
     }
     let tools = listed(view);
-    let app_only = tools.iter().filter(|tool| is_app_only(tool));
+    let app_only = tools.iter().filter(|tool| is_hidden(tool, client));
     let hidden: Vec<_> = app_only.map(|tool| tool.name()).collect();
     if hidden.is_empty() {
         return;
@@ -57,6 +56,11 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     };
     let names = list(hidden.iter().map(|name| format!("`{name}`")));
     found.push(finding.evidence(format!("the model does not get {names}")));
+}
+
+/// Whether `client` keeps `tool` from the model at its server's wish.
+pub(super) fn is_hidden(tool: &Tool, client: &Profile) -> bool {
+    client.behavior.quirks.contains(&Quirk::HidesAppTools) && is_app_only(tool)
 }
 
 fn is_app_only(tool: &Tool) -> bool {

@@ -179,8 +179,12 @@ fn recent_logs_and_recordings_are_found() {
     ];
     let config = json!({"mcpServers": {"echo": {"command": BINARY, "args": args}}});
     sandbox.write("home/.cursor/mcp.json", config.to_string());
-    assert_eq!(sandbox.check(&["--yes"]).status, 0);
+    sandbox.check(&["--yes"]).assert_verdict("connected");
 
     let outcome = analyze(&sandbox, &["--find"]);
-    assert_eq!(rows(&outcome), ["echo: connected", BOTH[0], BOTH[1]]);
+    assert_eq!(
+        rows(&outcome),
+        ["echo: connected", BOTH[0], BOTH[1]],
+        "{outcome}"
+    );
 }

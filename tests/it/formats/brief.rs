@@ -85,7 +85,7 @@ fn the_commands_for_agents_run() {
         let words = line.split_whitespace().take_while(|word| *word != "#");
         sandbox.run(&words.collect::<Vec<_>>()).status
     });
-    assert_eq!(statuses.collect::<Vec<_>>(), [0, 1, 1, 0, 0, 0, 1, 0]);
+    assert_eq!(statuses.collect::<Vec<_>>(), [0, 3, 1, 0, 0, 0, 1, 0]);
     assert_eq!(sandbox.read(CONFIG), config);
 
     let help = sandbox.run(&["check", "--help"]).stdout;
