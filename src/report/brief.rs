@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::model;
+use super::{model, totals};
 use crate::{diagnosis::Verdict, redact::Clean, rules::Severity};
 
 /// How many lines of evidence go with a cause whose fix is not proven.
@@ -14,6 +14,8 @@ struct Report<'a> {
     /// It tells this from the whole report.
     brief: bool,
     servers: Vec<Server<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    clients: Vec<Client<'a>>,
     next: &'a Option<Clean>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     next_variables: &'a [Clean],
@@ -49,6 +51,14 @@ struct Finding<'a> {
 }
 
 #[derive(Serialize)]
+struct Client<'a> {
+    name: &'a Clean,
+    tools: usize,
+    tool_cap: Option<usize>,
+    tokens: usize,
+}
+
+#[derive(Serialize)]
 struct Place<'a> {
     file: &'a Clean,
     line: usize,
@@ -60,6 +70,7 @@ pub(crate) fn render(report: &model::Report) -> Result<String, String> {
         schema_version: report.schema_version,
         brief: true,
         servers: report.servers.iter().map(server).collect(),
+        clients: report.clients.iter().map(client).collect(),
         next: &report.next,
         next_variables: &report.next_variables,
         next_note: &report.next_note,
@@ -67,6 +78,15 @@ pub(crate) fn render(report: &model::Report) -> Result<String, String> {
     serde_json::to_string(&brief)
         .map(|line| line + "\n")
         .map_err(|error| format!("cannot make the report: {error}"))
+}
+
+fn client(client: &totals::Client) -> Client<'_> {
+    Client {
+        name: &client.name,
+        tools: client.tools,
+        tool_cap: client.tool_cap,
+        tokens: client.tokens,
+    }
 }
 
 fn server(server: &model::Server) -> Server<'_> {

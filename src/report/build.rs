@@ -6,9 +6,12 @@ use std::{path::Path, sync::Arc, time::Duration};
 
 use serde_json::Value;
 
-use super::{Invocation, conformance, coverage, edits, model::*, next, record, suite, summary};
+use super::{
+    Invocation, conformance, coverage, edits, model::*, next, record, suite, summary,
+    totals::Client,
+};
 use crate::{
-    diagnosis::{Diagnosis, Verdict, acceptance::AcceptanceCondition, suite::Suite},
+    diagnosis::{Diagnosis, Verdict, acceptance::AcceptanceCondition, suite::Suite, totals},
     evidence::{Transport, summary::shape},
     mcp::{Era, Revision},
     redact::{Clean, Redactor},
@@ -70,7 +73,10 @@ impl Report {
             }
         }
         let views: Vec<View> = checked.iter().map(View::new).collect();
-        let diagnoses: Vec<Diagnosis> = views.iter().map(|view| context.diagnose(view)).collect();
+        let mut diagnoses: Vec<Diagnosis> =
+            views.iter().map(|view| context.diagnose(view)).collect();
+        let totals = totals::of(&views, &diagnoses);
+        totals::add_warnings(&totals, &views, &mut diagnoses);
         prepare_redactor(&mut redactor, &views, &diagnoses);
         let next = context
             .invocation
@@ -107,6 +113,10 @@ impl Report {
         Self {
             schema_version: SCHEMA_VERSION,
             mcptriage: env!("CARGO_PKG_VERSION"),
+            clients: totals
+                .iter()
+                .map(|total| Client::new(total, &servers, &redactor))
+                .collect(),
             servers,
             next_variables: next.iter().flat_map(|next| next.unset.clone()).collect(),
             next: next.map(|next| next.line),

@@ -8,6 +8,7 @@ use super::{
     conformance::{CheckOutcome, Conformance},
     handover,
     suite::Tests,
+    totals::Client,
 };
 use crate::{
     base::{
@@ -25,6 +26,7 @@ pub(crate) fn write(out: &mut String, report: &Report) -> Result {
     if report.servers.len() > 1 {
         action_list(out, &actions::of(&report.servers))?;
         overview(out, &report.servers)?;
+        totals(out, &report.clients)?;
     }
     for one in &report.servers {
         if report.servers.len() == 1 || has_more_than_notes(one) {
@@ -79,6 +81,22 @@ fn overview(out: &mut String, servers: &[Server]) -> Result {
             cell(&server.name),
             server.verdict.name(),
             code(cause)
+        )?;
+    }
+    writeln!(out)
+}
+
+fn totals(out: &mut String, clients: &[Client]) -> Result {
+    if clients.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "| Client | Totals |\n|---|---|")?;
+    for client in clients {
+        writeln!(
+            out,
+            "| {} | {} |",
+            cell(&client.name),
+            cell(&client.summary())
         )?;
     }
     writeln!(out)

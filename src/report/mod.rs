@@ -21,6 +21,7 @@ pub(crate) mod starter;
 mod suite;
 mod summary;
 pub(crate) mod text;
+mod totals;
 
 pub(crate) use build::{Audience, ReportContext};
 pub use format::Format;

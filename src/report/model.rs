@@ -23,6 +23,9 @@ pub(crate) struct Report {
     /// The version of mcptriage that made the report.
     pub mcptriage: &'static str,
     pub servers: Vec<Server>,
+    /// The totals of each client that gets tools from the servers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub clients: Vec<super::totals::Client>,
     /// The command to run next.
     pub next: Option<Clean>,
     /// The variables that `next` names in place of masked values, and that have to be set before it

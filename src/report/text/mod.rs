@@ -12,6 +12,7 @@ mod remarks;
 mod server;
 mod suite;
 mod table;
+mod totals;
 
 use std::fmt::{self, Write};
 
@@ -99,7 +100,7 @@ fn write_report(page: &mut Page, report: &Report) -> fmt::Result {
             },
         ] => suite::write(page, only, tests)?,
         [only] => server::write(page, only)?,
-        servers => overview::write(page, servers)?,
+        servers => overview::write(page, servers, &report.clients)?,
     }
     next(page, report)
 }

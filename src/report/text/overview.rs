@@ -7,20 +7,22 @@ use super::{
     remarks::Remarks,
     server,
     table::{self, Row},
+    totals,
 };
 use crate::{
     base::wording,
     diagnosis::Verdict,
-    report::{Server, actions},
+    report::{Server, actions, totals::Client},
 };
 
-pub(super) fn write(page: &mut Page, servers: &[Server]) -> fmt::Result {
+pub(super) fn write(page: &mut Page, servers: &[Server], clients: &[Client]) -> fmt::Result {
     let remarks = Remarks::of(servers);
     let rows: Vec<Row> = servers
         .iter()
         .map(|server| Row::of(server, remarks.singles_out(server)))
         .collect();
     table::write(page, &Vec::from_iter(&rows))?;
+    totals::write(page, clients)?;
     if page.layout.is_verbose {
         for server in servers {
             writeln!(page)?;

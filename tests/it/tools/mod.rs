@@ -3,6 +3,7 @@
 mod lists;
 mod portability;
 mod schemas;
+mod totals;
 
 use serde_json::{Value, json};
 

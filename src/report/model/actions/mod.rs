@@ -10,7 +10,7 @@ use super::{Finding, Server};
 use crate::{
     base::wording,
     report::{handover, text},
-    rules::{Severity, config::spoiled::SPOILED},
+    rules::{Severity, config::spoiled::SPOILED, tools::together::is_about_toolset},
 };
 
 /// How much of a line of stderr an item quotes.
@@ -54,7 +54,7 @@ pub(crate) fn of(servers: &[Server]) -> Vec<Action<'_>> {
                 Some(culprit) if finding.rule == &SPOILED => {
                     lost.entry(culprit).or_default().push(server);
                 }
-                _ if finding.severity <= Severity::Stop => faults.push(Fault { server, finding }),
+                _ if finding.is_to_do() => faults.push(Fault { server, finding }),
                 _ => {}
             }
         }
@@ -75,6 +75,13 @@ pub(crate) fn of(servers: &[Server]) -> Vec<Action<'_>> {
 /// The servers' names, each once.
 pub(crate) fn names<'r>(servers: impl Iterator<Item = &'r Server>) -> Vec<&'r str> {
     distinct(servers.map(|server| &*server.name))
+}
+
+impl Finding {
+    /// Whether the list has it. A client that loses tools needs a step, although each server works.
+    pub(crate) fn is_to_do(&self) -> bool {
+        self.severity <= Severity::Stop || is_about_toolset(self.rule, self.owner)
+    }
 }
 
 impl<'r> Action<'r> {
