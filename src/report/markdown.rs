@@ -8,7 +8,7 @@ use super::{
     conformance::{CheckOutcome, Conformance},
     handover,
     suite::Tests,
-    totals::Client,
+    totals::{Client, HEADINGS, footnotes},
 };
 use crate::{
     base::{
@@ -90,14 +90,15 @@ fn totals(out: &mut String, clients: &[Client]) -> Result {
     if clients.is_empty() {
         return Ok(());
     }
-    writeln!(out, "| Client | Totals |\n|---|---|")?;
+    let rule = "---|".repeat(HEADINGS.len());
+    writeln!(out, "| {} |\n|{rule}", HEADINGS.join(" | "))?;
     for client in clients {
-        writeln!(
-            out,
-            "| {} | {} |",
-            cell(&client.name),
-            cell(&client.summary())
-        )?;
+        let cells = client.cells(str::to_owned).map(|text| cell(&text));
+        writeln!(out, "| {} |", cells.join(" | "))?;
+    }
+    for footnote in footnotes(clients) {
+        // A line that began with a plus would be a list.
+        writeln!(out, "\nNote: {}", prose(&footnote))?;
     }
     writeln!(out)
 }

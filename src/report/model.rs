@@ -66,6 +66,7 @@ pub(crate) struct Server {
     pub tests: Option<super::suite::Tests>,
     pub seconds: f64,
     /// How long the first answer took. Null if none came.
+    #[schemars(default, skip_serializing_if = "Option::is_none")]
     pub startup_seconds: Option<f64>,
     /// When the first run began, in RFC 3339 and UTC.
     pub started: Option<String>,
@@ -187,6 +188,7 @@ pub(crate) struct Fix {
     /// The diagnosis was run again with this change, and the finding's layer passed.
     pub proven: bool,
     /// `--fix` would make this change.
+    #[schemars(default, skip_serializing_if = "std::ops::Not::not")]
     pub automatic: bool,
     /// What it changes in files, step by step.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

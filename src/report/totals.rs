@@ -1,4 +1,4 @@
-//! Each client's totals, as data and as the sentences that every format for people prints.
+//! Each client's totals, as data and as the table that every format for people prints.
 
 use std::time::Duration;
 
@@ -15,8 +15,9 @@ use crate::{
 /// A rule of thumb for English and JSON. Each model counts in its own way.
 const BYTES_PER_TOKEN: usize = 4;
 const MOST_CLASHES: usize = 100;
-/// A start that is quicker than this is not worth a word.
-const NOTICEABLE_SECONDS: f64 = 0.5;
+
+/// What stands above [`Client::cells`].
+pub(super) const HEADINGS: [&str; 6] = ["Client", "Tools", "Size", "Tokens", "Largest", "Slowest"];
 
 /// What the checked servers of one client come to together.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -89,58 +90,75 @@ impl Client {
         }
     }
 
-    /// All of the totals as one phrase, without the client's name. It is masked, and not escaped.
-    pub(super) fn summary(&self) -> String {
-        let parts = [
-            Some(format!("{}, {}", self.tool_count(), self.cost())),
-            self.largest(),
-            self.slowest(),
-            self.clashing(),
-        ];
-        parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
+    /// The client's row. It is masked, and not escaped. `fit` may shorten a server's name.
+    pub(super) fn cells(&self, fit: impl Fn(&str) -> String) -> [String; 6] {
+        let naming = |(share, figure): (&ServerShare, String)| {
+            format!("{} {figure}", fit(&share.name))
+        };
+        [
+            self.name.to_string(),
+            self.tool_count(),
+            self.size(),
+            format!("~{}", with_commas(rough(self.tokens))),
+            self.largest().map(naming).unwrap_or_default(),
+            self.slowest().map(naming).unwrap_or_default(),
+        ]
+    }
+
+    pub(super) fn is_over_cap(&self) -> bool {
+        self.tool_cap.is_some_and(|cap| self.tools > cap)
     }
 
     fn tool_count(&self) -> String {
-        let tools = wording::count(self.tools, "tool");
-        let so_far = if self.uncounted > 0 { " so far" } else { "" };
+        let or_more = if self.uncounted > 0 { "+" } else { "" };
         match self.tool_cap {
-            Some(cap) if self.tools > cap => format!("{tools}{so_far}, over its cap of {cap}"),
-            Some(cap) => format!("{tools}{so_far} (cap {cap})"),
-            None => format!("{tools}{so_far}"),
+            Some(cap) => format!("{}{or_more} of {cap}", self.tools),
+            None => format!("{}{or_more}", self.tools),
         }
     }
 
-    fn cost(&self) -> String {
-        let size = match self.bytes {
-            bytes @ ..10_000 => format!("{} bytes", with_commas(bytes)),
+    fn size(&self) -> String {
+        match self.bytes {
+            bytes @ ..1000 => format!("{bytes} B"),
+            bytes @ ..10_000 => format!("{:.1} kB", bytes as f64 / 1000.0),
             bytes => format!("{} kB", with_commas((bytes + 500) / 1000)),
-        };
-        format!("{size} or about {} tokens", with_commas(rough(self.tokens)))
+        }
     }
 
-    fn largest(&self) -> Option<String> {
-        let [first, _, ..] = self.servers.as_slice() else {
-            return None;
-        };
+    /// The server with the most bytes, and its part of them.
+    fn largest(&self) -> Option<(&ServerShare, String)> {
+        let first = self.servers.first()?;
         let percent = (first.bytes * 100).checked_div(self.bytes)?;
-        Some(format!("largest: {} ({percent}%)", first.name))
+        Some((first, format!("{percent}%")))
     }
 
-    fn slowest(&self) -> Option<String> {
+    /// The server that took longest to answer, and how long.
+    fn slowest(&self) -> Option<(&ServerShare, String)> {
         let timed = self.servers.iter();
         let timed = timed.filter_map(|share| Some((share, share.startup_seconds?)));
         let (share, seconds) = timed.max_by(|(_, one), (_, other)| one.total_cmp(other))?;
-        let time = wording::duration(Duration::try_from_secs_f64(seconds).ok()?);
-        (seconds >= NOTICEABLE_SECONDS).then(|| format!("slowest: {} ({time})", share.name))
+        let time = Duration::try_from_secs_f64(seconds).ok()?;
+        Some((share, wording::duration(time)))
     }
 
     fn clashing(&self) -> Option<String> {
-        let first = &self.clashes.first()?.name;
+        let first = self.clashes.first()?;
+        let (client, servers) = (&self.name, wording::list(&first.servers));
+        let clash = format!("In {client}, {servers} each have `{}`", first.name);
         Some(match self.clash_count - 1 {
-            0 => format!("in several servers: {first}"),
-            more => format!("in several servers: {first} and {more} more"),
+            0 => format!("{clash}."),
+            1 => format!("{clash}, and 1 more name clashes."),
+            more => format!("{clash}, and {more} more names clash."),
         })
     }
+}
+
+/// The sentences that go under the table. They are masked, and not escaped.
+pub(super) fn footnotes(clients: &[Client]) -> Vec<String> {
+    let is_partial = clients.iter().any(|client| client.uncounted > 0);
+    let partial = is_partial.then(|| "+ leaves out the servers that do not work yet.".to_owned());
+    let clashes = clients.iter().filter_map(Client::clashing);
+    partial.into_iter().chain(clashes).collect()
 }
 
 /// `number` to two significant digits.

@@ -49,6 +49,10 @@ pub(crate) fn write(out: &mut String, report: &Report) -> Result {
         writeln!(out, "<h1>{}</h1>", Text(&title))?;
         action_list::write(out, &actions::of(&report.servers))?;
         overview(out, &servers)?;
+        if !report.clients.is_empty() {
+            heading(out, 1, "Totals for each client")?;
+            tables::totals(out, &report.clients)?;
+        }
         for (index, one) in servers.iter().enumerate() {
             server(out, one, index, 2)?;
         }

@@ -1,4 +1,5 @@
-//! The tables: tools by client, the runs of a test file, and the checks of `conform` by revision.
+//! The tables: each client's totals, tools by client, the runs of a test file, and the checks of
+//! `conform` by revision.
 
 use std::fmt::{Result, Write};
 
@@ -7,9 +8,28 @@ use crate::report::{
     Portability,
     conformance::{CheckOutcome, Conformance},
     suite::Tests,
+    totals::{Client, HEADINGS, footnotes},
 };
 
 const EMPTY_CELL: &str = "<td>·";
+
+pub(crate) fn totals(out: &mut String, clients: &[Client]) -> Result {
+    let [corner, columns @ ..] = HEADINGS;
+    open(out, "Totals for each client", corner, &columns)?;
+    for client in clients {
+        let [name, cells @ ..] = client.cells(str::to_owned);
+        write!(out, "<tr><th scope=row>{}", Text(&name))?;
+        for text in cells {
+            write!(out, "<td>{}", Text(&text))?;
+        }
+        writeln!(out)?;
+    }
+    writeln!(out, "</table></div>")?;
+    for footnote in footnotes(clients) {
+        writeln!(out, "<p><small>{}</small></p>", Prose(&footnote))?;
+    }
+    Ok(())
+}
 
 pub(crate) fn portability(out: &mut String, table: &Portability, server: usize) -> Result {
     open(

@@ -1,18 +1,70 @@
-//! Each client's totals, in a line or two.
+//! A row for each client's totals.
 
 use std::fmt::{self, Write};
 
-use super::{BOLD, Page, one_line};
-use crate::report::totals::Client;
+use super::{
+    DIM, Page, YELLOW, one_line,
+    page::{padded, shortened, widest},
+};
+use crate::report::totals::{self, Client, HEADINGS};
+
+const GAP: usize = 2;
+/// The indent that puts the table under the servers' names.
+const MARGIN: &str = "  ";
+/// How wide a server's name may be. The first that lets the table fit is taken.
+const NAME_WIDTHS: [usize; 6] = [40, 24, 16, 12, 10, 8];
+
+type Cells = [String; HEADINGS.len()];
 
 pub(super) fn write(page: &mut Page, clients: &[Client]) -> fmt::Result {
-    if !clients.is_empty() {
-        writeln!(page)?;
+    if clients.is_empty() {
+        return Ok(());
     }
-    for client in clients {
-        let name = one_line(&client.name);
-        let summary = one_line(&client.summary());
-        page.paragraph("", "  ", &format!("{BOLD}{name}:{BOLD:#} {summary}"))?;
+    let rows = fitted(clients, page.layout.width);
+    let widths = widths(&rows);
+    writeln!(page)?;
+    let heading = format!("{DIM}{MARGIN}");
+    line(page, &heading, &HEADINGS.map(str::to_uppercase), &widths)?;
+    write!(page, "{DIM:#}")?;
+    for (client, cells) in clients.iter().zip(&rows) {
+        let mark = if client.is_over_cap() {
+            format!("{YELLOW}!{YELLOW:#} ")
+        } else {
+            MARGIN.to_owned()
+        };
+        line(page, &mark, cells, &widths)?;
+    }
+    for footnote in totals::footnotes(clients) {
+        let text = format!("{DIM}{}{DIM:#}", one_line(&footnote));
+        page.paragraph(MARGIN, MARGIN, &text)?;
     }
     Ok(())
+}
+
+fn fitted(clients: &[Client], room: usize) -> Vec<Cells> {
+    let mut rows = Vec::new();
+    for most in NAME_WIDTHS {
+        let fit = |name: &str| shortened(&one_line(name), most);
+        let cells = |client: &Client| client.cells(fit).map(|cell| one_line(&cell));
+        rows = clients.iter().map(cells).collect();
+        if MARGIN.len() + widths(&rows).iter().sum::<usize>() - GAP <= room {
+            break;
+        }
+    }
+    rows
+}
+
+/// Each with the gap after it.
+fn widths(rows: &[Cells]) -> [usize; HEADINGS.len()] {
+    std::array::from_fn(|column| {
+        let cells = rows.iter().map(|row| row[column].as_str());
+        widest(cells.chain([HEADINGS[column]])) + GAP
+    })
+}
+
+/// In a narrow terminal, the last cells go on a line of their own.
+fn line(page: &mut Page, lead: &str, cells: &Cells, widths: &[usize]) -> fmt::Result {
+    let cells = cells.iter().zip(widths);
+    let cells: Vec<String> = cells.map(|(cell, width)| padded(cell, *width)).collect();
+    page.words(lead, "    ", &cells)
 }

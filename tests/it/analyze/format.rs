@@ -54,7 +54,7 @@ fn a_finding_that_was_stored_is_reported_as_it_was_stored() {
         assert_eq!(finding["evidence"], stored["evidence"]);
         assert_eq!(
             finding["fix"],
-            json!({"summary": stored["fix"], "proven": false})
+            json!({"summary": stored["fix"], "proven": false, "automatic": false})
         );
     }
 }

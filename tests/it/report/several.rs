@@ -108,7 +108,8 @@ fn thirty_entries_with_ten_faults_to_mend_by_hand_fit_a_page() {
     );
     servers.extend(numbered("broken", 10, |n| {
         let complaint = format!("echo 'the index of shelf {n} is damaged beyond repair' >&2");
-        json!({"command": "sh", "args": ["-c", format!("{complaint}; exit 1")]})
+        let script = format!("#!/bin/sh\n{complaint}; exit 1\n");
+        json!({"command": sandbox.program(&format!("bin/broken{n}"), script)})
     }));
     write(&sandbox, CURSOR, servers.into());
     let outcome = sandbox.run(&["check", "--yes", "--quick"]);
