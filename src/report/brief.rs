@@ -27,12 +27,14 @@ struct Report<'a> {
 struct Server<'a> {
     name: &'a Clean,
     #[serde(skip_serializing_if = "Option::is_none")]
-    client: Option<&'static str>,
+    client: Option<String>,
     verdict: Verdict,
     root_cause: Option<&'static str>,
     /// The entry, for a cause that has no place of its own.
     #[serde(skip_serializing_if = "Option::is_none")]
     entry: Option<Place<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    log: &'a Option<Clean>,
     findings: Vec<Finding<'a>>,
 }
 
@@ -56,6 +58,8 @@ struct Client<'a> {
     tools: usize,
     tool_cap: Option<usize>,
     tokens: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    largest: Option<&'a Clean>,
 }
 
 #[derive(Serialize)]
@@ -86,6 +90,7 @@ fn client(client: &totals::Client) -> Client<'_> {
         tools: client.tools,
         tool_cap: client.tool_cap,
         tokens: client.tokens,
+        largest: client.servers.first().map(|share| &share.name),
     }
 }
 
@@ -95,12 +100,13 @@ fn server(server: &model::Server) -> Server<'_> {
     let entry = target.config.as_ref().zip(target.line);
     Server {
         name: &server.name,
-        client: target.client,
+        client: target.client_label(),
         verdict: server.verdict,
         root_cause: server.root_cause,
         entry: entry
             .filter(|_| lacks_place)
             .map(|(file, line)| Place { file, line }),
+        log: &target.log,
         findings: server.findings.iter().map(finding).collect(),
     }
 }

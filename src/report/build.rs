@@ -78,10 +78,10 @@ impl Report {
         let totals = totals::of(&views, &diagnoses);
         totals::add_warnings(&totals, &views, &mut diagnoses);
         prepare_redactor(&mut redactor, &views, &diagnoses);
-        let next = context
-            .invocation
-            .as_ref()
-            .and_then(|invocation| next::command(invocation, &views, &diagnoses));
+        let next = match &context.invocation {
+            Some(invocation) => next::command(invocation, &views, &diagnoses),
+            None => next::after_a_log(&views, &diagnoses),
+        };
         let platform = checked
             .first()
             .map(|investigation| investigation.target.host.platform)
@@ -325,12 +325,19 @@ fn target(view: &View, redactor: &Redactor) -> Target {
         Transport::OldSse => "HTTP+SSE",
     });
     let origin = view.target.origin.as_ref();
+    let edition = view
+        .config
+        .as_ref()
+        .and_then(|facts| facts.file.origin.edition.as_ref());
+    let log = view.investigation.read_from.as_ref();
     Target {
         address,
         transport,
         client: view.target.client.map(|client| client.name),
+        edition: edition.map(|name| redactor.excerpt(name, NAME_CHARS)),
         config: origin.map(|origin| file_name(&origin.file, redactor)),
         line: origin.map(|origin| origin.position().0),
+        log: log.map(|file| file_name(file, redactor)),
     }
 }
 

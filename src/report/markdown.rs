@@ -73,7 +73,7 @@ fn overview(out: &mut String, servers: &[Server]) -> Result {
         "| Server | Client | Verdict | Root cause |\n|---|---|---|---|"
     )?;
     for server in servers {
-        let client = server.target.client.unwrap_or_default();
+        let client = cell(&server.target.client_label().unwrap_or_default());
         let cause = server.root_cause.unwrap_or_default();
         writeln!(
             out,

@@ -221,9 +221,26 @@ pub(crate) struct Target {
     pub transport: Option<&'static str>,
     /// The client that the check behaved as.
     pub client: Option<&'static str>,
+    /// The build or the profile of that client, if it is not the usual one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub edition: Option<Clean>,
     pub config: Option<Clean>,
     /// The line of `config` on which the entry starts.
     pub line: Option<usize>,
+    /// The log or recording that was judged, if `analyze` read several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub log: Option<Clean>,
+}
+
+impl Target {
+    /// The client's name, with its edition. It is masked, and not escaped.
+    pub(crate) fn client_label(&self) -> Option<String> {
+        let client = self.client?;
+        Some(match &self.edition {
+            Some(edition) => format!("{client} ({edition})"),
+            None => client.to_owned(),
+        })
+    }
 }
 
 /// Which clients and model APIs refuse, drop or alter which tool.

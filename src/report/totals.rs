@@ -92,9 +92,8 @@ impl Client {
 
     /// The client's row. It is masked, and not escaped. `fit` may shorten a server's name.
     pub(super) fn cells(&self, fit: impl Fn(&str) -> String) -> [String; 6] {
-        let naming = |(share, figure): (&ServerShare, String)| {
-            format!("{} {figure}", fit(&share.name))
-        };
+        let naming =
+            |(share, figure): (&ServerShare, String)| format!("{} {figure}", fit(&share.name));
         [
             self.name.to_string(),
             self.tool_count(),

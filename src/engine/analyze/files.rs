@@ -16,7 +16,7 @@ use crate::{
         format::FIRST_BYTES,
         logs::{self, paths},
     },
-    target::Command,
+    target::{Command, Launch, shell::ShellDialect},
 };
 
 /// How far below a folder its logs are looked for. Cursor's are five levels down.
@@ -137,7 +137,7 @@ fn recordings(host: &Host) -> Vec<PathBuf> {
         let Some(launch) = target.launch() else {
             continue;
         };
-        for command in Command::all(launch) {
+        for command in with_wrappers(launch) {
             for (_, file) in command.values(&["--record"], 0..usize::MAX) {
                 let file = launch.cwd.join(file);
                 recordings.extend([file.with_added_extension("1"), file]);
@@ -146,4 +146,19 @@ fn recordings(host: &Host) -> Vec<PathBuf> {
     }
     recordings.retain(|file| has_content(file) && is_recording(file));
     recordings
+}
+
+/// The command of `launch`, and those of the scripts in it. The tap counts as a wrapper, so
+/// [`Command::all`] leaves it out.
+fn with_wrappers(launch: &Launch) -> Vec<Command> {
+    let whole = Command::whole(launch);
+    let dialect = if cfg!(windows) {
+        ShellDialect::Windows
+    } else {
+        ShellDialect::Posix
+    };
+    let scripts = (1..=launch.args.len()).flat_map(|word| whole.script_at(word, dialect));
+    let mut commands: Vec<Command> = scripts.collect();
+    commands.push(whole);
+    commands
 }

@@ -73,7 +73,7 @@ fn overview(out: &mut String, servers: &[&Server]) -> Result {
             out,
             "<li><a href=#s{index}><b>{}</b> <small>{}</small></a>",
             Text(&server.name),
-            Text(server.target.client.unwrap_or_default())
+            Text(&server.target.client_label().unwrap_or_default())
         )?;
         write!(out, "<span class=dots aria-hidden=true>")?;
         for layer in Layer::ALL {

@@ -9,11 +9,15 @@ use crate::{
     diagnosis::{Diagnosis, Verdict},
     policy::offer,
     redact::{Redactor, Runnable},
-    rules::{Finding, View},
+    rules::{
+        Finding, View,
+        client::scope::{ATTEMPT_JUDGED, LOG_SHOWS_LITTLE},
+    },
     target::{Change, Endpoint, RemoteChange},
 };
 
 const AFTER_THE_FIX: &str = "After the fix, check again:";
+const AFTER_A_LOG: &str = "On the client's machine, see what fails now, and have fixes tried:";
 
 /// The words of the command line that started a check, without its command or URL.
 #[derive(Clone, Debug, Default)]
@@ -132,6 +136,20 @@ pub(super) fn command(
     words.extend(added);
     words.extend(direct.map_or_else(Vec::new, |view| target_words(view, change)));
     Some(Next { words, unset, note })
+}
+
+/// A log shows what went wrong once. Only a check shows whether it still does, and proves a fix.
+pub(super) fn after_a_log(views: &[View], diagnoses: &[Diagnosis]) -> Option<Next> {
+    let is_unsettled = |(view, diagnosis): (&View, &Diagnosis)| {
+        let mut rules = diagnosis.findings.iter().map(|finding| finding.rule);
+        let is_of_log = rules.any(|rule| [&ATTEMPT_JUDGED, &LOG_SHOWS_LITTLE].contains(&rule));
+        is_of_log && view.target.client.is_some() && diagnosis.root_cause().is_some()
+    };
+    views.iter().zip(diagnoses).any(is_unsettled).then(|| Next {
+        words: vec!["mcptriage".to_owned(), "check".to_owned()],
+        unset: Vec::new(),
+        note: Some(AFTER_A_LOG.to_owned()),
+    })
 }
 
 fn proven_change(finding: &Finding) -> Option<&Change> {

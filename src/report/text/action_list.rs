@@ -58,7 +58,14 @@ fn list(page: &mut Page, actions: &[Action], spacing: Spacing) -> fmt::Result {
             writeln!(page)?;
         }
         let lead = format!("{BOLD}{number:digits$}.{BOLD:#} ");
-        places(page, &lead, &indent, &action.places)?;
+        if action.is_stop() && action.entries > MOST_NAMES && !page.layout.is_verbose {
+            // No entry needs an edit, and the rows have named them all.
+            let (entries, code) = (action.entries, action.finding.code);
+            let subject = format!("{BOLD}{entries} servers{BOLD:#}, whose rows say {code}");
+            page.paragraph(&lead, &indent, &subject)?;
+        } else {
+            places(page, &lead, &indent, &action.places)?;
+        }
         let steps = action.advice.iter().map(|advice| {
             let first = *said.entry(&advice.text).or_insert(number);
             let is_repeat = first < number && advice.text.len() > page.layout.width;

@@ -27,7 +27,7 @@ const WIDTH_FOR_VERDICTS: usize = 72;
 
 pub(crate) struct Row {
     name: String,
-    client: &'static str,
+    client: String,
     pub verdict: Verdict,
     start: String,
     /// Why it does not work or was skipped, or else how many tools it has.
@@ -48,7 +48,7 @@ impl Row {
             .and_then(|seconds| std::time::Duration::try_from_secs_f64(seconds).ok());
         Self {
             name: one_line(&server.name),
-            client: server.target.client.unwrap_or("-"),
+            client: one_line(server.target.client_label().as_deref().unwrap_or("-")),
             verdict: server.verdict,
             start: start.map(wording::duration).unwrap_or_default(),
             detail: detail(server.verdict, code, tools),
@@ -65,7 +65,11 @@ impl Row {
         let start = summary::startup(&view);
         Self {
             name: one_line(name),
-            client: view.target.client.map_or("-", |client| client.name),
+            client: view
+                .target
+                .client
+                .map_or("-", |client| client.name)
+                .to_owned(),
             verdict: diagnosis.verdict,
             start: start.map(wording::duration).unwrap_or_default(),
             detail: detail(diagnosis.verdict, code, tools),
@@ -101,7 +105,7 @@ pub(crate) fn write(page: &mut Page, rows: &[&Row]) -> fmt::Result {
         let (mark, style) = row.mark();
         let word = verdict_style(row.verdict);
         let verdict = format!("{word}{}{word:#}", row.verdict.name());
-        let cells = columns.line(&row.name, row.client, &row.start, &verdict);
+        let cells = columns.line(&row.name, &row.client, &row.start, &verdict);
         let cells = format!("{style}{mark}{style:#} {cells}{GAP}");
         page.words("", "    ", &[&cells, &row.detail])?;
     }
@@ -116,7 +120,8 @@ struct Columns {
 
 impl Columns {
     fn new(rows: &[&Row], width: usize) -> Self {
-        let client = widest(rows.iter().map(|row| row.client).chain(["CLIENT"])).min(width / 3);
+        let client =
+            widest(rows.iter().map(|row| row.client.as_str()).chain(["CLIENT"])).min(width / 3);
         let has_verdict = width >= WIDTH_FOR_VERDICTS;
         let mut others = vec![
             client,

@@ -137,6 +137,20 @@ fn an_unreadable_file_is_named_and_the_others_are_judged() {
 }
 
 #[test]
+fn the_list_names_each_log_and_leads_on_to_a_check() {
+    let sandbox = Sandbox::new();
+    two_logs(&sandbox, "logs");
+    let outcome = sandbox.run(&["analyze", "logs"]);
+    let (_, list) = outcome.stdout.split_once("What to do").unwrap();
+    assert!(list.contains("mcp-server-drive.log"), "{outcome}");
+    assert!(list.ends_with("\nnext: mcptriage check\n"), "{outcome}");
+
+    let sound = sandbox.write("mcp-server-notes.log", start("notes", 1, None));
+    let outcome = analyze(&sandbox, &[&sound]);
+    assert!(outcome.json["next"].is_null(), "{outcome}");
+}
+
+#[test]
 fn what_cannot_be_done_is_refused() {
     let sandbox = Sandbox::new();
     let [drive, _] = two_logs(&sandbox, "logs");

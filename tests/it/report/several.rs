@@ -128,16 +128,20 @@ fn thirty_entries_with_ten_faults_to_mend_by_hand_fit_a_page() {
 #[test]
 fn hundreds_of_entries_with_one_cause_are_a_short_item() {
     let sandbox = stage();
-    let servers = numbered(
-        "server",
-        300,
-        |n| json!({"command": "notes", "args": [n.to_string()]}),
-    );
-    write(&sandbox, CURSOR, servers.into());
-    let outcome = sandbox.run(&["check"]);
-    assert_eq!(items(&outcome).len(), 1, "{outcome}");
-    assert!(outcome.stdout.contains("and 288 more"), "{outcome}");
-    assert!(outcome.stdout.lines().count() < 320, "{outcome}");
+    let entry = |n: usize| json!({"command": "no-such-program", "args": [n.to_string()]});
+    write(&sandbox, CURSOR, numbered("server", 300, entry).into());
+    for (command, summary) in [
+        (
+            &["check"][..],
+            "1. 300 servers, whose rows say launch-not-approved\n",
+        ),
+        (&["check", "--yes"], "and 288 more"),
+    ] {
+        let outcome = sandbox.run(command);
+        assert_eq!(items(&outcome).len(), 1, "{outcome}");
+        assert!(outcome.stdout.contains(summary), "{outcome}");
+        assert!(outcome.stdout.lines().count() < 320, "{outcome}");
+    }
 }
 
 #[test]
@@ -180,6 +184,23 @@ fn wide_names_keep_their_columns_at_any_width() {
         starts.dedup();
         assert_eq!(starts.len(), 1, "{outcome}");
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn each_build_of_a_client_has_its_own_rows_and_totals() {
+    let sandbox = stage();
+    let config = json!({"servers": {"notes": {"command": "notes"}}}).to_string();
+    for build in ["Code", "Code - Insiders"] {
+        sandbox.write(&format!("home/.config/{build}/User/mcp.json"), &config);
+    }
+    let outcome = sandbox.run(&["check", "--yes"]);
+    let count = |text| outcome.stdout.matches(text).count();
+    assert_eq!(
+        (count("VS Code (Insiders)"), count("1 of 128")),
+        (2, 2),
+        "{outcome}"
+    );
 }
 
 #[test]

@@ -54,10 +54,7 @@ fn servers_that_are_over_the_cap_together_are_something_to_do() {
 
     for format in ["text", "markdown", "html"] {
         let report = in_vscode(&[60, 40, 29], &["--format", format]).stdout;
-        assert!(
-            report.contains("129 of 128"),
-            "{report}"
-        );
+        assert!(report.contains("129 of 128"), "{report}");
         assert!(report.to_lowercase().contains("what to do"), "{report}");
     }
     for (sizes, flags) in [

@@ -124,13 +124,16 @@ impl<'r> Fault<'r> {
         pieces.join("`")
     }
 
-    /// The file and line of the fault, or else those of the entry.
+    /// The file and line of the fault, or else those of the entry, or else the log that shows it.
     pub(super) fn position(self) -> (&'r str, Option<usize>) {
         let target = &self.server.target;
         match (&self.finding.location, &target.config) {
             (Some(location), _) => (&location.file, Some(location.line)),
             (None, Some(file)) => (file, target.line),
-            (None, None) => (target.client.unwrap_or_default(), None),
+            (None, None) => (
+                target.log.as_deref().or(target.client).unwrap_or_default(),
+                None,
+            ),
         }
     }
 }

@@ -21,6 +21,8 @@ pub(crate) struct Action<'r> {
     pub finding: &'r Finding,
     pub problem: String,
     pub places: Vec<Place<'r>>,
+    /// How many entries have the fault.
+    pub entries: usize,
     /// There are several if the clients need different steps.
     pub advice: Vec<Advice>,
     /// The sound entries that the fault takes with it.
@@ -90,6 +92,7 @@ impl<'r> Action<'r> {
             finding: faults[0].finding,
             problem: problem(faults),
             places: places(faults),
+            entries: faults.len(),
             advice: advice(faults),
             lost: Vec::new(),
         }
@@ -120,7 +123,7 @@ impl<'r> Action<'r> {
         facts
     }
 
-    fn is_stop(&self) -> bool {
+    pub(crate) fn is_stop(&self) -> bool {
         self.finding.severity == Severity::Stop
     }
 
