@@ -10,6 +10,7 @@ targets=("$@")
 for target in "${targets[@]}"; do
   seeds=tests/it/robustness/seeds/$target
   [ "$target" != history ] || seeds=tests/it/analyze/samples
+  [ "$target" != test_file ] || seeds=tests/it/test_files/samples
   mkdir -p "fuzz/corpus/$target"
   cargo fuzz run --sanitizer none --codegen-units 16 "$target" "fuzz/corpus/$target" "$seeds" -- -max_total_time="$seconds" -timeout=20
 done

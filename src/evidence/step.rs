@@ -8,7 +8,7 @@ use super::{Conversation, Event, Exchange, Performed};
 use crate::{
     base::wording::{duration, list},
     mcp::{
-        Expectation, Message, Operation, OperationKind,
+        Expectation, List, Message, Operation, OperationKind,
         step::{Answer, Question, Step, describe_reply},
     },
 };
@@ -60,12 +60,36 @@ pub(crate) fn miss(operation: &Operation, exchanges: &[Exchange]) -> Option<Miss
         }
         return missed_answer(step, exchanges);
     }
-    match last.reply {
+    match reply(exchanges) {
         Some(reply) if last.meets(&operation.expect) => missed_answer(step, exchanges)
-            .or_else(|| missed_content(step, reply))
+            .or_else(|| missed_content(step, &reply))
             .or_else(|| missed_time(step, exchanges)),
         _ => unmet(describe_outcome(exchanges, last)),
     }
+}
+
+/// What a step is judged by: the last reply, or for a list all its pages as one.
+pub(crate) fn reply(exchanges: &[Exchange]) -> Option<Message> {
+    let last = exchanges.last()?;
+    let Some(list) = List::of(last.method()).filter(|_| last.result().is_some()) else {
+        return last.reply.cloned();
+    };
+    let mut entries = Vec::new();
+    for page in exchanges {
+        let result = page.reply?.whole_result()?;
+        entries.extend(
+            result[list.member]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .cloned(),
+        );
+    }
+    let mut joined = last.reply?.json().clone();
+    if let Some(Value::Array(own)) = joined["result"].get_mut(list.member) {
+        *own = entries;
+    }
+    Some(Message::from_json(joined))
 }
 
 fn describe_expected(operation: &Operation, step: &Step) -> String {

@@ -28,14 +28,15 @@ use crate::{
         Event, Exit, Transport, Wait,
         oauth::{Challenge, Claims},
     },
-    mcp::Operation,
+    mcp::{Operation, step::template},
     policy::{Mode, Options},
     recording::{self, Starts},
     redact::Redactor,
-    report::{Format, Report, ReportContext, Warnings},
+    report::{Format, Report, ReportContext, Warnings, text::render_place},
     rules::Investigation,
     schema::{self, Fit},
     target::{Endpoint, Launch, Remote, Target},
+    testfile,
     wire::{framer::Framer, http::BodyDecoder},
 };
 
@@ -142,6 +143,38 @@ pub fn config(input: &[u8]) {
             }
         }
         report(&servers);
+    }
+}
+
+/// Any text is refused at a place in it, or is a test file in which each step can be filled in.
+pub fn test_file(input: &[u8]) {
+    let text = String::from_utf8_lossy(input);
+    let host = Host {
+        cwd: std::env::temp_dir(),
+        env: ["PUPPET", "PORT", "MCPTRIAGE", "NOTES_PASS"]
+            .map(|name| (name.to_owned(), "1".to_owned()))
+            .into(),
+        ..Host::default()
+    };
+    let everything = testfile::Selection {
+        only: &[],
+        has_other_server: false,
+    };
+    match testfile::parse("tests.yaml".as_ref(), text.into(), &host, &everything) {
+        Ok(file) => {
+            assert!(file.tests.iter().all(|test| !test.operations.is_empty()));
+            for operation in file.tests.iter().flat_map(|test| &test.operations) {
+                assert!(!template::filled(operation, &Default::default()).is_unfilled());
+                render_place(
+                    &operation.step.as_ref().unwrap().place,
+                    &Redactor::default(),
+                );
+            }
+        }
+        Err(refusal) => match refusal.place {
+            Some(place) => _ = render_place(&place, &Redactor::default()),
+            None => assert!(refusal.problem.ends_with("is empty"), "{}", refusal.problem),
+        },
     }
 }
 

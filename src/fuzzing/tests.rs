@@ -71,6 +71,11 @@ fn any_config_is_reported() {
 }
 
 #[test]
+fn any_test_file_is_read_or_refused_at_a_place() {
+    holds(super::test_file, "test_files/samples", 500);
+}
+
+#[test]
 fn any_recording_or_log_is_reported() {
     holds(super::history, "analyze/samples", 40);
     holds(super::history, "analyze/real_samples", 40);

@@ -63,6 +63,8 @@ impl Session<'_> {
         }
         self.timeout = self.request_timeout;
         if era == Era::Legacy {
+            let tasks = &reply.json()["result"]["capabilities"]["tasks"];
+            self.offers_tasks = tasks["requests"]["tools"]["call"].is_object();
             self.confirm(run).await;
         }
         Some(reply)

@@ -62,6 +62,8 @@ pub(crate) struct Session<'m> {
     just_notified: bool,
     /// Whether the server has announced a change of its tools since this was last reset.
     tools_changed: bool,
+    /// Whether a legacy server has declared that it can run a call as a task.
+    offers_tasks: bool,
     has_exited: bool,
 }
 
@@ -130,6 +132,7 @@ impl<'m> Session<'m> {
                 .is_some_and(|launch| programs::reads_ahead(&launch.program_name())),
             just_notified: false,
             tools_changed: false,
+            offers_tasks: false,
             has_exited: false,
         })
     }

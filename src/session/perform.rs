@@ -36,9 +36,9 @@ impl Session<'_> {
         self.steps.disregard_late_replies(run);
         self.steps.begin(operation);
         self.requests.declare_tasks(self.steps.follows_task());
-        let run = &mut Recorder::new(run, self.clock);
-        let reply = self.ask(operation, tool, run).await;
-        self.steps.end(reply.as_ref());
+        let recorder = &mut Recorder::new(run, self.clock);
+        let reply = self.ask(operation, tool, recorder).await;
+        self.steps.end(run);
         reply
     }
 

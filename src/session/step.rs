@@ -8,7 +8,10 @@ use tokio::time::Instant;
 
 use super::Session;
 use crate::{
-    evidence::{Event, Run, step::StepEvent},
+    evidence::{
+        Conversation, Event, Run,
+        step::{self, StepEvent},
+    },
     mcp::{
         self, Message, Operation, requests,
         step::{
@@ -51,12 +54,16 @@ impl Steps {
         });
     }
 
-    pub(super) fn end(&mut self, reply: Option<&Message>) {
-        let (Some(open), Some(reply)) = (self.open.take(), reply) else {
+    /// `record` has the events of the step, and no others.
+    pub(super) fn end(&mut self, record: &Run) {
+        let Some(open) = self.open.take().filter(|open| !open.step.saves.is_empty()) else {
+            return;
+        };
+        let Some(reply) = step::reply(&Conversation::new(record).exchanges) else {
             return;
         };
         for save in &open.step.saves {
-            if let Some(value) = save.take_from(reply) {
+            if let Some(value) = save.take_from(&reply) {
                 self.saved.insert(save.name.clone(), value);
             }
         }

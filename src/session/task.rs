@@ -26,9 +26,10 @@ enum Ending {
 }
 
 impl Session<'_> {
-    /// A legacy client asks for a task in the call, and only of a tool that can run as one.
+    /// A legacy client asks for a task in the call, and only if both the server and the tool say
+    /// that it can run as one.
     pub(super) fn ask_for_task(&self, call: &mut RequestBody, tool: &Tool) {
-        if !self.steps.follows_task() || self.requests.is_modern() {
+        if !self.steps.follows_task() || !self.offers_tasks {
             return;
         }
         if tool.needs_task() || tool.json()["execution"]["taskSupport"] == "optional" {

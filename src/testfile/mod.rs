@@ -36,6 +36,8 @@ use crate::{
     },
 };
 
+const INIT_ADVICE: &str = "`mcptriage test --init FILE TARGET` writes a new file to start from";
+
 pub(crate) struct TestFile {
     /// `None` too if the run has another server.
     pub server: Option<Server>,
@@ -72,14 +74,21 @@ pub(crate) struct Refusal {
 }
 
 pub(crate) fn load(path: &Path, host: &Host, selection: &Selection) -> Result<TestFile, Refusal> {
-    let text: Arc<str> = read(path)
-        .map_err(|error| Refusal {
-            place: None,
-            problem: format!("cannot read {}: {error}", path.display()),
-            advice: (error.kind() == io::ErrorKind::NotFound)
-                .then(|| "`mcptriage test --init FILE TARGET` writes a file to start from".into()),
-        })?
-        .into();
+    let text = read(path).map_err(|error| Refusal {
+        place: None,
+        problem: format!("cannot read {}: {error}", path.display()),
+        advice: (error.kind() == io::ErrorKind::NotFound).then(|| INIT_ADVICE.to_owned()),
+    })?;
+    parse(path, text.into(), host, selection)
+}
+
+/// `text` is that of the file at `path`.
+pub(crate) fn parse(
+    path: &Path,
+    text: Arc<str>,
+    host: &Host,
+    selection: &Selection,
+) -> Result<TestFile, Refusal> {
     let source = Source { path, text };
     let folder = match path.parent() {
         Some(parent) if parent != Path::new("") => host.cwd.join(parent),
@@ -149,6 +158,12 @@ struct Loader<'l> {
 impl Loader<'_> {
     fn file(mut self) -> Result<TestFile, Mistake> {
         let root = self.source.parse()?;
+        if matches!(root.value, syntax::Value::Null) {
+            return Err(
+                Mistake::new(format!("{} is empty", self.source.path.display()))
+                    .advise(INIT_ADVICE),
+            );
+        }
         let nodes = root.get("tests").map(Node::items).unwrap_or_default();
         check_limits(nodes)?;
         let file = format::File::deserialize(Reader(&root)).map_err(|it| it.at(&root.span))?;

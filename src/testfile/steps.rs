@@ -63,6 +63,7 @@ pub(super) fn operation(
         follows_task: step.task == Some(true),
         cancel_after: step.cancel_after.map(|time| time.0),
         unfilled: None,
+        filled_with: Default::default(),
     };
     Ok(Operation {
         step: Some(Arc::new(details)),
@@ -114,6 +115,11 @@ fn kind(step: format::Step, node: &Node) -> Result<OperationKind, Mistake> {
     }
     if let Some(method) = step.request {
         check_method(&method).map_err(|mistake| mistake.at(span_of(node, "request")))?;
+        if mcp::List::of(&method).is_some() && !arguments.is_empty() {
+            return Err(Mistake::new("a list takes no `with`")
+                .at(span_of(node, "with"))
+                .advise("Remove it. All the pages are fetched, and judged as one result"));
+        }
         let params = arguments.into();
         return Ok(OperationKind::Raw(RawOperation::Request { method, params }));
     }

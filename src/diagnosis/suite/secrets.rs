@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::{
-    evidence::Performed,
+    evidence::{Performed, step::reply},
     mcp::{
         Message, Operation,
         step::{Assertion, Part, Step},
@@ -27,17 +27,19 @@ pub(super) fn teach(view: &View, redactor: &mut Redactor) {
                 continue;
             };
             teach_step(step, redactor);
-            let last = conversation.exchanges_of(performed).last();
-            if let Some(reply) = last.and_then(|last| last.reply)
-                && (is_missed(performed) || !step.saves.is_empty())
+            if (is_missed(performed) || !step.saves.is_empty())
+                && let Some(reply) = reply(conversation.exchanges_of(performed))
             {
-                teach_reply(step, reply, redactor);
+                teach_reply(step, &reply, redactor);
             }
         }
     }
 }
 
 fn teach_step(step: &Step, redactor: &mut Redactor) {
+    for (name, value) in &step.filled_with {
+        teach_members(name, value, redactor);
+    }
     for answer in &step.answers {
         teach_members("", &answer.result, redactor);
     }

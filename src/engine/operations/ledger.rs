@@ -20,7 +20,9 @@ pub(super) struct Ledger<'a> {
     done: u64,
     /// Something has happened that the plan must see before any more is sent.
     is_stopped: bool,
-    /// The first and the latest of each kind.
+    /// Those that are kept whatever their kind.
+    whole: Vec<Ended>,
+    /// Of the rest, the first and the latest of each kind.
     sample: Sample<Ended, 1>,
 }
 
@@ -44,6 +46,7 @@ impl<'a> Ledger<'a> {
             untaken: stretch.positions.clone(),
             done: stretch.positions.start,
             is_stopped: false,
+            whole: Vec::new(),
             sample: Sample::default(),
         }
     }
@@ -87,7 +90,11 @@ impl<'a> Ledger<'a> {
             operation,
             record,
         };
-        self.sample.push(kind, ended);
+        if self.done < self.stretch.kept_whole {
+            self.whole.push(ended);
+        } else {
+            self.sample.push(kind, ended);
+        }
         self.done += 1;
     }
 
@@ -103,7 +110,8 @@ impl<'a> Ledger<'a> {
         if let Some(meter) = self.meter {
             meter.pause(self.run);
         }
-        let mut kept: Vec<Ended> = self.sample.into_items().collect();
+        let mut kept = self.whole;
+        kept.extend(self.sample.into_items());
         kept.sort_by_key(|ended| ended.earlier);
         for ended in kept {
             let occasion = Occasion::Listed {

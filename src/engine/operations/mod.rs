@@ -62,6 +62,7 @@ pub(super) fn next_listed(view: &View) -> Option<Stretch> {
     Some(Stretch::Listed(Box::new(ListedStretch {
         positions: done..end,
         lanes: lanes as usize,
+        kept_whole: view.options.steps().count() as u64 * lanes,
         planned_calls: view.options.planned_calls(),
         echoes: numbered_echoes(view),
         secret_watch,

@@ -29,6 +29,9 @@ pub(crate) struct ListedStretch {
     /// How many rounds of the list are under way at once. With several, `positions` holds whole
     /// rounds.
     pub lanes: usize,
+    /// The evidence keeps this many operations before it begins to sample: a test's steps all
+    /// differ, so the rules must see each once.
+    pub kept_whole: u64,
     /// For a load test, how many calls all its stretches come to.
     pub planned_calls: Option<u64>,
     /// The server's entries for the tools that are called, by name.
@@ -114,12 +117,13 @@ impl ListedStretch {
         }
     }
 
-    /// No client asks for a list that the server does not declare.
+    /// No client asks for a list that the server does not declare. A test may.
     fn is_undeclared_list(&self, operation: &Operation) -> bool {
         let OperationKind::Raw(RawOperation::Request { method, .. }) = &operation.kind else {
             return false;
         };
-        List::of(method).is_some_and(|list| self.capabilities[list.capability].is_null())
+        let is_undeclared = |list: List| self.capabilities[list.capability].is_null();
+        operation.step.is_none() && List::of(method).is_some_and(is_undeclared)
     }
 }
 

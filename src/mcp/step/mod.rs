@@ -30,4 +30,6 @@ pub(crate) struct Step {
     /// `Some` until the operation's `${...}` are filled in, with the values that are known before
     /// the test runs.
     pub unfilled: Option<Arc<Values>>,
+    /// What earlier steps had saved when it was filled in. A report may have to mask these.
+    pub filled_with: Values,
 }

@@ -109,6 +109,7 @@ impl Filler<'_> {
             self.json(&mut answer.result);
         }
         step.unfilled = None;
+        step.filled_with.clone_from(self.saved);
         step
     }
 

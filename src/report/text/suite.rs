@@ -8,7 +8,7 @@ use std::{
 use super::{BOLD, DIM, Page, finding, one_line, server, verdict_style};
 use crate::{
     base::wording::duration,
-    diagnosis::Status,
+    diagnosis::{Status, Verdict},
     report::{
         Server,
         suite::{TestRun, Tests},
@@ -69,12 +69,13 @@ fn row(page: &mut Page, runs: &[TestRun]) -> fmt::Result {
 }
 
 fn conclusion(page: &mut Page, server: &Server, tests: &Tests) -> fmt::Result {
-    let style = verdict_style(server.verdict);
-    let outcome = if server.verdict.is_working() {
-        "ok"
-    } else {
-        server.verdict.name()
+    let mut runs = tests.runs.iter();
+    let (outcome, verdict) = match server.verdict {
+        _ if runs.all(|run| run.status == Status::Skipped) => ("not tested", Verdict::Skipped),
+        working if working.is_working() => ("ok", working),
+        other => (other.name(), other),
     };
+    let style = verdict_style(verdict);
     writeln!(page)?;
     page.paragraph(
         &format!("{style}{outcome}:{style:#} "),

@@ -92,6 +92,10 @@ pub(crate) fn fix_in_file(finding: &Finding, step: &Step) -> Option<&'static str
             "Give the step `answers`, one for each request: `elicit: accept` or `sample: TEXT`"
         }
         rule if rule == &TASK_REQUIRED && !step.follows_task => "Add `task: true` to the step",
+        rule if rule == &TASK_REQUIRED => {
+            "Declare the capability `tasks.requests.tools.call`, and the tool's \
+             `execution.taskSupport`. A legacy client asks for a task only if both are there"
+        }
         rule if rule == &REQUEST_FAILED && finding.fix.as_ref()?.summary.contains("--method") => {
             "Compare the step with what the server lists. If it is right, correct the handler"
         }

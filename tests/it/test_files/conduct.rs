@@ -75,7 +75,8 @@ fn tasks(era: &str, end: Value) -> Value {
         report["execution"] = json!({"taskSupport": "required"});
         json!([{"result": {"task": task}}])
     };
-    json!({"eras": [era], "tools": [report], "on": {
+    let capabilities = json!({"tools": {}, "tasks": {"requests": {"tools": {"call": {}}}}});
+    json!({"eras": [era], "capabilities": capabilities, "tools": [report], "on": {
         "tools/call": start,
         "tasks/get#1": [{"result": task}],
         "tasks/get": [{"result": task}, {"patch_result": end}],
@@ -98,6 +99,18 @@ fn a_task_is_followed_to_its_result_in_each_eras_way() {
     run_steps(tasks("modern", end), &["{call: report}"])
         .assert_cause_on("task-required", 4)
         .assert_says("`task: true`");
+}
+
+#[test]
+fn no_task_is_asked_of_a_legacy_server_that_declares_none() {
+    let mut script = tasks("legacy", json!({}));
+    script["capabilities"] = json!({"tools": {}});
+    script["on"]["tools/call"] = json!([{"error": {"code": -32601, "message": "needs a task"}}]);
+    let outcome = run_steps(script, &[AS_TASK]);
+    outcome
+        .assert_cause_on("task-required", 4)
+        .assert_says("tasks.requests.tools.call");
+    assert!(outcome.sent("tools/call")[0]["task"].is_null());
 }
 
 #[test]

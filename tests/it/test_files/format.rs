@@ -163,6 +163,7 @@ fn a_mistake_in_a_step_gets_its_line_and_a_suggestion() {
             "either `elicit` or `sample`",
         ),
         ("{request: tools/call}", "Use `call`"),
+        ("{request: tools/list, with: {cursor: b}}", "judged as one"),
         ("{read: '${di}'}", "Did you mean `id`?"),
         ("{read: $id}", "Write \"${id}\""),
         ("{read: '${id'}", "never closed"),
@@ -196,6 +197,11 @@ fn a_mistake_elsewhere_gets_its_line() {
         assert_refused(&format!("{tests}{line}\n"), 5, says);
     }
     assert_refused("tests: []", 1, "no tests");
+    let empty = Sandbox::new().test(json!({}), "# to do\n", &[]);
+    assert!(
+        empty.status == 2 && empty.stderr.contains("--init"),
+        "{empty}"
+    );
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{FILE, one_test, tool};
+use super::{FILE, one_test, text_result, tool};
 use crate::support::Sandbox;
 
 const FORMATS: [&str; 6] = ["text", "json", "markdown", "html", "junit", "sarif"];
@@ -87,6 +87,29 @@ fn a_pass_says_what_no_test_reached() {
         outcome.stdout.contains("not covered: 1 tool (wind)"),
         "{outcome}"
     );
+}
+
+#[test]
+fn every_step_of_a_long_test_counts_as_reached() {
+    let script = json!({"tools": [tool("tide", json!({})), tool("wind", json!({}))]});
+    let mut steps = ["{call: tide}"; 40];
+    steps[20] = "{call: wind}";
+    let outcome = Sandbox::new().test_json(script, &one_test(&steps), &[]);
+    assert!(outcome.assert_clean().server()["not_covered"].is_null());
+}
+
+#[test]
+fn a_secret_that_was_saved_deep_in_a_load_is_masked() {
+    let result = json!([{"result": text_result("is violet kettle")}]);
+    let lost = json!([{"result": text_result("lost")}]);
+    let script =
+        json!({"eras": ["legacy"], "on": {"tools/call#41": result, "tools/call#42": lost}});
+    let steps = [
+        "{call: echo, with: {text: is a}, save: {password: {matches: 'is (.+)'}}}",
+        "{call: echo, with: {text: a}, expect: {text: '${password}'}}",
+    ];
+    let outcome = Sandbox::new().test_json(script, &one_test(&steps), &["--repeat", "99"]);
+    outcome.assert_says("came: lost").assert_hides("kettle");
 }
 
 #[test]

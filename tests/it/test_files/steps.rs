@@ -68,6 +68,41 @@ fn an_expected_error_must_be_the_right_one() {
 }
 
 #[test]
+fn the_pages_of_a_list_are_judged_as_one() {
+    let first = json!({"prompts": [{"name": "tides"}], "nextCursor": "2"});
+    let second = json!({"prompts": [{"name": "winds"}]});
+    let mut script = json!({"eras": ["legacy"]});
+    for (time, page) in (1..).zip([&first, &second, &first, &second]) {
+        script["on"][format!("prompts/list#{time}")] = json!([{"result": page}]);
+    }
+    let steps = [
+        "{request: prompts/list, save: {name: {result: /prompts/0/name}}}",
+        "{call: echo, with: {text: '${name}'}, expect: {text: tides}}",
+        "{request: resources/list, expect: {error-code: -32601}}",
+        "{request: prompts/list, expect: {result: {/prompts/1/name: winds}, not-text: tides}}",
+    ];
+    run_steps(script, &steps)
+        .assert_cause_on("expectation-failed", 7)
+        .assert_says("text without `tides`");
+    run_steps(
+        json!({}),
+        &["{request: tools/list, expect: {not-text: echo}}"],
+    )
+    .assert_cause_on("expectation-failed", 4);
+}
+
+#[test]
+fn every_call_asks_for_its_progress() {
+    let outcome = run_steps(json!({}), &["{call: echo, with: {text: a}}"; 2]);
+    let calls = outcome.assert_clean().sent("tools/call");
+    let tokens = [0, 1].map(|index| &calls[index]["_meta"]["progressToken"]);
+    assert!(
+        tokens[0].is_number() && tokens[0] != tokens[1],
+        "{tokens:?}"
+    );
+}
+
+#[test]
 fn a_failure_ends_its_test_and_no_other() {
     let file = "tests:\n\
         - name: first\n  steps:\n\
