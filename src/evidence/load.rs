@@ -9,9 +9,19 @@ use super::Observations;
 /// About as many slices as a plot has room for.
 const SLICES: u64 = 80;
 
+/// What a load test sets out to do.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LoadPlan {
+    /// How many calls there will be if none fails.
+    pub calls: u64,
+    /// How many are in flight at once.
+    pub lanes: usize,
+}
+
 /// All the calls that one run made under load.
 #[derive(Clone, Debug)]
 pub(crate) struct Load {
+    pub plan: LoadPlan,
     pub latencies: Latencies,
     pub errors: u64,
     /// The time in which calls were under way.
@@ -21,7 +31,6 @@ pub(crate) struct Load {
     /// The calls since the last slice.
     recent: Latencies,
     errors_in_slices: u64,
-    planned: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -49,25 +58,20 @@ pub(crate) struct Memory {
 pub(crate) struct Latencies(Histogram<u64>);
 
 impl Load {
-    /// `planned` is how many calls there will be if none fails.
-    pub(crate) fn new(planned: u64) -> Self {
+    pub(crate) fn new(plan: LoadPlan) -> Self {
         Self {
+            plan,
             latencies: Latencies::default(),
             errors: 0,
             elapsed: Duration::ZERO,
             slices: Vec::new(),
             recent: Latencies::default(),
             errors_in_slices: 0,
-            planned,
         }
     }
 
     pub(crate) fn calls(&self) -> u64 {
         self.latencies.count()
-    }
-
-    pub(crate) fn planned(&self) -> u64 {
-        self.planned
     }
 
     pub(crate) fn per_second(&self) -> f64 {
@@ -84,7 +88,7 @@ impl Load {
 
     /// The first slices are small, so that a load which fails early still has a course.
     pub(crate) fn is_slice_full(&self) -> bool {
-        self.recent.count() >= (self.planned / SLICES).min(self.calls() / 4).max(1)
+        self.recent.count() >= (self.plan.calls / SLICES).min(self.calls() / 4).max(1)
     }
 
     /// Makes a slice of the calls since the last one, if there are any.

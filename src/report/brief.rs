@@ -36,6 +36,9 @@ struct Server<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     log: &'a Option<Clean>,
     findings: Vec<Finding<'a>>,
+    /// The figures of a load test, in words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    load: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -108,6 +111,7 @@ fn server(server: &model::Server) -> Server<'_> {
             .map(|(file, line)| Place { file, line }),
         log: &target.log,
         findings: server.findings.iter().map(finding).collect(),
+        load: server.load.as_ref().map(ToString::to_string),
     }
 }
 

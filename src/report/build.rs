@@ -7,7 +7,7 @@ use std::{path::Path, sync::Arc, time::Duration};
 use serde_json::Value;
 
 use super::{
-    Invocation, conformance, coverage, edits, model::*, next, record, suite, summary,
+    Invocation, conformance, coverage, edits, load, model::*, next, record, suite, summary,
     totals::Client,
 };
 use crate::{
@@ -180,6 +180,7 @@ fn server(view: &View, diagnosis: &Diagnosis, redactor: &Redactor) -> Server {
         portability: portability(view, redactor),
         conformance: conformance::of(view, redactor),
         tests: None,
+        load: load::of(view.loads()),
         seconds: seconds(view),
         startup_seconds: summary::startup(view).map(|time| milliseconds(time).round() / 1000.0),
         started: record::started(view),

@@ -126,6 +126,9 @@ fn server(out: &mut String, server: &Server) -> Result {
     for (label, value) in handover::facts(server) {
         writeln!(out, "- **{label}:** {}", prose(&value))?;
     }
+    if let Some(load) = &server.load {
+        writeln!(out, "- **Load:** {load}")?;
+    }
     layers(out, server)?;
     if let Some(all) = &server.tests {
         tests(out, all)?;

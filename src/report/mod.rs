@@ -11,6 +11,7 @@ mod handover;
 mod html;
 pub(crate) mod inspection;
 mod junit;
+mod load;
 mod markdown;
 mod marks;
 mod model;

@@ -64,6 +64,9 @@ pub(crate) struct Server {
     /// The results of `test`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tests: Option<super::suite::Tests>,
+    /// The figures of `--repeat` and `--parallel`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub load: Option<super::load::Load>,
     pub seconds: f64,
     /// How long the first answer took. Null if none came.
     #[schemars(default, skip_serializing_if = "Option::is_none")]

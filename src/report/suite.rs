@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{
     Finding, Server,
     build::{self, LINE_CHARS, NAME_CHARS},
-    record,
+    load, record,
 };
 use crate::{
     base::wording::{count, list},
@@ -59,6 +59,7 @@ pub(super) fn add(suite: &Suite, view: &View, redactor: &Redactor, server: &mut 
         let gaps = gaps(suite, view).into_iter();
         server.not_covered = gaps.map(|gap| redactor.excerpt(&gap, LINE_CHARS)).collect();
     }
+    server.load = load::of(&suite.loads);
     server.tests = Some(tests);
 }
 

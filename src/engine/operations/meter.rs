@@ -6,7 +6,10 @@ use tokio::time::Instant;
 
 use crate::{
     base::wording::{self, grouped},
-    evidence::{Event, Run, load::Load},
+    evidence::{
+        Event, Run,
+        load::{Load, LoadPlan},
+    },
     session::{Monitor, Session},
     wire::system::MemoryGauge,
 };
@@ -17,7 +20,7 @@ const FEWEST_FOR_MEMORY: u64 = 20;
 
 /// It lasts for one stretch. The time between two, in which the rules run, is not counted.
 pub(super) struct Meter<'m> {
-    planned: u64,
+    plan: LoadPlan,
     began: Instant,
     /// The time that the earlier stretches took.
     earlier: Duration,
@@ -27,12 +30,12 @@ pub(super) struct Meter<'m> {
 }
 
 impl<'m> Meter<'m> {
-    /// `planned` counts the calls of all stretches.
-    pub(super) fn start(planned: u64, session: &Session<'m>, run: &mut Run) -> Self {
-        let gauge = (planned >= FEWEST_FOR_MEMORY).then(|| session.memory_gauge());
-        let load = run.extend_load(planned);
+    /// `plan` counts the calls of all stretches.
+    pub(super) fn start(plan: LoadPlan, session: &Session<'m>, run: &mut Run) -> Self {
+        let gauge = (plan.calls >= FEWEST_FOR_MEMORY).then(|| session.memory_gauge());
+        let load = run.extend_load(plan);
         let meter = Self {
-            planned,
+            plan,
             began: Instant::now(),
             earlier: load.elapsed,
             gauge: gauge.flatten(),
@@ -46,7 +49,7 @@ impl<'m> Meter<'m> {
     /// Counts the call in `record`, which has just ended.
     pub(super) fn count(&mut self, record: &Run, has_failed: bool, run: &mut Run) {
         let now = Instant::now();
-        let load = run.extend_load(self.planned);
+        let load = run.extend_load(self.plan);
         load.add_call(
             latency(record),
             has_failed,
@@ -63,7 +66,7 @@ impl<'m> Meter<'m> {
 
     /// Any stretch may turn out to be the last.
     pub(super) fn pause(self, run: &mut Run) {
-        let load = run.extend_load(self.planned);
+        let load = run.extend_load(self.plan);
         load.end_slice(|| self.gauge?.read());
     }
 }
@@ -80,8 +83,8 @@ fn latency(record: &Run) -> Duration {
 }
 
 fn progress(load: &Load) -> String {
-    let next = (load.calls() + 1).min(load.planned());
-    let place = format!("call {} of {}", grouped(next), grouped(load.planned()));
+    let next = (load.calls() + 1).min(load.plan.calls);
+    let place = format!("call {} of {}", grouped(next), grouped(load.plan.calls));
     if load.calls() == 0 {
         return place;
     }

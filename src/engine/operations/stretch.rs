@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{hold::Hold, ledger::Ledger, meter::Meter, single};
 use crate::{
     clients::ProtocolBehavior,
-    evidence::{Occasion, Run},
+    evidence::{Occasion, Run, load::LoadPlan},
     mcp::{List, Operation, OperationKind, RawOperation, Tool, echo::NumberedEcho},
     policy::{Permissions, operations::may_send_filled, secret_in_logs::SecretWatch},
     session::Session,
@@ -65,9 +65,10 @@ impl ListedStretch {
     /// Goes on until an operation fails, or brings something that the gates have yet to see. Those
     /// that are under way by then are seen to their end.
     async fn perform(&self, listed: &[Operation], session: &mut Session<'_>, run: &mut Run) {
-        let meter = self.planned_calls.map(|planned| {
+        let meter = self.planned_calls.map(|calls| {
             session.stop_announcing_requests();
-            Meter::start(planned, session, run)
+            let lanes = self.lanes;
+            Meter::start(LoadPlan { calls, lanes }, session, run)
         });
         if meter.is_some() && self.positions.end - self.positions.start > 1 {
             session.keep_connections();

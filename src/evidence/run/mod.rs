@@ -18,7 +18,11 @@ pub(crate) use performed::{Occasion, Performed};
 pub(crate) use process::{Activity, HolderKind, LockHolder, ProcessState, WantedLock};
 use serde::{Deserialize, Serialize};
 
-use super::{Log, intake::Intake, load::Load};
+use super::{
+    Log,
+    intake::Intake,
+    load::{Load, LoadPlan},
+};
 use crate::mcp::Message;
 
 /// A run can be read through its [`RunFacts`], and added to, but not changed.
@@ -130,10 +134,9 @@ impl Run {
         self.facts.stderr.push(bytes);
     }
 
-    /// The figures to add a call to. `planned` counts only the first time.
-    pub(crate) fn extend_load(&mut self, planned: u64) -> &mut Load {
-        self.load
-            .get_or_insert_with(|| Box::new(Load::new(planned)))
+    /// The figures to add a call to. `plan` counts only the first time.
+    pub(crate) fn extend_load(&mut self, plan: LoadPlan) -> &mut Load {
+        self.load.get_or_insert_with(|| Box::new(Load::new(plan)))
     }
 
     /// The figures of its load test, if a call of one has ended.

@@ -2,6 +2,7 @@
 
 mod action_list;
 mod escape;
+mod load;
 mod tables;
 mod timeline;
 
@@ -130,6 +131,10 @@ fn server(out: &mut String, server: &Server, index: usize, level: usize) -> Resu
     if !server.portability.tools.is_empty() {
         heading(out, level, "Tools by client")?;
         tables::portability(out, &server.portability, index + 1)?;
+    }
+    if let Some(figures) = &server.load {
+        heading(out, level, "Load")?;
+        load::write(out, figures)?;
     }
     if let Some(tests) = &server.tests {
         heading(out, level, "Tests")?;

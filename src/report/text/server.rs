@@ -21,6 +21,7 @@ pub(super) fn write(page: &mut Page, server: &Server) -> fmt::Result {
     )?;
     writeln!(page)?;
     layers(page, server)?;
+    load(page, server)?;
     for found in &server.findings {
         finding(page, found)?;
     }
@@ -37,6 +38,14 @@ fn layers(page: &mut Page, server: &Server) -> fmt::Result {
         page.hanging(&lead, &one_line(server.summaries.get(layer)))?;
     }
     Ok(())
+}
+
+pub(super) fn load(page: &mut Page, server: &Server) -> fmt::Result {
+    let Some(load) = &server.load else {
+        return Ok(());
+    };
+    writeln!(page)?;
+    page.hanging(&format!("  {BOLD}load:{BOLD:#} "), &load.to_string())
 }
 
 pub(super) fn mark(status: Status) -> (char, anstyle::Style) {

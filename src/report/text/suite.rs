@@ -35,6 +35,7 @@ pub(super) fn write(page: &mut Page, server: &Server, tests: &Tests) -> fmt::Res
     for runs in tests.runs.chunk_by(is_alike) {
         row(page, runs)?;
     }
+    server::load(page, server)?;
     for found in &server.findings {
         if found.severity != Severity::Note || page.layout.is_verbose {
             finding(page, found)?;
