@@ -6,12 +6,12 @@ use std::{hash::Hash, mem::discriminant};
 use crate::{
     clients::ProtocolBehavior,
     evidence::{Event, Exchange, Run, step, summary::Checked},
-    mcp::{self, Expectation, Operation, Sdks, Tool},
+    mcp::{self, Expectation, Operation, Sdks, Tool, shape::Breaches},
     recording,
     rules::protocol::refusal,
 };
 
-/// Whether an operation missed its expectation, or got a result that the client refuses. `exchanges`
+/// Whether an operation missed its expectation, or got a reply that the client refuses. `exchanges`
 /// are its own.
 pub(crate) fn has_failed(
     operation: &Operation,
@@ -34,8 +34,16 @@ pub(crate) fn has_failed(
     // The list goes on past what the rules only warn of, or a check would pass with part undone.
     let sdk = client.and_then(|client| client.sdk);
     let readers = sdk.map_or(Sdks::panel(last.request.era()), Sdks::of);
-    refusal::binding(client, last.method(), last.breaches().iter()).includes(readers)
+    let (envelope, result) = (envelope_breaches(last), last.breaches());
+    let breaches = envelope.iter().chain(result.iter());
+    refusal::binding(client, last.method(), breaches).includes(readers)
+        || last.has_wrong_id() && !last.has_id_as_string()
         || Sdks::VALIDATING.includes(readers) && breaks_output_schema(last, tool)
+}
+
+fn envelope_breaches(exchange: &Exchange) -> Breaches {
+    let of_reply = |reply| mcp::spec::of_response(reply, exchange.request.era());
+    exchange.reply.map(of_reply).unwrap_or_default()
 }
 
 /// Whether nothing more can be asked in a run.
@@ -70,8 +78,8 @@ fn grounds_for_warnings(last: &Exchange) -> impl Hash + use<> {
         .map(|result| Checked::of(None, result))
         .unwrap_or_default();
     let characters = checked.text_chars.checked_ilog2();
-    let breaches = last.breaches();
-    let refusers = (!breaches.is_empty()).then(|| breaches.refused_by());
+    let refusers = [envelope_breaches(last), last.breaches()]
+        .map(|breaches| (!breaches.is_empty()).then(|| breaches.refused_by()));
     let lacking = checked.lacking.as_ref().map(discriminant);
     (
         seconds,
@@ -79,6 +87,7 @@ fn grounds_for_warnings(last: &Exchange) -> impl Hash + use<> {
         lacking,
         checked.reads_as_error,
         refusers,
+        last.has_wrong_id(),
     )
 }
 

@@ -71,6 +71,15 @@ fn one_bad_envelope_deep_in_the_load_ends_it() {
 }
 
 #[test]
+fn one_reply_that_only_some_clients_drop_is_a_warning_and_the_load_goes_on() {
+    let script = json!({"on": {"tools/call#70": [{"patch": {"took": 3}}]}});
+    let flags = "--echo --repeat 300 --parallel 4 --client codex";
+    let outcome = check_puppet(script, &words(flags));
+    assert_eq!(outcome.finding("invalid-jsonrpc")["severity"], "warning");
+    assert_eq!(counts(&outcome), (300, 0));
+}
+
+#[test]
 fn replies_may_come_in_any_order() {
     let on = json!({"tools/call#1": [{"hold": 900}], "tools/call#6": [{"hold": 800}]});
     let outcome = check_puppet(json!({"on": on}), &words("--echo --repeat 30 --parallel 4"));
