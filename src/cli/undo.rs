@@ -80,7 +80,7 @@ fn undo(
     let mut fates = outcomes.iter().map(|outcome| &outcome.fate);
     let is_any_left = fates.clone().any(|fate| matches!(fate, Fate::Left { .. }));
     if !is_dry_run {
-        if fates.any(|fate| matches!(fate, Fate::Restored | Fate::Merged)) {
+        if fates.any(|fate| matches!(fate, Fate::Restored | Fate::Merged { .. })) {
             lines.push("Restart the clients to load the restored files.".to_owned());
         }
         if is_any_left {
@@ -95,10 +95,11 @@ fn undo(
 fn describe(FileOutcome { path, fate }: &FileOutcome) -> Vec<String> {
     let (word, remarks) = match fate {
         Fate::Restored => ("restored", Vec::new()),
-        Fate::Merged => (
-            "restored",
-            vec!["later changes elsewhere in it are kept".into()],
-        ),
+        Fate::Merged { keeps_repair } => {
+            let mut kept = vec!["later changes elsewhere in it are kept".into()];
+            kept.extend(keeps_repair.then(|| "so is the correction of its syntax".into()));
+            ("restored", kept)
+        }
         Fate::Unchanged => ("as it was", Vec::new()),
         Fate::Left { reason, backup } => {
             let backup = backup

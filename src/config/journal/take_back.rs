@@ -23,6 +23,24 @@ pub(super) enum Conflict {
     Broken,
     #[error("it has been edited since, and the two changes cannot be told apart")]
     Entangled,
+    #[error("it has been edited since its syntax was corrected")]
+    Repaired,
+}
+
+/// A file without an edit.
+pub(super) struct TakenBack {
+    pub content: Vec<u8>,
+    /// Whether a correction of its syntax stays. The later changes could only be made with it.
+    pub keeps_repair: bool,
+}
+
+impl TakenBack {
+    pub(super) fn exactly(content: Vec<u8>) -> Self {
+        Self {
+            content,
+            keeps_repair: false,
+        }
+    }
 }
 
 /// A member that the edit added, removed or changed. A server's entry counts as one, since a later
@@ -31,6 +49,12 @@ struct Difference {
     path: KeyPath,
     before: Option<Version>,
     after: Option<Version>,
+}
+
+#[derive(Default)]
+struct Changes {
+    differences: Vec<Difference>,
+    drops_a_repeated_key: bool,
 }
 
 struct Version {
@@ -46,21 +70,42 @@ pub(super) fn take_back(
     after: String,
     current: String,
     syntax: Syntax,
-) -> Result<String, Conflict> {
-    let edit = compare(&before, &after, syntax).filter(|edit| !edit.is_empty());
-    let edit = edit.ok_or(Conflict::Entangled)?;
+) -> Result<TakenBack, Conflict> {
+    let keeps_repair = syntax::parse(&before, syntax).is_err();
+    let before = if keeps_repair {
+        let broken = before;
+        syntax::repaired(&broken, syntax).ok_or(Conflict::Repaired)?
+    } else {
+        before
+    };
+    let edit = compare(&before, &after, syntax).ok_or(Conflict::Entangled)?;
+    if edit.differences.is_empty() {
+        return Err(if keeps_repair {
+            Conflict::Repaired
+        } else {
+            Conflict::Entangled
+        });
+    }
     let patch = Patch::between(&before, &after);
     drop((before, after));
-    let pending = still_in_place(edit, &current, syntax)?;
+    let pending = still_in_place(edit.differences, &current, syntax)?;
+    let taken_back = |text: String| TakenBack {
+        content: text.into_bytes(),
+        keeps_repair,
+    };
     if pending.is_empty() {
-        return Ok(current);
+        return Ok(taken_back(current));
     }
     let is_right = |restored: &String| restores(&pending, &current, restored, syntax);
     let by_lines = patch.and_then(|patch| patch.reversed_in(&current));
-    by_lines
-        .filter(is_right)
-        .or_else(|| by_members(&pending, &current, syntax).filter(is_right))
-        .ok_or(Conflict::Entangled)
+    let restored = match by_lines.filter(is_right) {
+        // Member by member, what stood under the first of two equal keys would be lost.
+        None if !edit.drops_a_repeated_key => {
+            by_members(&pending, &current, syntax).filter(is_right)
+        }
+        restored => restored,
+    };
+    restored.map(taken_back).ok_or(Conflict::Entangled)
 }
 
 /// The differences that nobody has taken back yet.
@@ -89,7 +134,10 @@ fn still_in_place(
 
 /// Whether `restored` has the old members, and all else as `current` has it.
 fn restores(pending: &[Difference], current: &str, restored: &str, syntax: Syntax) -> bool {
-    let Some(made) = compare(current, restored, syntax) else {
+    let Some(Changes {
+        differences: made, ..
+    }) = compare(current, restored, syntax)
+    else {
         return false;
     };
     let is_wanted = |made: &Difference| {
@@ -125,13 +173,13 @@ fn by_members(pending: &[Difference], current: &str, syntax: Syntax) -> Option<S
 }
 
 /// `None` if either text does not parse.
-fn compare(before: &str, after: &str, syntax: Syntax) -> Option<Vec<Difference>> {
+fn compare(before: &str, after: &str, syntax: Syntax) -> Option<Changes> {
     let old = syntax::parse(before, syntax).ok()?;
     let new = syntax::parse(after, syntax).ok()?;
     let mut comparison = Comparison {
         before,
         after,
-        found: Vec::new(),
+        found: Changes::default(),
     };
     comparison.members(&KeyPath::default(), &old, &new);
     Some(comparison.found)
@@ -140,11 +188,12 @@ fn compare(before: &str, after: &str, syntax: Syntax) -> Option<Vec<Difference>>
 struct Comparison<'a> {
     before: &'a str,
     after: &'a str,
-    found: Vec<Difference>,
+    found: Changes,
 }
 
 impl Comparison<'_> {
     fn members(&mut self, path: &KeyPath, old: &Node, new: &Node) {
+        self.found.drops_a_repeated_key |= repeated_keys(old) > repeated_keys(new);
         let by_key = new.members().iter().map(|member| (&member.key, member));
         let mut unmatched: HashMap<_, _> = by_key.collect();
         for old in old.effective_members() {
@@ -165,12 +214,16 @@ impl Comparison<'_> {
     }
 
     fn add(&mut self, path: KeyPath, old: Option<&Member>, new: Option<&Member>) {
-        self.found.push(Difference {
+        self.found.differences.push(Difference {
             path,
             before: old.map(|member| Version::of(member, self.before)),
             after: new.map(|member| Version::of(member, self.after)),
         });
     }
+}
+
+fn repeated_keys(node: &Node) -> usize {
+    node.members().len() - node.effective_members().len()
 }
 
 /// Whether the members of `node` are independent of each other.

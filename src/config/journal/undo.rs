@@ -12,7 +12,7 @@ use super::{
     Cause, damaged, mode,
     record::{Alteration, Record, Step},
     store::{self, Fingerprint, RunFolder, Store},
-    take_back::take_back,
+    take_back::{TakenBack, take_back},
 };
 use crate::{
     base::{Host, files},
@@ -44,7 +44,9 @@ pub(crate) struct FileOutcome {
 pub(crate) enum Fate {
     Restored,
     /// The run's edit was taken out, and what else has changed since was kept.
-    Merged,
+    Merged {
+        keeps_repair: bool,
+    },
     /// It is already as it was before the run.
     Unchanged,
     Left {
@@ -185,12 +187,15 @@ struct Restoration {
     current: Vec<u8>,
     restored: Vec<u8>,
     keeps_later_edits: bool,
+    keeps_repair: bool,
 }
 
 impl Plan {
     fn fate(&self) -> Fate {
         match (&self.content, self.mode) {
-            (Some(content), _) if content.keeps_later_edits => Fate::Merged,
+            (Some(content), _) if content.keeps_later_edits => Fate::Merged {
+                keeps_repair: content.keeps_repair,
+            },
             (None, None) => Fate::Unchanged,
             _ => Fate::Restored,
         }
@@ -250,8 +255,11 @@ impl ChangedFile<'_> {
             return Ok(None);
         }
         let mut restored = current;
+        let mut keeps_repair = false;
         for rewrite in rewrites.iter().rev() {
-            restored = self.without(*rewrite, restored)?;
+            let taken_back = self.without(*rewrite, restored)?;
+            keeps_repair |= taken_back.keeps_repair;
+            restored = taken_back.content;
         }
         // It is read anew, and not kept, since it may be large.
         let current = file::read(self.real)?;
@@ -260,31 +268,31 @@ impl ChangedFile<'_> {
         }
         Ok((current != restored).then(|| Restoration {
             keeps_later_edits: !Fingerprint::of(&restored).is_in(first.before),
+            keeps_repair,
             current,
             restored,
         }))
     }
 
     /// `content` without one change.
-    fn without(&self, rewrite: Rewrite, content: Vec<u8>) -> io::Result<Vec<u8>> {
+    fn without(&self, rewrite: Rewrite, content: Vec<u8>) -> io::Result<TakenBack> {
         let fingerprint = Fingerprint::of(&content);
         if fingerprint.is_in(rewrite.before) {
-            return Ok(content);
+            return Ok(TakenBack::exactly(content));
         }
         let before = self.copy(rewrite.before)?;
         if fingerprint.is_in(rewrite.after) {
-            return Ok(before);
+            return Ok(TakenBack::exactly(before));
         }
         let after = self.copy(rewrite.after)?;
         if !rewrite.is_finished && is_torn(&content, &before, &after) {
-            return Ok(before);
+            return Ok(TakenBack::exactly(before));
         }
         let texts = [before, after, content].map(String::from_utf8);
         let (Some(syntax), [Ok(before), Ok(after), Ok(current)]) = (rewrite.syntax, texts) else {
             return Err(io::Error::other("it has been edited since"));
         };
-        let restored = take_back(before, after, current, syntax).map_err(io::Error::other)?;
-        Ok(restored.into_bytes())
+        take_back(before, after, current, syntax).map_err(io::Error::other)
     }
 
     fn restore(&self, plan: Plan) -> io::Result<Fate> {

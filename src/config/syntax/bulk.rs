@@ -1,10 +1,13 @@
 //! Leaves the bulk of a large JSON config unread. Claude Code keeps the history of every project
 //! beside its servers, and a tree of all that takes ten times the memory of the text.
 //!
-//! Only a whole setting, of the file or of one project, is left out, and only if it is valid JSON.
-//! What remains goes to the ordinary parser, which so finds every fault.
+//! Only a whole setting or a whole project is left out, and only if it is valid JSON. What remains
+//! goes to the ordinary parser, which so finds every fault.
+
+use std::collections::HashMap;
 
 use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
 
 use super::{Node, Span, Syntax, SyntaxError, Value};
 use crate::clients::PROFILES;
@@ -13,6 +16,11 @@ use crate::clients::PROFILES;
 const LARGE_FILE: usize = 1 << 20;
 /// Nobody writes so large a setting by hand.
 const LARGE_SETTING: usize = 64 << 10;
+/// Once this much of other settings has been read, only small ones are.
+const SETTINGS_IN_ALL: usize = 1 << 20;
+const SMALL_SETTING: usize = 1 << 10;
+/// Of further projects, only those that say something about servers are read.
+const MANY_PROJECTS: usize = 1000;
 const STAND_IN: &str = "{}";
 
 pub(crate) fn is_large(text: &str, syntax: Syntax) -> bool {
@@ -140,6 +148,7 @@ fn find_bulk(text: &str) -> Vec<Span> {
     let mut last_string = "";
     // The key whose value is next.
     let mut key = None;
+    let mut seen = Seen::default();
     let mut at = 0;
     while let Some(&byte) = bytes.get(at) {
         let start = at;
@@ -158,9 +167,14 @@ fn find_bulk(text: &str) -> Vec<Span> {
                     && let Some(value) = valid_value(&text[start..])
                 {
                     at = start + value.len();
-                    if is_bulk(section, key, value) {
+                    if seen.is_bulk(section, key, value) {
                         bulk.push(start..at);
                     }
+                } else if level == Level::Project
+                    && let Some(project) = seen.idle_project(&text[start..])
+                {
+                    at = start + project.len();
+                    bulk.push(start..at);
                 } else if byte == b'"' {
                     at = end_of_string(bytes, start);
                     last_string = text.get(start + 1..at - 1).unwrap_or_default();
@@ -190,20 +204,57 @@ fn level_of(parent: Option<Level>, key: Option<&str>, opening: u8) -> Level {
     }
 }
 
-fn is_bulk(section: Level, key: &str, value: &str) -> bool {
+/// What has come before in the file. Many small parts make bulk too.
+#[derive(Default)]
+struct Seen {
+    /// Of the top level's settings that are not about servers.
+    bytes: usize,
+    projects: usize,
+}
+
+impl Seen {
+    fn is_bulk(&mut self, section: Level, key: &str, value: &str) -> bool {
+        let is_large = value.len() > LARGE_SETTING;
+        if is_about_servers(key) {
+            return is_large && key.to_ascii_lowercase().contains("cache");
+        }
+        if is_large || could_be_server(value) {
+            return is_large;
+        }
+        if section == Level::Project {
+            return !value.starts_with('"');
+        }
+        self.bytes += value.len();
+        self.bytes > SETTINGS_IN_ALL && value.len() > SMALL_SETTING
+    }
+
+    /// The project that `text` starts with, if it is one of very many and says nothing of servers.
+    fn idle_project<'t>(&mut self, text: &'t str) -> Option<&'t str> {
+        self.projects += 1;
+        if self.projects <= MANY_PROJECTS {
+            return None;
+        }
+        let mut values = serde_json::Deserializer::from_str(text).into_iter();
+        let settings: HashMap<String, &RawValue> = values.next()?.ok()?;
+        let is_idle = settings.iter().all(|(key, value)| {
+            if is_about_servers(key) {
+                ["{}", "[]"].contains(&value.get())
+            } else {
+                !could_be_server(value.get())
+            }
+        });
+        text.get(..values.byte_offset()).filter(|_| is_idle)
+    }
+}
+
+fn is_about_servers(key: &str) -> bool {
     let key = key.to_ascii_lowercase();
-    if key.contains("mcp") || key.contains("server") {
-        return false;
-    }
-    if value.len() > LARGE_SETTING {
-        return true;
-    }
-    // There may be thousands of projects, so of each only what could be a stray server is read.
-    let could_be_server = || {
-        let mut fields = ["\"command\"", "\"url\""].iter();
-        value.starts_with('{') && fields.any(|field| value.contains(field))
-    };
-    section == Level::Project && !value.starts_with('"') && !could_be_server()
+    key.contains("mcp") || key.contains("server")
+}
+
+fn could_be_server(value: &str) -> bool {
+    let mut fields = ["\"command\"", "\"url\""].iter();
+    value.starts_with('{') && fields.any(|field| value.contains(field))
 }
 
 /// The value that `text` starts with, if it is strict JSON.

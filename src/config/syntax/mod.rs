@@ -4,6 +4,7 @@ mod bulk;
 mod edit;
 mod json;
 mod relocate;
+mod shelf;
 mod toml;
 mod tree;
 mod write;
@@ -12,6 +13,7 @@ mod yaml;
 use std::ops::Range;
 
 pub(crate) use bulk::{bulk_of, is_large, without_bulk};
+pub(crate) use shelf::Shelf;
 pub(crate) use tree::{Member, Node, NodeLayout, Value};
 pub(crate) use write::{document, inline};
 

@@ -5,7 +5,11 @@ use std::{path::PathBuf, sync::Arc};
 use super::{FileChange, memory::EntryId};
 use crate::{
     base::files,
-    config::{ConfigFile, rewrite::Unwritable},
+    config::{
+        ConfigFile,
+        rewrite::Unwritable,
+        syntax::{self, Shelf},
+    },
     diagnosis::Diagnosis,
     rules::{Finding, Investigation, View},
     target::{
@@ -33,7 +37,10 @@ pub(crate) struct Draft {
 struct DraftConfig {
     /// As it is on the disk.
     file: Arc<ConfigFile>,
+    /// Without what is on the `shelf`.
     text: Arc<str>,
+    shelf: Shelf,
+    is_edited: bool,
     /// What this round has edited. A fix that was proven without that edit waits for the next.
     touched: Vec<KeyPath>,
 }
@@ -71,6 +78,7 @@ impl Draft {
         }
         let mut has_grown = false;
         for investigation in checked {
+            self.shelve_bulk(investigation);
             let mut fixes = self.proven_fixes(investigation).into_iter();
             has_grown |= fixes.any(|fix| wanted(&fix) && self.make(fix, investigation));
         }
@@ -114,17 +122,37 @@ impl Draft {
     }
 
     fn edit(&mut self, file: &Arc<ConfigFile>, change: &ConfigChange) -> bool {
+        self.config_for(file).edit(change)
+    }
+
+    /// Later rounds read a large file without its bulk, also if it needs no fix.
+    fn shelve_bulk(&mut self, investigation: &Investigation) {
+        let facts = investigation.config.iter();
+        for file in facts.flat_map(|facts| facts.client_files.iter()) {
+            if syntax::is_large(&file.text, file.origin.dialect.syntax) {
+                self.config_for(file);
+            }
+        }
+    }
+
+    fn config_for(&mut self, file: &Arc<ConfigFile>) -> &mut DraftConfig {
         // Two clients can share a file through a link, and it is written once.
         let is_same = |it: &DraftConfig| files::is_same(&it.file.origin.path, &file.origin.path);
         let index = self.configs.iter().position(is_same).unwrap_or_else(|| {
-            self.configs.push(DraftConfig {
-                file: file.clone(),
-                text: file.text.clone(),
-                touched: Vec::new(),
-            });
+            self.configs.push(DraftConfig::new(file));
             self.configs.len() - 1
         });
-        self.configs[index].edit(change)
+        &mut self.configs[index]
+    }
+
+    /// Gives each large file its bulk back, after the last round.
+    pub(super) fn complete(&mut self) {
+        self.configs.retain(|config| config.is_edited);
+        for config in &mut self.configs {
+            let pieces =
+                std::mem::take(&mut config.shelf).put_back(&config.file.text, &config.text);
+            config.text = pieces.map_or_else(|| config.file.text.clone(), |it| it.concat().into());
+        }
     }
 
     pub(super) fn has(&self, fix: &ProvenFix) -> bool {
@@ -182,6 +210,20 @@ impl Draft {
 }
 
 impl DraftConfig {
+    fn new(file: &Arc<ConfigFile>) -> Self {
+        let (shelf, text) = match Shelf::take_from(&file.text, file.origin.dialect.syntax) {
+            Some((shelf, rest)) => (shelf, rest.into()),
+            None => (Shelf::default(), file.text.clone()),
+        };
+        Self {
+            file: file.clone(),
+            text,
+            shelf,
+            is_edited: false,
+            touched: Vec::new(),
+        }
+    }
+
     fn edit(&mut self, change: &ConfigChange) -> bool {
         let paths: Vec<_> = change.edits.iter().flat_map(touched_by).collect();
         let overlaps = |one: &KeyPath| {
@@ -195,7 +237,11 @@ impl DraftConfig {
         let Some(text) = edited.filter(|text| *text != *self.text) else {
             return false;
         };
+        if self.shelf.put_back(&self.file.text, &text).is_none() {
+            return false;
+        }
         self.text = text.into();
+        self.is_edited = true;
         self.touched.extend(paths);
         true
     }

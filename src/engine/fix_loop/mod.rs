@@ -142,6 +142,7 @@ impl<F: FixFrontend> FixRun<'_, F> {
                 break;
             }
         }
+        draft.complete();
         Ok((draft, checked))
     }
 

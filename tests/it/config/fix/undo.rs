@@ -129,6 +129,46 @@ fn what_the_client_has_written_since_is_kept() {
 }
 
 #[test]
+fn after_a_later_change_the_syntax_stays_corrected_and_the_rest_is_put_back() {
+    let text = r#"{"mcpServers": {"notes": {"command": "notes -v"},}}"#;
+    let sandbox = fixed(CLAUDE_JSON, text);
+    rewrite(&sandbox, CLAUDE_JSON, |it| it["numStartups"] = 7.into());
+    undo(&sandbox, 0, "correction of its syntax");
+    let restored: Value = serde_json::from_str(&sandbox.read(CLAUDE_JSON)).unwrap();
+    let expected = json!({"mcpServers": {"notes": {"command": "notes -v"}}, "numStartups": 7});
+    assert_eq!(restored, expected);
+}
+
+#[test]
+fn an_entry_from_the_first_of_two_blocks_is_never_lost() {
+    let text = r#"{"mcpServers": {"first": {"command": "notes"}},
+        "mcpServers": {"second": {"command": "notes"}}}"#;
+    let sandbox = fixed(CLAUDE_JSON, text);
+    rewrite(&sandbox, CLAUDE_JSON, |it| it["numStartups"] = 7.into());
+    undo(&sandbox, 1, "edited since");
+    assert!(sandbox.read(CLAUDE_JSON).contains("first"));
+}
+
+#[test]
+fn a_large_file_keeps_every_byte_of_its_bulk_through_several_rounds() {
+    let project = json!({"mcpServers": {}, "history": vec!["é".repeat(100); 5]});
+    let projects = (0..1200).map(|number| (format!("/p{number}"), project.clone()));
+    let mut content = json!({"projects": projects.collect::<serde_json::Map<_, _>>()});
+    content["projects"]["/p1199"]["mcpServers"]["far"] = json!({"command": "notes"});
+    content["mcpServers"] = json!({"notes": {"command": "cmd", "args": ["/c", "notes"]}});
+    let valid = format!("{content:#}");
+    let (bulk, _) = valid.rsplit_once("\"mcpServers\"").unwrap();
+    let text = format!("{},}}", valid.trim_end_matches('}'));
+    let sandbox = fixed(CLAUDE_JSON, &text);
+    let written = sandbox.read(CLAUDE_JSON);
+    assert!(written.starts_with(bulk) && !written.contains("cmd"));
+    let listed = sandbox.run(&["list"]);
+    assert!(listed.stdout.contains("only used in /p1199"), "{listed}");
+    undo(&sandbox, 0, "restored");
+    assert!(sandbox.read(CLAUDE_JSON) == text);
+}
+
+#[test]
 fn the_layout_and_comments_around_a_later_edit_are_kept() {
     let cases = [
         (
