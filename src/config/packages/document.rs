@@ -27,6 +27,34 @@ impl Document {
         Self::parse(path, &file::read(path).ok()?, syntax)
     }
 
+    /// A client's file of switches or settings, if there is one. With one that does not parse, it is
+    /// not known what the user meant to run.
+    pub(super) fn open_settings(path: &Path, syntax: Syntax) -> Result<Option<Self>, Obstacle> {
+        let name = path.display();
+        let unread = |problem: String| {
+            let reason = format!("its settings in {name} cannot be read: {problem}");
+            ObstacleKind::unchecked(reason, format!("Correct {name}")).at(None)
+        };
+        let bytes = match file::read(path) {
+            Ok(bytes) => bytes,
+            Err(_) if !path.exists() => return Ok(None),
+            Err(error) => return Err(unread(error.to_string())),
+        };
+        let text = String::from_utf8(bytes).map_err(|_| unread("it is not UTF-8".into()))?;
+        match syntax::parse(&text, syntax) {
+            Ok(root) => Ok(Some(Self {
+                path: path.to_owned(),
+                text: text.into(),
+                root,
+            })),
+            Err(fault) => {
+                let before = text.get(..fault.span.start).unwrap_or_default();
+                let line = before.matches('\n').count() + 1;
+                Err(unread(format!("line {line}: {}", fault.problem)))
+            }
+        }
+    }
+
     pub(super) fn parse(path: &Path, bytes: &[u8], syntax: Syntax) -> Option<Self> {
         let text = str::from_utf8(bytes).ok()?;
         Some(Self {

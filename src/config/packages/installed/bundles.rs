@@ -29,10 +29,9 @@ pub(super) fn files(folder: &Path, settings: &str, reader: Reader) -> Vec<Config
 fn extension(root: &Path, settings: &Path, reader: Reader) -> ConfigFile {
     let id = folder_name(root);
     let path = settings.join(format!("{id}.json"));
-    let settings = Document::open(&path, Syntax::Json);
-    let switched_off = settings
-        .as_ref()
-        .filter(|it| is_false(&it.root, "isEnabled"));
+    let opened = Document::open_settings(&path, Syntax::Json);
+    let settings = opened.as_ref().ok().and_then(Option::as_ref);
+    let switched_off = settings.filter(|it| is_false(&it.root, "isEnabled"));
     let switch = switched_off.and_then(|it| Some(it.at(&it.root.member("isEnabled")?.key_span)));
     let package = Package {
         noun: "extension",
@@ -40,11 +39,12 @@ fn extension(root: &Path, settings: &Path, reader: Reader) -> ConfigFile {
         root: root.to_owned(),
         is_installed: true,
         switch,
+        obstacle: opened.as_ref().err().cloned(),
         sources: vec![path],
         ..Package::default()
     };
     let saved = Saved {
-        values: settings.as_ref().and_then(|it| it.root.get("userConfig")),
+        values: settings.and_then(|it| it.root.get("userConfig")),
         keeps_secrets_apart: false,
     };
     let manifest = root.join(MANIFEST);

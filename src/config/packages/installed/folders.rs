@@ -17,13 +17,15 @@ use crate::{
 };
 
 pub(super) fn installs(store: &Store) -> Vec<Install> {
-    let enablement = Document::open(&store.path.join("extension-enablement.json"), Syntax::Json);
+    let enablement = store.path.join("extension-enablement.json");
+    let enablement = Document::open_settings(&enablement, Syntax::Json);
     let here = path_text(&store.reader.host.cwd).replace('\\', "/");
     let here = format!("/{}/", here.trim_matches('/'));
     let install = |folder: PathBuf| {
         let name = folder_name(&folder);
         let mut package = store.package(&name, &linked(&folder).unwrap_or(folder.clone()));
-        if let Some(enablement) = &enablement {
+        package.obstacle = enablement.as_ref().err().cloned();
+        if let Ok(Some(enablement)) = &enablement {
             package.switch = off_switch(enablement, &name, &here);
             package.sources.push(enablement.path.clone());
         }

@@ -34,11 +34,12 @@ pub(super) fn installs(store: &Store) -> Result<Vec<Install>, BrokenIndex> {
         };
         let package = &mut install.package;
         if package.obstacle.is_none() {
-            // One that no settings name is off.
-            package.switch = match switches.get(plugin.key.as_str()) {
-                Some(switch) => off_switch(switch),
-                None => Some(index.at(&plugin.key_span)),
-            };
+            match (switches.get(plugin.key.as_str()), &store.unread_settings) {
+                (Some(switch), _) => package.switch = off_switch(switch),
+                (None, Some(obstacle)) => package.obstacle = Some(obstacle.clone()),
+                // One that no settings name is off.
+                (None, None) => package.switch = Some(index.at(&plugin.key_span)),
+            }
         }
         let (name, marketplace) = split_id(&plugin.key);
         let marketplace = marketplaces

@@ -12,7 +12,7 @@ use std::{
 };
 
 use super::{
-    ObstacleKind, Package, Reader,
+    Obstacle, ObstacleKind, Package, Reader,
     document::{Document, members_of},
     folder_name,
     plugin::{self, Install},
@@ -96,6 +96,8 @@ struct Store<'a> {
     reader: Reader<'a>,
     /// The client's settings that exist and parse, from the highest precedence to the lowest.
     settings: Vec<(Scope, Document)>,
+    /// What is wrong with the first of the others.
+    unread_settings: Option<Obstacle>,
 }
 
 /// The index at this path exists, and does not parse.
@@ -105,14 +107,17 @@ impl<'a> Store<'a> {
     fn new(path: &'a Path, plugins: &'static Plugins, reader: Reader<'a>) -> Self {
         let host = reader.host;
         let mut settings = Vec::new();
+        let mut unread_settings = None;
         for place in plugins.settings {
             if place.scope() == Scope::System && !reader.selection.system {
                 continue;
             }
             let folders = folders_in_reach(place.reach, &host.cwd, host);
             for path in places::paths(place, host, &folders) {
-                let document = Document::open(&path, reader.client.dialect.syntax);
-                settings.extend(document.map(|document| (place.scope(), document)));
+                match Document::open_settings(&path, reader.client.dialect.syntax) {
+                    Ok(document) => settings.extend(document.map(|it| (place.scope(), it))),
+                    Err(obstacle) => unread_settings = unread_settings.or(Some(obstacle)),
+                }
             }
         }
         Self {
@@ -120,6 +125,7 @@ impl<'a> Store<'a> {
             plugins,
             reader,
             settings,
+            unread_settings,
         }
     }
 

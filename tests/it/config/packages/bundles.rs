@@ -200,3 +200,13 @@ fn a_fault_of_a_manifest_has_its_line() {
     let broken = stage().check_file("manifest.json", r#"{"name": "notes",}"#);
     broken.assert_cause_at("config-syntax", "name");
 }
+
+#[test]
+fn an_extension_whose_settings_do_not_parse_is_not_started() {
+    let manifest = manifest(json!({"command": SERVE}), json!({}));
+    let sandbox = with_extension(stage(), manifest, json!({}));
+    sandbox.write(SETTINGS, r#"{"isEnabled": false,}"#);
+    let outcome = sandbox.discover();
+    outcome.assert_says("notes.json cannot be read");
+    assert_eq!(outcome.assert_verdict("skipped").starts(), 0);
+}

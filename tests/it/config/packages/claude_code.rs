@@ -263,3 +263,12 @@ fn somebody_elses_plugin_json_makes_no_plugin_of_a_project() {
     let outcome = sandbox.check_entry(CLAUDE, r#""command": "notes""#);
     assert_eq!(outcome.assert_quiet().env()["CLAUDECODE"], "1");
 }
+
+#[test]
+fn settings_that_do_not_parse_are_named_in_place_of_a_switch() {
+    let sandbox = plain();
+    sandbox.write(SETTINGS, "{\n\"enabledPlugins\": {\"kit@acme\": true,}}");
+    let outcome = sandbox.discover();
+    outcome.assert_says("settings.json cannot be read: line 2");
+    assert_eq!(outcome.results(), ["plugin:kit:a skipped"]);
+}

@@ -31,6 +31,11 @@ fn a_gemini_extension_gets_its_folder_and_settings_unless_it_is_off_here() {
         );
         sandbox.discover().assert_verdict(verdict);
     }
+    sandbox.write("home/.gemini/extensions/extension-enablement.json", "{,}");
+    let outcome = sandbox.discover();
+    outcome
+        .assert_says("cannot be read")
+        .assert_verdict("skipped");
 }
 
 #[test]
