@@ -53,6 +53,23 @@ impl Redactor {
         Clean::new(line.into())
     }
 
+    /// As [`Self::command_line`], with no quotes that only `<home>` would call for.
+    pub(crate) fn plain_command_line<'w>(
+        &self,
+        words: impl IntoIterator<Item = &'w str>,
+        platform: Platform,
+    ) -> Clean {
+        let shown = self.mask_words(words).into_iter().map(|word| {
+            let bare = word.replace("<home>", "home");
+            if platform.command_line([bare.as_str()]) == bare {
+                word
+            } else {
+                platform.command_line([word.as_str()])
+            }
+        });
+        Clean::new(shown.collect::<Vec<_>>().join(" ").into())
+    }
+
     /// A command to paste. The shell puts back the home folder, and each masked value from a
     /// variable.
     pub(crate) fn runnable(&self, words: &[String], platform: Platform) -> Runnable {

@@ -22,6 +22,9 @@ use crate::{
 /// Show the servers in your clients' configs, and start none
 #[derive(clap::Args)]
 pub(crate) struct Args {
+    /// Only the entries with these names
+    #[arg(value_name = "NAME")]
+    names: Vec<String>,
     /// List the servers in this config, in place of all that are found
     #[arg(long, value_name = "FILE")]
     config: Vec<PathBuf>,
@@ -47,13 +50,14 @@ pub(crate) fn run(args: Args) -> Result<ExitCode, CommandError> {
     let selection = Selection {
         files: args.config,
         client: args.client,
+        servers: args.names,
         system: args.system,
         ..Selection::default()
     };
     let entries = match config::load(&selection, &host) {
         Ok(entries) => entries,
-        // Discovery fails only by finding nothing, and then it says where it has looked.
-        Err(places) if selection.files.is_empty() => {
+        // With no names, discovery fails only by finding nothing. It says where it has looked.
+        Err(places) if selection.files.is_empty() && selection.servers.is_empty() => {
             _ = writeln!(io::stderr(), "{}", own_redactor().clean(&places));
             Vec::new()
         }

@@ -244,7 +244,9 @@ fn is_tapped(target: &Target) -> bool {
     let Some(launch) = target.launch() else {
         return false;
     };
-    launch.program_name() == "mcptriage" && launch.args.first().is_some_and(|arg| arg == "tap")
+    // A downloaded binary may have its platform in its name.
+    launch.program_name().starts_with("mcptriage")
+        && launch.args.first().is_some_and(|arg| arg == "tap")
 }
 
 pub(super) fn file_for(server: &str) -> PathBuf {

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     base::Host,
     cli::{console, diff, runtime},
-    clients::Field,
+    clients::{Field, Scope},
     config::{
         ConfigFile,
         facts::ConfigFacts,
@@ -47,6 +47,11 @@ pub(super) fn run(args: &super::Args, host: &Host) -> Result<ExitCode, CommandEr
     let file = &facts.file;
     for line in diff::unified(&file.origin.path, &file.text, &text, &redactor) {
         say(&redactor, &line);
+    }
+    if file.origin.scope == Scope::Project {
+        let warning = "This is the project's file, and the tap's paths are this machine's: \
+                       do not commit the change";
+        say(&redactor, warning);
     }
     let is_approved =
         args.entry.yes || console::is_interactive() && console::confirm("Apply this change?");

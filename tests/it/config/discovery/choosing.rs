@@ -131,3 +131,12 @@ fn a_command_needs_no_dashes_if_it_has_an_argument_or_a_path() {
         assert_eq!(outcome.env()["ARGUMENTS"], arguments);
     }
 }
+
+#[test]
+fn the_list_takes_names() {
+    let sandbox = furnished();
+    let outcome = sandbox.run(&["list", "arxiv", "redis", "--format", "json"]);
+    assert_eq!(names(&outcome), ["redis", "arxiv"], "{outcome}");
+    let unknown = sandbox.run(&["list", "redsi"]);
+    assert!(unknown.status == 2 && unknown.stderr.contains("`redis`?"));
+}
