@@ -6,11 +6,13 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a property fails")]
 
+mod rewriting;
 mod scripted_run;
+mod sources;
 #[cfg(test)]
 mod tests;
 
-use std::time::Duration;
+use std::{path::Path, time::Duration};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use clap::ValueEnum;
@@ -18,6 +20,10 @@ use http::{HeaderMap, HeaderValue};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
+pub use self::{
+    rewriting::{bulk, undo},
+    sources::{archive, package},
+};
 use crate::{
     base::{Host, Location},
     clients::PROFILES,
@@ -105,27 +111,12 @@ fn read_challenge(header: &[u8]) -> Option<Challenge> {
 /// Any text can be a client's config: it is read, expanded, judged, edited by each fix and
 /// reported.
 pub fn config(input: &[u8]) {
-    // `envFile` and `{file:...}` would read this machine's files.
-    if input
-        .to_ascii_lowercase()
-        .windows(4)
-        .any(|word| word == b"file")
-    {
+    if names_a_file(input) {
         return;
     }
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("config"), input).unwrap();
-    let env = [
-        ("NAME".to_owned(), "value".to_owned()),
-        ("API_KEY".to_owned(), secret()),
-    ]
-    .into();
-    let host = Host {
-        cwd: folder.path().into(),
-        home: Some(folder.path().into()),
-        env,
-        ..Host::default()
-    };
+    let host = host_in(folder.path());
     for client in [None, Some(PROFILES[input.len() % PROFILES.len()])] {
         let selection = Selection {
             files: vec!["config".into()],
@@ -175,6 +166,26 @@ pub fn test_file(input: &[u8]) {
             Some(place) => _ = render_place(&place, &Redactor::default()),
             None => assert!(refusal.problem.ends_with("is empty"), "{}", refusal.problem),
         },
+    }
+}
+
+/// `envFile` and `{file:...}` would read this machine's files.
+fn names_a_file(input: &[u8]) -> bool {
+    let lower = input.to_ascii_lowercase();
+    lower.windows(4).any(|word| word == b"file")
+}
+
+/// A machine on which `folder` is the home folder and the current one.
+fn host_in(folder: &Path) -> Host {
+    let env = [
+        ("NAME".to_owned(), "value".to_owned()),
+        ("API_KEY".to_owned(), secret()),
+    ];
+    Host {
+        cwd: folder.into(),
+        home: Some(folder.into()),
+        env: env.into(),
+        ..Host::default()
     }
 }
 

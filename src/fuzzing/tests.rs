@@ -76,6 +76,26 @@ fn any_test_file_is_read_or_refused_at_a_place() {
 }
 
 #[test]
+fn any_manifest_index_or_listing_is_reported() {
+    holds(super::package, "robustness/seeds/package", 30);
+}
+
+#[test]
+fn any_archive_is_unpacked_or_refused() {
+    holds(super::archive, "robustness/seeds/archive", 40);
+}
+
+#[test]
+fn undo_keeps_a_later_edit_or_leaves_the_file() {
+    holds(super::undo, "robustness/seeds/undo", 80);
+}
+
+#[test]
+fn bulk_changes_no_server() {
+    holds(super::bulk, "robustness/seeds/bulk", 20);
+}
+
+#[test]
 fn any_recording_or_log_is_reported() {
     holds(super::history, "analyze/samples", 40);
     holds(super::history, "analyze/real_samples", 40);
