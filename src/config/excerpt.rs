@@ -26,13 +26,18 @@ impl ConfigFile {
             .chain(edits.iter().filter_map(Edit::path))
             .collect();
         let mut cuts = unread(root);
+        // Neighbours that are not wanted become one project, since there may be very many.
+        let mut unwanted: Option<Span> = None;
         for (path, project) in self.projects() {
+            let span = &project.node.span;
             if wanted.iter().any(|wanted| wanted.0.starts_with(&path.0)) {
+                cuts.extend(unwanted.take());
                 cuts.extend(unread(&project.node));
             } else {
-                cuts.push(project.node.span.clone());
+                unwanted.get_or_insert(span.clone()).end = span.end;
             }
         }
+        cuts.extend(unwanted);
         cuts.sort_by_key(|cut| cut.start);
         let mut text = String::new();
         let mut done = 0;

@@ -138,23 +138,27 @@ impl Redactor {
     /// Learns the credentials that stand out in a text, since a report may quote one without what
     /// gave it away.
     pub(crate) fn learn_text(&mut self, text: &str) {
-        // A log can hold any number of session ids, and each is masked where it stands anyway.
-        const MOST: usize = 1000;
-        let credentials = credentials_in(text);
-        let telling = credentials
-            .iter()
-            .map(|found| &text[found.span.clone()])
-            .filter(|value| values::is_unlike_a_word(value));
-        for value in telling.take(MOST) {
-            self.known.add(SecretCertainty::Suspected, value);
-        }
+        self.learn_pieces([text]);
     }
 
     /// The same as [`Self::learn_text`], but once for each file however often it is called.
     pub(crate) fn learn_file(&mut self, text: &Arc<str>) {
         if !self.files.iter().any(|file| Arc::ptr_eq(file, text)) {
             self.files.push(text.clone());
-            self.learn_text(text);
+            self.learn_pieces(overlapping_pieces(text));
+        }
+    }
+
+    fn learn_pieces<'t>(&mut self, pieces: impl IntoIterator<Item = &'t str>) {
+        // A log can hold any number of session ids, and each is masked where it stands anyway.
+        const MOST: usize = 1000;
+        let credentials = pieces.into_iter().flat_map(|piece| {
+            let found = credentials_in(piece).into_iter();
+            found.map(|found| &piece[found.span])
+        });
+        let telling = credentials.filter(|value| values::is_unlike_a_word(value));
+        for value in telling.take(MOST) {
+            self.known.add(SecretCertainty::Suspected, value);
         }
     }
 
@@ -207,4 +211,16 @@ fn named_argument(word: &str) -> Option<(&str, &str)> {
         && !value.starts_with(' ')
         && !name.contains(char::is_uppercase);
     (is_name && !is_tag && !value.is_empty()).then_some((name, value))
+}
+
+/// A search decodes its text several times over, which is too much memory for a large file. Each
+/// credential is whole in some piece.
+fn overlapping_pieces(text: &str) -> impl Iterator<Item = &str> {
+    const STEP: usize = 1 << 20;
+    const OVERLAP: usize = 32 << 10;
+
+    (0..text.len()).step_by(STEP).map(|start| {
+        let end = text.floor_char_boundary(start + STEP + OVERLAP);
+        &text[text.floor_char_boundary(start)..end]
+    })
 }
