@@ -252,6 +252,11 @@ const fn runner(name: &'static str, traits: &'static [Trait]) -> KnownProgram {
     program(name, ProgramKind::PackageRunner, traits)
 }
 
+/// A downloaded binary may have its platform in its name.
+pub(crate) fn is_this_program(name: &str) -> bool {
+    name.starts_with("mcptriage")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -22,6 +22,7 @@ pub(crate) struct RecordFile {
     file: Option<File>,
     /// The length at which our last write left the file, or 0 if it holds nothing of ours.
     left_at: u64,
+    is_muted: bool,
 }
 
 impl RecordFile {
@@ -38,7 +39,13 @@ impl RecordFile {
             max_bytes,
             file,
             left_at: 0,
+            is_muted: false,
         })
+    }
+
+    /// From now on, what is appended is thrown away.
+    pub(crate) fn mute(&mut self) {
+        self.is_muted = true;
     }
 
     pub(crate) fn max_bytes(&self) -> u64 {
@@ -52,6 +59,9 @@ impl RecordFile {
         lines: &[u8],
         recap: impl FnOnce() -> Vec<u8>,
     ) -> io::Result<()> {
+        if self.is_muted {
+            return Ok(());
+        }
         let (mut file, length) = self.lock_with_room(lines.len() as u64)?;
         let mut bytes = Vec::new();
         if length != self.left_at && !ends_a_line(&file, length)? {

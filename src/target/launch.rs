@@ -26,6 +26,15 @@ pub(crate) struct Launch {
 }
 
 impl Launch {
+    /// The variable with which a check tells a tap to relay and not to record.
+    pub(crate) const UNRECORDED: &str = "MCPTRIAGE_NO_RECORDING";
+
+    /// Whether this starts `mcptriage tap`.
+    pub(crate) fn is_tap(&self) -> bool {
+        programs::is_this_program(&self.program_name())
+            && self.args.first().is_some_and(|arg| arg == "tap")
+    }
+
     /// The program and its arguments.
     pub(crate) fn words(&self) -> impl Iterator<Item = &str> {
         std::iter::once(self.program.as_str()).chain(self.args.iter().map(String::as_str))

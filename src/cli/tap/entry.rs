@@ -18,7 +18,7 @@ use crate::{
     redact::{Redactor, Runnable},
     rules::Investigation,
     tap::HttpTap,
-    target::{Endpoint, Target, is_loopback},
+    target::{Endpoint, Launch, Target, is_loopback},
 };
 
 const USUAL_PORT: u16 = 6280;
@@ -183,13 +183,13 @@ impl Args {
             );
         };
         if !found.is_empty() && self.wrap.is_some() {
-            let clients = found
-                .iter()
-                .chain([&only])
-                .filter_map(|it| it.target.client);
+            let all = found.iter().chain([&only]);
+            let origins = all.filter_map(|it| Some(&it.config.as_ref()?.file.origin));
+            let places =
+                origins.map(|it| format!("\n  {:14}  {}", it.client.id, it.path.display()));
             return Err(format!(
-                "choose one entry with --client or --config: the name is in the configs of {}",
-                list(clients.map(|client| client.id))
+                "choose one entry with --client or --config: the name is in{}",
+                places.collect::<String>()
             ));
         }
         if !found.is_empty() {
@@ -197,7 +197,7 @@ impl Args {
                 "choose one entry with --server and --client: there are {names}"
             ));
         }
-        if is_tapped(&only.target) {
+        if only.target.launch().is_some_and(Launch::is_tap) {
             return Err(format!("{names} goes through the tap already"));
         }
         Ok(only)
@@ -238,15 +238,6 @@ fn address_of(target: &Target) -> WrittenAddress {
         None => Vec::new(),
     };
     WrittenAddress::Command(words)
-}
-
-fn is_tapped(target: &Target) -> bool {
-    let Some(launch) = target.launch() else {
-        return false;
-    };
-    // A downloaded binary may have its platform in its name.
-    launch.program_name().starts_with("mcptriage")
-        && launch.args.first().is_some_and(|arg| arg == "tap")
 }
 
 pub(super) fn file_for(server: &str) -> PathBuf {

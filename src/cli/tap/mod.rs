@@ -23,7 +23,7 @@ use crate::{
     redact::Redactor,
     report::is_report,
     tap::{self, HttpTap, Recording},
-    target::{Endpoint, Remote, Target},
+    target::{Endpoint, Launch, Remote, Target},
 };
 
 const USAGE: &str = "mcptriage tap --wrap NAME
@@ -203,12 +203,15 @@ impl Args {
     }
 
     fn recording(&self, path: &Path) -> Result<Recording, CommandError> {
-        let file = RecordFile::open(path, u64::from(self.max_size) << 20).map_err(|error| {
+        let mut file = RecordFile::open(path, u64::from(self.max_size) << 20).map_err(|error| {
             format!(
                 "cannot record to {}: {error}",
                 std::path::absolute(path).unwrap_or_default().display()
             )
         })?;
+        if std::env::var_os(Launch::UNRECORDED).is_some() {
+            file.mute();
+        }
         Ok(Recording {
             file,
             payloads: self.payloads,

@@ -80,7 +80,11 @@ pub(super) fn run(args: &super::Args, host: &Host) -> Result<ExitCode, CommandEr
 /// Outside the project, where it could be committed.
 fn usual_recording(facts: &ConfigFacts, target: &Target) -> Result<PathBuf, CommandError> {
     let state = journal::state_folder(&target.host).ok_or("give --record FILE")?;
-    let name = format!("{}-{}", facts.file.origin.client.id, target.name);
+    let origin = &facts.file.origin;
+    let name = match &origin.edition {
+        Some(edition) => format!("{}-{edition}-{}", origin.client.id, target.name),
+        None => format!("{}-{}", origin.client.id, target.name),
+    };
     Ok(state.join("recordings").join(file_for(&name)))
 }
 

@@ -309,6 +309,7 @@ pub(super) mod tests {
             "pwsh -NoProfile -Command 'npx -y notes'",
             "wsl -d Debian bash -lc 'source ~/.nvm/nvm.sh && A=1 exec npx -y notes | tee log'",
             "mcptriage tap --record file -- npx -y notes",
+            "mcptriage-linux tap --record file -- npx -y notes",
         ] {
             assert_eq!(
                 Command::main(&launch(line)).words().collect::<Vec<_>>(),

@@ -7,7 +7,7 @@ use super::{
     table::{ENGINES, Operands},
 };
 use crate::{
-    base::programs::Language,
+    base::programs::{Language, is_this_program},
     target::{Command, shell::ShellDialect},
 };
 
@@ -241,6 +241,11 @@ pub(crate) fn command_start(name: &str, command: &Command) -> Option<usize> {
 }
 
 fn named(name: &str) -> Option<&'static Wrapper> {
+    let name = if is_this_program(name) {
+        "mcptriage"
+    } else {
+        name
+    };
     WRAPPERS
         .iter()
         .find(|wrapper| is_spelling(wrapper.names, name))

@@ -145,7 +145,7 @@ fn is_assignment(word: &str) -> bool {
 }
 
 fn tap_words(launch: &Launch) -> Option<usize> {
-    if launch.program_name() != "mcptriage" || launch.args.first()? != "tap" {
+    if !launch.is_tap() {
         return None;
     }
     Some(launch.words().position(|word| word == "--")? + 1)

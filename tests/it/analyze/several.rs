@@ -193,7 +193,8 @@ fn recent_logs_and_recordings_are_found() {
     ];
     let config = json!({"mcpServers": {"echo": {"command": BINARY, "args": args}}});
     sandbox.write("home/.cursor/mcp.json", config.to_string());
-    sandbox.check(&["--yes"]).assert_verdict("connected");
+    let tap = [&["--", BINARY], &args[..]].concat();
+    sandbox.check(&tap).assert_verdict("connected");
 
     let outcome = analyze(&sandbox, &["--find"]);
     assert_eq!(

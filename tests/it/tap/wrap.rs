@@ -45,6 +45,10 @@ fn the_wrapped_entry_records_and_undo_takes_the_tap_out() {
     let analysis = sandbox.run(&["analyze", "--format", "json", &args[2]]);
     analysis.assert_verdict("accepted");
 
+    let recorded = std::fs::read(&args[2]).unwrap();
+    sandbox.check(&["notes"]).assert_verdict("connected");
+    assert!(std::fs::read(&args[2]).unwrap() == recorded);
+
     let again = wrap(&sandbox, &["notes", "--yes"]);
     assert!(
         again.status == 2 && again.stderr.contains("already"),
