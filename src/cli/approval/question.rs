@@ -59,6 +59,13 @@ fn show(lines: &[String]) {
     _ = writeln!(io::stderr(), "{}", lines.join("\n"));
 }
 
+/// How much of a list is shown.
+#[derive(Clone, Copy)]
+enum Length {
+    Full,
+    Short,
+}
+
 struct Question<'a> {
     requests: &'a [&'a Request],
     redactor: Redactor,
@@ -95,35 +102,67 @@ impl Question<'_> {
         self.requests.iter().map(item).collect()
     }
 
-    /// The servers' names by client, and what they need in all.
+    /// The servers by client, and what they need in all. What matters least is shortened first.
     fn summary(&self) -> Vec<String> {
+        use Length::{Full, Short};
+
+        let mut lines = Vec::new();
+        for (names, needs, project) in [
+            (Full, Full, Full),
+            (Full, Short, Full),
+            (Full, Short, Short),
+            (Short, Short, Short),
+        ] {
+            lines = [
+                self.names(names),
+                self.need_lines(needs),
+                self.project_lines(project),
+            ]
+            .concat();
+            if self.fits(&lines) {
+                break;
+            }
+        }
+        lines
+    }
+
+    fn names(&self, length: Length) -> Vec<String> {
         let servers = wording::count(self.requests.len(), "server");
-        let mut names = vec![format!(
+        let mut lines = vec![format!(
             "To check {servers}, mcptriage would start or contact"
         )];
         for (client, requests) in self.by_client() {
-            let of_client = requests.iter().map(|request| request.id.name.clone());
             let label = client.map(|client| format!("{client}: "));
-            names.extend(self.listed(&label.unwrap_or_default(), of_client));
+            let lead = format!("  {}", self.clean(&label.unwrap_or_default()));
+            let names = self.listed(requests.iter().map(|it| &it.id.name), length);
+            lines.extend(self.wrapped(&names, &lead, "    "));
         }
-        let from_project = self.requests.iter().filter(|it| is_from_project(it));
-        let from_project: Vec<&Request> = from_project.copied().collect();
+        lines
+    }
 
-        let mut full = names.clone();
-        let mut short = names;
-        for (label, items) in self.needs() {
-            full.push(label.to_owned());
-            full.extend(self.listed("", items.iter().cloned()));
-            short.push(self.clean(&format!("{label} {}", wording::list(&items))));
+    fn need_lines(&self, length: Length) -> Vec<String> {
+        let lines = self.needs().flat_map(|(label, items)| {
+            let text = format!("{label} {}", self.listed(items.iter(), length));
+            self.wrapped(&text, "", "  ")
+        });
+        lines.collect()
+    }
+
+    fn project_lines(&self, length: Length) -> Vec<String> {
+        const LEAD: &str = "and do what this project's own files say";
+
+        let own = self.requests.iter().filter(|it| is_from_project(it));
+        match length {
+            _ if own.clone().next().is_none() => Vec::new(),
+            Length::Full => {
+                let details = own.flat_map(|request| self.detail(request));
+                [LEAD.to_owned()].into_iter().chain(details).collect()
+            }
+            Length::Short => {
+                let names = self.listed(own.map(|it| &it.id.name), length);
+                self.wrapped(&format!("{LEAD} for {names}"), "", "  ")
+            }
         }
-        if !from_project.is_empty() {
-            full.push("and do what this project's own files say".to_owned());
-            full.extend(from_project.iter().flat_map(|request| self.detail(request)));
-            let names = wording::list(from_project.iter().map(|request| &request.id.name));
-            let line = format!("and do what this project's own files say for {names}");
-            short.push(self.clean(&line));
-        }
-        if self.fits(&full) { full } else { short }
     }
 
     /// The credentials, hosts and downloads of all the servers, each kind under its label.
@@ -146,12 +185,12 @@ impl Question<'_> {
         kinds.into_iter().filter(|(_, items)| !items.is_empty())
     }
 
-    /// `items` with commas between them, after `label`, broken into lines that fit the screen.
-    fn listed(&self, label: &str, items: impl Iterator<Item = String>) -> Vec<String> {
-        let items: Vec<String> = items.map(|item| self.clean(&item)).collect();
-        let lead = format!("  {}", self.clean(label));
-        let indent = if label.is_empty() { "  " } else { "    " };
-        self.wrapped(&items.join(", "), &lead, indent)
+    fn listed<'t>(&self, items: impl Iterator<Item = &'t String>, length: Length) -> String {
+        let items = items.map(|item| self.clean(item));
+        match length {
+            Length::Full => items.collect::<Vec<_>>().join(", "),
+            Length::Short => wording::list(items),
+        }
     }
 
     /// `text` after `lead`, broken at spaces, with `indent` before each further line.

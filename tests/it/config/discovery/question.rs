@@ -117,6 +117,15 @@ fn many_servers_fit_the_screen_and_the_default_starts_none() {
 }
 
 #[test]
+fn names_that_would_fill_the_screen_are_counted() {
+    let sandbox = with_servers(200);
+    let mut terminal = Terminal::check(&sandbox, "");
+    let summary = terminal.answer("Go ahead?", "\r");
+    assert!(summary.contains("and 195 more"), "{summary}");
+    assert_eq!(terminal.status(), Some(3));
+}
+
+#[test]
 fn a_server_that_is_left_out_is_not_started() {
     let sandbox = with_servers(3);
     let mut terminal = Terminal::check(&sandbox, "");
