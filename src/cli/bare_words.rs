@@ -171,7 +171,9 @@ fn is_address(word: &str) -> bool {
 
 /// A config belongs after `--config`, as the parser's message says.
 fn is_config(word: &str) -> bool {
-    const EXTENSIONS: [&str; 7] = ["json", "jsonc", "json5", "toml", "yaml", "yml", "mcpb"];
+    const EXTENSIONS: [&str; 8] = [
+        "json", "jsonc", "json5", "toml", "yaml", "yml", "mcpb", "dxt",
+    ];
 
     let extension = Path::new(word).extension();
     extension.is_some_and(|own| EXTENSIONS.iter().any(|known| own == *known))

@@ -322,7 +322,12 @@ fn concerns(facts: &ConfigFacts, name: &str) -> bool {
 fn no_such_server(missing: &str, all: &[ConfigFacts]) -> String {
     let entries = all.iter().filter_map(|facts| facts.entry.as_ref());
     let names: Vec<&str> = entries.map(Entry::name).collect();
-    let hint = match closest(missing, names.iter().copied()) {
+    // A plugin's server has the plugin's name before its own.
+    let qualified = names
+        .iter()
+        .copied()
+        .find(|name| name.rsplit(':').next() == Some(missing));
+    let hint = match qualified.or_else(|| closest(missing, names.iter().copied())) {
         Some(name) => format!("; did you mean `{name}`?"),
         None if names.is_empty() => String::new(),
         None => format!(

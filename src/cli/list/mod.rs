@@ -65,7 +65,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode, CommandError> {
     };
     let listing = Listing::new(&entries, &selection, &host);
     let rendered = match args.format {
-        Format::Text => text::render(&listing, terminal_width()),
+        Format::Text => text::render(&listing, &selection, terminal_width()),
         Format::Json => serde_json::to_string_pretty(&listing).map_err(|it| it.to_string())? + "\n",
     };
     output_args::print(io::stdout(), &rendered)?;

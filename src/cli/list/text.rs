@@ -3,13 +3,13 @@
 use dialoguer::console::{Alignment, measure_text_width, pad_str, truncate_str};
 
 use super::model::{Listing, Server, Source};
-use crate::base::wording;
+use crate::{base::wording, config::Selection};
 
 /// A longer name pushes only its own row to the right.
 const WIDEST_NAME: usize = 24;
 
 /// At a terminal, a row is cut to `width`.
-pub(super) fn render(listing: &Listing, width: Option<usize>) -> String {
+pub(super) fn render(listing: &Listing, selection: &Selection, width: Option<usize>) -> String {
     let names = listing
         .servers
         .iter()
@@ -50,11 +50,21 @@ pub(super) fn render(listing: &Listing, width: Option<usize>) -> String {
     }
     if !listing.servers.is_empty() {
         let servers = wording::count(listing.servers.len(), "server");
-        lines.push(format!(
-            "{servers}. `mcptriage check` tries them all, `mcptriage check NAME` one."
-        ));
+        lines.push(format!("{servers}. {}", how_to_check(selection)));
     }
     lines.into_iter().map(|line| line + "\n").collect()
+}
+
+fn how_to_check(selection: &Selection) -> &'static str {
+    let is_plain = selection.files.is_empty()
+        && selection.servers.is_empty()
+        && selection.client.is_none()
+        && !selection.system;
+    if is_plain {
+        "`mcptriage check` tries them all, `mcptriage check NAME` one."
+    } else {
+        "For a check, repeat this command with `check` in place of `list`."
+    }
 }
 
 fn heading(source: &Source) -> String {

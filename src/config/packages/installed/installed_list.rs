@@ -36,6 +36,7 @@ pub(super) fn installs(store: &Store) -> Result<Vec<Install>, BrokenIndex> {
             };
             let mut package = store.package(name, Path::new(root));
             package.sources.push(index.path.clone());
+            package.obstacle = store.unread_settings.clone();
             let switch = record
                 .member("enabled")
                 .filter(|_| is_false(record, "enabled"));

@@ -90,7 +90,8 @@ fn names_choose_and_approve_their_entries_among_any_options() {
 
 #[test]
 fn an_unknown_name_starts_nothing() {
-    let cases: [(&[&str], &str); 6] = [
+    let cases: [(&[&str], &str); 7] = [
+        (&["./kit.dxt"], "--config"),
         (&["redsi"], "did you mean `redis`?"),
         (&["redsi", "other"], "did you mean `redis`?"),
         (&["redis", "nowhere"], "`nowhere`"),
@@ -137,6 +138,8 @@ fn the_list_takes_names() {
     let sandbox = furnished();
     let outcome = sandbox.run(&["list", "arxiv", "redis", "--format", "json"]);
     assert_eq!(names(&outcome), ["redis", "arxiv"], "{outcome}");
+    let text = sandbox.run(&["list", "redis"]);
+    assert!(text.stdout.contains("repeat this command"), "{text}");
     let unknown = sandbox.run(&["list", "redsi"]);
     assert!(unknown.status == 2 && unknown.stderr.contains("`redis`?"));
 }

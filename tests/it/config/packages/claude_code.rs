@@ -272,3 +272,9 @@ fn settings_that_do_not_parse_are_named_in_place_of_a_switch() {
     outcome.assert_says("settings.json cannot be read: line 2");
     assert_eq!(outcome.results(), ["plugin:kit:a skipped"]);
 }
+
+#[test]
+fn a_servers_own_name_leads_to_its_full_one() {
+    let outcome = plain().check(&["a"]);
+    assert!(outcome.stderr.contains("`plugin:kit:a`?"), "{outcome}");
+}

@@ -135,6 +135,10 @@ fn copilot_starts_a_plugin_in_its_folder_whether_it_is_copied_or_live() {
         let expected = [format!("copied {verdict}"), format!("live {verdict}")];
         assert_eq!(sandbox.discover().results(), expected);
     }
+    sandbox.write("home/.copilot/settings.json", "{,}");
+    let outcome = sandbox.discover();
+    outcome.assert_says("settings.json cannot be read");
+    assert_eq!(outcome.results(), ["copied skipped"]);
 }
 
 #[test]
