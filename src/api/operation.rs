@@ -50,7 +50,8 @@ impl McpOperation {
         Self::new(Ok(OperationKind::ReadResource { uri: uri.into() }))
     }
 
-    /// Gets a prompt. `arguments` is a JSON object.
+    /// Gets a prompt. `arguments` is a JSON object of strings, and is held to the server's list
+    /// before it is sent.
     pub fn prompt(name: impl Into<String>, arguments: Value) -> Self {
         let arguments = object(arguments, "a prompt's arguments");
         Self::new(arguments.map(|arguments| OperationKind::GetPrompt {

@@ -42,6 +42,7 @@ pub struct CheckOptions {
     repeat: Option<u64>,
     parallel: Option<u64>,
     hold: Option<Duration>,
+    sweep: bool,
     quick: bool,
 }
 
@@ -79,6 +80,13 @@ impl CheckOptions {
     /// Adds several operations.
     pub fn operations(mut self, operations: impl IntoIterator<Item = McpOperation>) -> Self {
         self.operations.extend(operations);
+        self
+    }
+
+    /// Before the operations, reads the listed resources and gets each prompt that needs no
+    /// argument, as `--sweep` does.
+    pub fn sweep(mut self) -> Self {
+        self.sweep = true;
         self
     }
 
@@ -140,7 +148,8 @@ impl CheckOptions {
         self
     }
 
-    /// Compares the tools with those in an earlier JSON report, and fails if callers would break.
+    /// Compares the tools, prompts and resources with those in an earlier JSON report, and fails if
+    /// callers would break.
     pub fn baseline(mut self, report: impl Into<PathBuf>) -> Self {
         self.common.baseline = Some(report.into());
         self
@@ -174,6 +183,7 @@ impl CheckOptions {
             repeat: repeat.and_then(NonZeroU64::new),
             parallel: self.parallel.and_then(NonZeroU64::new),
             hold: self.hold,
+            sweep: self.sweep,
             quick: self.quick,
             app_pages: AppPages::Served,
             ..self.common.resolve()?

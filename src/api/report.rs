@@ -141,6 +141,11 @@ impl<'a> ServerReport<'a> {
         self.0.protocol.version
     }
 
+    /// What a verdict that the server works does not cover, such as resources that were not read.
+    pub fn not_covered(self) -> impl ExactSizeIterator<Item = &'a str> {
+        self.0.not_covered.iter().map(AsRef::as_ref)
+    }
+
     /// The names of the listed tools.
     pub fn tools(self) -> impl ExactSizeIterator<Item = &'a str> {
         self.0.tools.iter().map(AsRef::as_ref)

@@ -15,6 +15,16 @@ pub(crate) const CONFIG_BYTES: usize = 64 << 20;
 /// A report holds every tool of every server. This is room for three servers that each send all
 /// that they may.
 pub(crate) const BASELINE_BYTES: u64 = 1 << 30;
+/// A report keeps no longer list of resources, templates or prompts.
+pub(crate) const SAVED_ENTRIES: usize = 10_000;
+/// How many resources a sweep reads, and how many prompts it gets.
+pub(crate) const SWEPT_ENTRIES: usize = 500;
+/// A sweep leaves out a resource whose listed `size` is larger.
+pub(crate) const SWEPT_RESOURCE_BYTES: u64 = 16 << 20;
+/// Once the resources, or the prompts, of a sweep have come to this much, it asks for no more.
+pub(crate) const SWEPT_BYTES: usize = 32 << 20;
+/// The same for their time, unless the timeout is longer.
+pub(crate) const SWEEP_TIME: Duration = Duration::from_secs(30);
 pub(crate) const TEST_FILE_BYTES: u64 = 2 << 20;
 pub(crate) const TESTS: usize = 2_000;
 /// In all the tests of a file.

@@ -30,6 +30,7 @@ use crate::{
     report::{Invocation, ReportContext},
     rules::Investigation,
 };
+use clap::builder::NonEmptyStringValueParser;
 use serde_json::{Map, Value};
 
 /// Find out why a server does not work
@@ -50,23 +51,35 @@ pub(crate) struct Args {
 }
 
 #[derive(clap::Args)]
+#[command(group(clap::ArgGroup::new("subject").args(["call", "read", "prompt"])))]
+#[command(group(clap::ArgGroup::new("takes_arguments").args(["call", "prompt"])))]
 struct Expectations {
     /// Call TOOL with a marker as its one required string, and expect the marker back
     #[arg(long, value_name = "TOOL", num_args = 0..=1, default_missing_value = "echo")]
-    #[arg(conflicts_with_all = ["call", "arg", "args", "expect_text"])]
+    #[arg(conflicts_with_all = ["call", "read", "prompt", "arg", "args", "expect_text"])]
     echo: Option<String>,
     /// Call this tool, once
     #[arg(long, value_name = "TOOL")]
     call: Option<String>,
-    /// An argument of the call, typed by the tool's schema
-    #[arg(long, value_name = "KEY=VALUE", requires = "call")]
+    /// Read this resource. It may be given several times
+    #[arg(long, value_name = "URI", conflicts_with_all = ["arg", "args"])]
+    #[arg(value_parser = NonEmptyStringValueParser::new())]
+    read: Vec<String>,
+    /// Get this prompt
+    #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
+    prompt: Option<String>,
+    /// Read the listed resources, and get each prompt that needs no argument
+    #[arg(long)]
+    sweep: bool,
+    /// An argument of the prompt, or of the call, where the tool's schema gives its type
+    #[arg(long, value_name = "KEY=VALUE", requires = "takes_arguments")]
     arg: Vec<String>,
-    /// The call's arguments as a JSON object
-    #[arg(long, value_name = "JSON", requires = "call")]
+    /// The arguments as a JSON object
+    #[arg(long, value_name = "JSON", requires = "takes_arguments")]
     args: Option<String>,
-    /// Text that the call's result must contain
-    #[arg(long, value_name = "TEXT", requires = "call")]
-    #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    /// Text that the call's result, the resource or the prompt must contain
+    #[arg(long, value_name = "TEXT", requires = "subject")]
+    #[arg(value_parser = NonEmptyStringValueParser::new())]
     expect_text: Option<String>,
     /// A tool that must be listed
     #[arg(long, value_name = "NAME")]
@@ -88,7 +101,8 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode, CommandError> {
         args.expect.echo = Some("echo".to_owned());
     }
     let mut options = Options {
-        operations: Vec::from_iter(args.expect.call()?),
+        operations: args.expect.operations()?,
+        sweep: args.expect.sweep,
         expect_tools: args.expect.expect_tool.clone(),
         protocols: args.expect.protocol.clone(),
         quick: args.expect.quick,
@@ -244,23 +258,32 @@ fn default_jobs(servers: usize) -> usize {
 }
 
 impl Expectations {
-    fn call(&self) -> Result<Option<Operation>, CommandError> {
+    fn operations(&self) -> Result<Vec<Operation>, CommandError> {
         if let Some(tool) = &self.echo {
-            return Ok(Some(Operation::echo(tool)));
+            return Ok(vec![Operation::echo(tool)]);
         }
-        let Some(tool) = self.call.clone() else {
-            return Ok(None);
-        };
-        let arguments = ToolArguments::Given {
-            json: json_object("--args", self.args.as_deref())?,
-            pairs: pairs("--arg", &self.arg)?,
+        let mut json = json_object("--args", self.args.as_deref())?;
+        let pairs = pairs("--arg", &self.arg)?;
+        let kinds = if let Some(tool) = self.call.clone() {
+            let arguments = ToolArguments::Given { json, pairs };
+            vec![OperationKind::CallTool(ToolCall { tool, arguments })]
+        } else if let Some(name) = self.prompt.clone() {
+            json.extend(pairs.into_iter().map(|(key, text)| (key, text.into())));
+            vec![OperationKind::GetPrompt {
+                name,
+                arguments: json,
+            }]
+        } else {
+            let uris = self.read.iter().cloned();
+            uris.map(|uri| OperationKind::ReadResource { uri })
+                .collect()
         };
         let expect = match &self.expect_text {
             Some(text) => Expectation::Text(text.clone()),
             None => Expectation::Success,
         };
-        let kind = OperationKind::CallTool(ToolCall { tool, arguments });
-        Ok(Some(Operation::new(kind, expect)))
+        let operation = |kind| Operation::new(kind, expect.clone());
+        Ok(kinds.into_iter().map(operation).collect())
     }
 }
 

@@ -29,7 +29,7 @@ impl LoadArgs {
     pub(crate) fn apply(&self, options: &mut Options) -> Result<(), CommandError> {
         let repeat = self.repeat.or(self.parallel);
         if repeat.is_some() && options.operations.is_empty() {
-            let needed = "--repeat and --parallel need a call to make: add --echo, or --call TOOL";
+            let needed = "--repeat and --parallel need a call to make: add --echo, --call, --read or --prompt";
             return Err(needed.into());
         }
         if repeat.is_none() && !self.max_latency.is_empty() {

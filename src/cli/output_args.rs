@@ -48,7 +48,7 @@ pub(crate) struct OutputArgs {
     /// Leave out the findings with this code; a stop is never left out
     #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = parse_code)]
     ignore: Vec<String>,
-    /// Compare the tools with those in an earlier JSON report, and fail if callers would break
+    /// Compare tools, prompts and resources with an earlier JSON report, and fail if callers would break
     #[arg(long, value_name = "REPORT")]
     baseline: Option<PathBuf>,
 }

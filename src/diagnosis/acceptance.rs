@@ -158,6 +158,9 @@ fn tool(view: &View) -> Result<String, String> {
 
 fn result(view: &View) -> Result<String, String> {
     view.calls().next().ok_or("no tool was called")?;
+    if let Some(tool) = rules::call::untested(view) {
+        return Err(format!("`{tool}` needs more than a plain call"));
+    }
     let advice = match view.options.calls().next() {
         Some(_) => "add --expect-text, or use --echo".to_owned(),
         None => format!("have the client send {ECHO_MARKER} through a tool that returns it"),

@@ -19,7 +19,7 @@ pub(crate) use self::resolver::Resolution;
 use crate::{
     base::Layer,
     diagnosis::acceptance::AcceptanceCondition,
-    evidence::{Event, Note},
+    evidence::{Event, Note, fetch::Subject},
     policy::Mode,
     rules::{self, Finding, Investigation, Severity, View, privacy::logs::SECRET_IN_LOGS},
     target::Endpoint,
@@ -84,7 +84,9 @@ impl Diagnosis {
         let findings = findings(view).into_sorted();
         let layers = Layers(Layer::ALL.map(|layer| status(layer, view, &findings)));
         let acceptance = acceptance::conditions(view, &layers, &ignored_errors(view));
-        let verdict = match verdict(&findings, &layers, &acceptance) {
+        let has_called =
+            layers.get(Layer::Call).is_passed() && rules::call::has_tested_a_tool(view);
+        let verdict = match verdict(&findings, has_called, &acceptance) {
             working if working.is_working() && is_only_listed(view) => Verdict::Skipped,
             other => other,
         };
@@ -101,12 +103,13 @@ impl Diagnosis {
     }
 }
 
-fn verdict(findings: &[Finding], layers: &Layers, acceptance: &[AcceptanceCondition]) -> Verdict {
+/// `has_called` is about tools alone. A resource or a prompt says nothing of them.
+fn verdict(findings: &[Finding], has_called: bool, acceptance: &[AcceptanceCondition]) -> Verdict {
     match findings.first().map(|finding| finding.severity) {
         Some(Severity::Error) => Verdict::Failed,
         Some(Severity::Stop) => Verdict::Stopped,
         _ if acceptance.iter().all(|condition| condition.met) => Verdict::Accepted,
-        _ if layers.get(Layer::Call).is_passed() => Verdict::Called,
+        _ if has_called => Verdict::Called,
         _ => Verdict::Connected,
     }
 }
@@ -180,7 +183,10 @@ fn is_reached(layer: Layer, view: &View, findings: &[Finding]) -> bool {
         Layer::Auth => applies(layer, view) && view.revision().is_some(),
         Layer::Protocol => view.revision().is_some(),
         Layer::Tools => view.listing().is_some_and(|listing| listing.is_complete()),
-        Layer::Call => view.calls().any(|call| call.result().is_some()),
+        Layer::Call => {
+            rules::call::has_tested_a_tool(view)
+                || rules::call::fetch::judged(view).any(|fetch| fetch.result().is_some())
+        }
     }
 }
 
@@ -193,7 +199,11 @@ fn applies(layer: Layer, view: &View) -> bool {
         (Layer::Config, _) | (Layer::Launch, Endpoint::Url(_)) => false,
         (Layer::Auth, Endpoint::Url(remote)) => !remote.headers.is_empty(),
         (Layer::Auth, _) => false,
-        (Layer::Call, _) => view.options.calls().next().is_some(),
+        (Layer::Call, _) => {
+            let mut named = view.options.operations.iter();
+            view.options.sweep
+                || named.any(|it| it.tool_call().is_some() || Subject::of(it).is_some())
+        }
         _ => true,
     }
 }

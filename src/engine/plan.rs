@@ -6,7 +6,7 @@ use super::{
     RunPlan, bridge, handshakes,
     launch::{self, LaunchAction},
     oauth::{self, OAuthAction},
-    operations::{self, Stretch, hold},
+    operations::{self, Stretch, hold, lookup, sweep},
     stay::{self, Stay},
     web::{self, WebAction},
 };
@@ -159,6 +159,9 @@ impl Planner<'_, '_> {
     }
 
     fn operate(&self) -> Option<Action> {
+        if let Some(stretch) = lookup::next(self.view) {
+            return Some(Action::Perform(stretch));
+        }
         let pages = || operations::next_app_pages(self.view).map(Action::Perform);
         let listed = || {
             self.toward_the_list()
@@ -171,8 +174,8 @@ impl Planner<'_, '_> {
         }
     }
 
-    /// The next part of the user's list or its hold, a conversation for either, or the offer of a
-    /// call if they have asked for neither.
+    /// The sweep, the next part of the user's list or the hold, a conversation for one of them, or
+    /// the offer of a call if the user has asked for none.
     fn toward_the_list(&self) -> Option<Action> {
         let view = self.view;
         if !view.options.needs_a_session() {
@@ -181,22 +184,27 @@ impl Planner<'_, '_> {
             }
             return None;
         }
-        if let Some(stretch) = operations::next_listed(view).or_else(|| hold::next(view)) {
+        let due = sweep::next(view)
+            .or_else(|| operations::next_listed(view))
+            .or_else(|| hold::next(view));
+        if let Some(stretch) = due {
             return Some(Action::Perform(stretch));
         }
-        let revision = operations::next_revision(view).or_else(|| hold::next_revision(view))?;
+        let revision = operations::next_revision(view)?;
         handshakes::again(view, revision).map(Action::Run)
     }
 
-    /// No tool is called or offered after an error or a stop. A list that calls none is sent all
-    /// the same.
+    /// No tool is called or offered after an error or a stop. A sweep, and a list that calls none,
+    /// are sent all the same.
     fn is_after_error(&self, step: &Action) -> bool {
-        if matches!(step, Action::Perform(Stretch::Listed(_)))
-            && !policy::operations::may_call_tools(self.view.options)
-        {
-            return false;
-        }
-        self.guidance().has_root_cause
+        let calls_none = match step {
+            Action::Perform(Stretch::Listed(_)) => {
+                !policy::operations::may_call_tools(self.view.options)
+            }
+            Action::Perform(Stretch::Sweep(_)) => true,
+            _ => false,
+        };
+        !calls_none && self.guidance().has_root_cause
     }
 
     fn trial(&self) -> Option<Change> {

@@ -8,6 +8,7 @@ pub(crate) mod conform;
 mod conversation;
 pub(crate) mod entry;
 mod exchange;
+pub(crate) mod fetch;
 pub(crate) mod flush;
 mod handshake;
 pub(crate) mod http;

@@ -1,6 +1,6 @@
 //! All that is known of one server, and the only ways of adding to it.
 
-use std::ops::Deref;
+use std::{ops::Deref, path::PathBuf};
 
 use super::{
     History, Purpose, Run,
@@ -30,6 +30,8 @@ pub(crate) struct Evidence {
 pub(crate) struct Facts {
     pub target: Target,
     pub config: Option<ConfigFacts>,
+    /// The file that stands for a server that no config names: its script, or what was analyzed.
+    pub file: Option<PathBuf>,
     pub launch: LaunchFacts,
     pub web: WebFacts,
     pub oauth: OAuthFacts,
@@ -46,6 +48,7 @@ impl Evidence {
         let facts = Facts {
             target,
             config,
+            file: None,
             launch: LaunchFacts::default(),
             web: WebFacts::default(),
             oauth: OAuthFacts::default(),
@@ -67,7 +70,9 @@ impl Evidence {
 
     /// New evidence, with the same config and another target.
     pub(crate) fn unstarted_for(&self, target: Target) -> Self {
-        Self::new(target, self.config.clone())
+        let mut evidence = Self::new(target, self.config.clone());
+        evidence.record_file(self.file.clone());
+        evidence
     }
 
     /// The bridge that the target's command runs, if it runs one.
@@ -108,6 +113,10 @@ impl Evidence {
                 Purpose::Ordinary if index < self.runs_before_login => (run, BEFORE_LOGIN),
                 purpose => (run, purpose),
             })
+    }
+
+    pub(crate) fn record_file(&mut self, file: Option<PathBuf>) {
+        self.facts.file = self.facts.file.take().or(file);
     }
 
     pub(crate) fn add_logged_urls(&mut self, urls: Vec<String>) {

@@ -21,7 +21,12 @@ pub(crate) fn link_of(tool: &Tool) -> Link<'_> {
     if !tool.text().contains("resourceUri") {
         return Link::Absent;
     }
-    let meta = &tool.json()["_meta"];
+    link_in(tool.json())
+}
+
+/// The same for a tool's definition.
+pub(crate) fn link_in(tool: &Value) -> Link<'_> {
+    let meta = &tool["_meta"];
     // The flat key is the extension's older spelling.
     match meta["ui"].get("resourceUri").or(meta.get("ui/resourceUri")) {
         None | Some(Value::Null) => Link::Absent,
@@ -38,6 +43,12 @@ impl<'a> Link<'a> {
             None
         }
     }
+}
+
+/// Whether a tool's definition keeps it from the model, for its page alone to call.
+pub(crate) fn is_app_only(tool: &Value) -> bool {
+    let audience = tool["_meta"]["ui"]["visibility"].as_array();
+    audience.is_some_and(|audience| audience.iter().all(|who| who != "model"))
 }
 
 /// Whether `mime_type` is [`MIME_TYPE`], however it is spaced.

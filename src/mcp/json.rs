@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
+
+use crate::base::wording::closest;
 
 /// Up to this many names are compared in less time than one takes to hash.
 const FEW_MEMBERS: usize = 12;
@@ -32,6 +34,18 @@ impl Members for Value {
 pub(crate) fn object<const N: usize>(members: [(&str, Value); N]) -> Value {
     let members = members.map(|(name, value)| (name.to_owned(), value));
     members.into_iter().collect()
+}
+
+/// A member of `given` that is not among `names`, and the one of those that it stands in for.
+pub(crate) fn misspelt<'a>(
+    given: &'a Map<String, Value>,
+    names: &[&'a str],
+) -> Option<(&'a str, &'a str)> {
+    let mut unknown = given.keys().filter(|name| !names.contains(&name.as_str()));
+    unknown.find_map(|typed| {
+        let unused = names.iter().filter(|name| !given.contains_key(**name));
+        Some((typed.as_str(), closest(typed, unused.copied())?))
+    })
 }
 
 /// The same as [`String::from_utf8_lossy`], which is many times slower on valid text.

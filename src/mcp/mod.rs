@@ -8,6 +8,7 @@ pub(crate) mod json;
 mod list;
 mod message;
 mod operation;
+mod prompt;
 pub(crate) mod requests;
 pub(crate) mod result;
 mod revision;
@@ -19,11 +20,13 @@ mod surrogates;
 mod tool;
 mod tool_call;
 mod transport;
+pub(crate) mod uri_template;
 
 pub(crate) use expectation::Expectation;
 pub(crate) use list::List;
 pub(crate) use message::{Message, ParseError, parse_value};
 pub(crate) use operation::{Due, Operation, OperationKind, RawOperation, RequestBody};
+pub(crate) use prompt::Prompt;
 pub(crate) use revision::{Era, Revision};
 pub(crate) use sdk::{Sdk, Sdks};
 pub(crate) use tool::Tool;
@@ -39,6 +42,7 @@ pub(crate) const DISCOVER: &str = "server/discover";
 /// A request that is rightly never answered.
 pub(crate) const LISTEN: &str = "subscriptions/listen";
 pub(crate) const CANCELLED: &str = "notifications/cancelled";
+pub(crate) const PROGRESS: &str = "notifications/progress";
 pub(crate) const TOOLS_LIST: &str = "tools/list";
 pub(crate) const TOOLS_CALL: &str = "tools/call";
 pub(crate) const TOOLS_CHANGED: &str = "notifications/tools/list_changed";
@@ -59,6 +63,8 @@ pub(crate) const META_SERVER: &str = "io.modelcontextprotocol/serverInfo";
 
 pub(crate) const METHOD_NOT_FOUND: i64 = -32601;
 pub(crate) const INVALID_PARAMS: i64 = -32602;
+/// The legacy era's code for it. The modern one is [`INVALID_PARAMS`].
+pub(crate) const RESOURCE_NOT_FOUND: i64 = -32002;
 pub(crate) const HEADER_MISMATCH: i64 = -32020;
 pub(crate) const MISSING_CAPABILITY: i64 = -32021;
 pub(crate) const UNSUPPORTED_VERSION: i64 = -32022;

@@ -27,6 +27,8 @@ impl Capabilities {
                 "roots": {"listChanged": true},
                 "sampling": {},
                 "elicitation": {"form": {}, "url": {}},
+                // Many servers link tools to pages only for a client that declares this.
+                "extensions": {apps::EXTENSION: {"mimeTypes": [apps::MIME_TYPE]}},
             }),
             Self::Plain => json!({"roots": {"listChanged": true}}),
             Self::Apps => json!({

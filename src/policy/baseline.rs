@@ -1,9 +1,11 @@
-//! The tools that an earlier JSON report lists.
+//! The tools, prompts and resources that an earlier JSON report lists.
+
+use std::collections::HashMap;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::target::Target;
+use crate::{mcp::List, target::Target};
 
 #[derive(Debug, Deserialize)]
 pub(crate) struct Baseline {
@@ -14,11 +16,15 @@ pub(crate) struct Baseline {
 }
 
 #[derive(Debug, Deserialize)]
-struct Saved {
+pub(crate) struct Saved {
     name: String,
     /// Absent when that check never got the whole list.
-    tool_definitions: Option<Vec<Box<RawValue>>>,
+    tool_definitions: Option<Entries>,
+    /// The same for each other list, by its member. Release 0.1.0 saved none.
+    other_definitions: Option<HashMap<String, Option<Entries>>>,
 }
+
+type Entries = Vec<Box<RawValue>>;
 
 impl Baseline {
     pub(crate) fn parse(report: &str) -> Result<Self, String> {
@@ -47,13 +53,30 @@ impl Baseline {
         Ok(baseline)
     }
 
-    /// The tools that `target` had. A command or a URL has no lasting name, so it matches a
-    /// report's only server.
-    pub(crate) fn tools_of(&self, target: &Target) -> Option<&[Box<RawValue>]> {
+    /// What `target` listed. A command or a URL has no lasting name, so it matches a report's only
+    /// server.
+    pub(crate) fn server(&self, target: &Target) -> Option<&Saved> {
         let is_only = self.servers.len() == 1 && target.origin.is_none();
         self.servers
             .iter()
             .filter(|server| is_only || server.name == target.name)
-            .find_map(|server| server.tool_definitions.as_deref())
+            .find(|server| server.tool_definitions.is_some())
+    }
+}
+
+impl Saved {
+    pub(crate) fn tools(&self) -> &[Box<RawValue>] {
+        self.tool_definitions.as_deref().unwrap_or_default()
+    }
+
+    /// `None` if the report does not say what was in `list`.
+    pub(crate) fn entries(&self, list: List) -> Option<&[Box<RawValue>]> {
+        let others = self.other_definitions.as_ref()?;
+        others.get(list.member)?.as_deref()
+    }
+
+    /// Whether a release wrote it that saved no other list.
+    pub(crate) fn is_of_tools_only(&self) -> bool {
+        self.other_definitions.is_none()
     }
 }

@@ -4,7 +4,7 @@
 //! The engine obeys the answer, and a rule puts it into words.
 
 pub(crate) mod addresses;
-mod baseline;
+pub(crate) mod baseline;
 pub(crate) mod consent;
 pub(crate) mod dead_end;
 pub(crate) mod entry;
@@ -19,6 +19,7 @@ pub(crate) mod one_write;
 pub(crate) mod operations;
 mod options;
 pub(crate) mod probes;
+pub(crate) mod prompts;
 pub(crate) mod quota;
 pub(crate) mod secret_in_logs;
 pub(crate) mod share;

@@ -4,7 +4,7 @@
 use serde_json::Value;
 
 use super::{
-    Options, Permissions, Situation, bar_to_operations,
+    Options, Permissions, Situation, bar_to_operations, prompts,
     write::{self, Suspicion},
 };
 use crate::{
@@ -18,7 +18,10 @@ pub(crate) fn are_barred(situation: &Situation) -> bool {
         .options
         .required_era()
         .is_some_and(|era| situation.revision_in(era).is_none());
-    lacks_era || withheld(situation).is_some() || bar_to_operations(situation).is_some()
+    lacks_era
+        || withheld(situation).is_some()
+        || prompts::unfit(situation).is_some()
+        || bar_to_operations(situation).is_some()
 }
 
 /// Whether any listed operation is a call of a tool, or may hold one.

@@ -21,6 +21,8 @@ const LONGEST_TIMEOUT: Duration = Duration::from_secs(120);
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
     pub mode: Mode,
+    /// Read the listed resources and get the prompts that need no argument, before the operations.
+    pub sweep: bool,
     /// What to ask of the server once it is connected, in order. The first failure ends the list.
     pub operations: Vec<Operation>,
     /// How often the whole list is performed, if this is a load test.
@@ -53,7 +55,7 @@ pub(crate) struct Options {
     pub learn_versions: bool,
     /// Codes to leave out of the diagnosis. A stop is never left out.
     pub ignore: Vec<String>,
-    /// An earlier report to compare the tools with.
+    /// An earlier report to compare the lists with.
     pub baseline: Option<Arc<Baseline>>,
     pub allow: Permissions,
 }
@@ -112,7 +114,7 @@ impl Options {
 
     /// Whether anything is to be done in a conversation once its lists are read.
     pub(crate) fn needs_a_session(&self) -> bool {
-        !self.operations.is_empty() || self.hold.is_some()
+        !self.operations.is_empty() || self.hold.is_some() || self.sweep
     }
 
     /// The same options, with nothing to do once the lists are read.
@@ -120,6 +122,7 @@ impl Options {
         Self {
             operations: Vec::new(),
             hold: None,
+            sweep: false,
             ..self.clone()
         }
     }

@@ -15,7 +15,7 @@ use crate::{
     evidence::{Transport, summary::shape},
     mcp::{Era, Revision},
     redact::{Clean, Redactor},
-    rules::{self, Investigation, View},
+    rules::{self, Investigation, View, tools::baseline::definitions},
     target::Endpoint,
 };
 
@@ -106,7 +106,8 @@ impl Report {
                 }
             }
             if reader == Audience::Program {
-                server.tool_definitions = record::definitions(view, &redactor);
+                server.tool_definitions = definitions::of_tools(view, &redactor);
+                server.other_definitions = Some(record::other_definitions(view, &redactor));
             }
             servers.push(server);
         }
@@ -188,6 +189,7 @@ fn server(view: &View, diagnosis: &Diagnosis, redactor: &Redactor) -> Server {
         runs: record::runs(view, redactor),
         reproduce: None,
         tool_definitions: None,
+        other_definitions: None,
         culprit: None,
     }
 }
@@ -339,6 +341,7 @@ fn target(view: &View, redactor: &Redactor) -> Target {
         config: origin.map(|origin| file_name(&origin.file, redactor)),
         line: origin.map(|origin| origin.position().0),
         log: log.map(|file| file_name(file, redactor)),
+        file: view.file.as_deref().map(|file| file_name(file, redactor)),
     }
 }
 

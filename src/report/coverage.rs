@@ -5,9 +5,9 @@ use std::{collections::BTreeSet, ptr};
 use crate::{
     base::wording::{count, list},
     evidence::{Exchange, Handshake},
-    mcp::{self, Revision},
+    mcp::{self, List, Revision},
     policy::Mode,
-    rules::View,
+    rules::{View, call},
     schema::Fit,
 };
 
@@ -16,22 +16,35 @@ pub(super) fn gaps(view: &View) -> Vec<String> {
     if view.options.mode != Mode::Check {
         return Vec::new();
     }
-    let resources = unused(view, "resources/list", mcp::RESOURCES_READ, "uri");
-    let prompts = unused(view, "prompts/list", mcp::PROMPTS_GET, "name");
+    let resources = unused(view, List::RESOURCES, mcp::RESOURCES_READ);
+    let prompts = unused(view, List::PROMPTS, mcp::PROMPTS_GET);
+    let templates = unused_templates(view);
     let gaps = [
+        call::untested(view).map(|tool| format!("`{tool}` is untested")),
+        call::declined(view).map(|tool| format!("what `{tool}` does once it gets an answer")),
         uncalled_revisions(view),
         view.calls().find_map(|call| unjudged_schema(view, call)),
         (resources > 0).then(|| format!("{} not read", count(resources, "listed resource"))),
+        (templates > 0).then(|| format!("{} not tried", count(templates, "resource template"))),
         (prompts > 0).then(|| format!("{} not fetched", count(prompts, "listed prompt"))),
+        unlisted(view),
+        uncompared(view),
         task_tools(view),
     ];
     gaps.into_iter().flatten().collect()
 }
 
 fn uncalled_revisions(view: &View) -> Option<String> {
+    let mut requests: Vec<&Exchange> = view.calls().collect();
+    let mut subject = "the call was made";
+    if requests.is_empty() {
+        requests.extend(view.fetches().map(|fetch| fetch.last));
+        subject = "resources or prompts were fetched";
+    }
     let is_called = |handshake: &&Handshake| {
-        view.calls()
-            .any(|call| ptr::eq(call.run, handshake.exchange.run))
+        requests
+            .iter()
+            .any(|request| ptr::eq(request.run, handshake.exchange.run))
     };
     let handshakes = view.handshakes.iter();
     let agreed: BTreeSet<Revision> = handshakes.clone().filter_map(Handshake::agreed).collect();
@@ -43,7 +56,7 @@ fn uncalled_revisions(view: &View) -> Option<String> {
         return None;
     }
     Some(format!(
-        "the call was made only in {}, not in {}",
+        "{subject} only in {}, not in {}",
         list(called.iter().map(|revision| revision.as_str())),
         list(agreed.difference(&called).map(|revision| revision.as_str()))
     ))
@@ -81,27 +94,58 @@ fn unjudged_schema(view: &View, call: &Exchange) -> Option<String> {
     ))
 }
 
-/// How many entries of a list were never asked for with `method`. `key` is what names one.
-fn unused(view: &View, list: &str, method: &str, key: &str) -> usize {
+/// How many entries of a list were never asked for with `method`.
+fn unused(view: &View, list: List, method: &str) -> usize {
     let used: BTreeSet<&str> = view
         .exchanges()
         .filter(|exchange| exchange.method() == method)
-        .filter_map(|exchange| exchange.request.params()[key].as_str())
+        .filter_map(|exchange| exchange.request.params()[list.key].as_str())
         .collect();
-    let listed: BTreeSet<&str> = view
-        .entries_of(list)
-        .filter_map(|entry| entry[key].as_str())
-        .collect();
+    let listed: BTreeSet<&str> = view.keys_of(list).collect();
     listed.difference(&used).count()
 }
 
+/// A listed resource may fit a template too, but most likely has a handler of its own.
+fn unused_templates(view: &View) -> usize {
+    let named = view.fetches().filter(|fetch| !fetch.is_swept);
+    let uris = named.map(|fetch| fetch.subject.key());
+    let used: BTreeSet<&str> = uris.filter_map(|uri| view.template_for(uri)).collect();
+    let listed: BTreeSet<&str> = view.keys_of(List::TEMPLATES).collect();
+    listed.difference(&used).count()
+}
+
+/// What the server declares, and the client does not list when it connects.
+fn unlisted(view: &View) -> Option<String> {
+    let is_asked = |kind: &List| view.exchanges().any(|page| page.method() == kind.method);
+    let unlisted = names_of(|kind| view.declares(kind.capability) && !is_asked(kind))?;
+    Some(format!("{unlisted} not listed"))
+}
+
+fn uncompared(view: &View) -> Option<String> {
+    let saved = view.options.baseline.as_ref()?.server(&view.target)?;
+    let is_offered = |kind: &List| view.keys_of(*kind).next().is_some();
+    let uncompared = names_of(|kind| is_offered(kind) && saved.entries(*kind).is_none())?;
+    Some(format!(
+        "{uncompared} not compared, since the baseline has no list of them"
+    ))
+}
+
+/// "resources", "prompts" or both.
+fn names_of(is_meant: impl Fn(&List) -> bool) -> Option<String> {
+    let kinds = [List::RESOURCES, List::PROMPTS]
+        .into_iter()
+        .filter(is_meant);
+    Some(list(kinds.map(|kind| kind.member))).filter(|names| !names.is_empty())
+}
+
 fn task_tools(view: &View) -> Option<String> {
+    let untested = call::untested(view);
     let names: Vec<String> = view
         .tools()
         .iter()
         // The rest need not be parsed.
         .filter(|tool| tool.text().contains("taskSupport"))
-        .filter(|tool| tool.needs_task())
+        .filter(|tool| tool.needs_task() && untested != Some(tool.name()))
         .map(|tool| format!("`{}`", tool.name()))
         .collect();
     if names.is_empty() {

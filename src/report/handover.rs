@@ -56,7 +56,9 @@ pub(crate) fn symptom(server: &Server) -> &str {
         _ if server.conformance.is_some() => "no requirement that could be tested fails the check",
         (_, Verdict::Accepted) => "a tool was called, and all five acceptance conditions are met",
         (_, Verdict::Called) => "the call succeeded, but not every acceptance condition is met",
-        _ => "no fault was found, and no tool was called",
+        _ => server
+            .short_of_a_call()
+            .unwrap_or("no fault was found, and no tool was called"),
     }
 }
 

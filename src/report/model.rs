@@ -12,7 +12,7 @@ use crate::{
     base::Layer,
     diagnosis::{Status, Verdict},
     redact::{Clean, CleanJson},
-    rules::{Owner, Rule, Severity, tools::LimitEffect},
+    rules::{Owner, Rule, Severity, call::leaves_untested, tools::LimitEffect},
 };
 
 pub(crate) const SCHEMA_VERSION: u32 = 1;
@@ -81,9 +81,22 @@ pub(crate) struct Server {
     pub runs: Vec<Run>,
     /// Each tool as the server defined it, for `--baseline`. Null unless the whole list arrived.
     pub tool_definitions: Option<Vec<CleanJson>>,
+    /// The other lists, for `--baseline`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub other_definitions: Option<OtherDefinitions>,
     /// The index of the server whose fault keeps this one from loading.
     #[serde(skip)]
     pub culprit: Option<usize>,
+}
+
+/// Each list under the name that the protocol gives it. One is null unless all of it arrived.
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct OtherDefinitions {
+    pub prompts: Option<Vec<CleanJson>>,
+    /// Only the `uri` and the `mimeType` of each.
+    pub resources: Option<Vec<CleanJson>>,
+    pub resource_templates: Option<Vec<CleanJson>>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -230,6 +243,9 @@ pub(crate) struct Target {
     pub config: Option<Clean>,
     /// The line of `config` on which the entry starts.
     pub line: Option<usize>,
+    /// The file that stands for a server without a config.
+    #[serde(skip)]
+    pub file: Option<Clean>,
     /// The log or recording that was judged, if `analyze` read several.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub log: Option<Clean>,
@@ -288,6 +304,15 @@ impl Report {
 impl Server {
     pub(crate) fn is_skipped(&self) -> bool {
         self.verdict == Verdict::Skipped
+    }
+
+    /// Why the verdict is no more than `connected`, if more was asked for.
+    pub(super) fn short_of_a_call(&self) -> Option<&'static str> {
+        if self.findings.iter().any(|it| leaves_untested(it.rule)) {
+            return Some("no fault was found, but not all that was asked for could be tested");
+        }
+        let fetched = "no fault was found in what was fetched, and no tool was called";
+        self.layers.call.is_passed().then_some(fetched)
     }
 
     /// What the verdict does not cover, as one line.

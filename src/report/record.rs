@@ -3,15 +3,15 @@
 use serde_json::Value;
 
 use super::{
-    Id, Invocation, Outcome, Run, Software, Step,
+    Id, Invocation, OtherDefinitions, Outcome, Run, Software, Step,
     build::{LINE_CHARS, NAME_CHARS, milliseconds},
 };
 use crate::{
     evidence::{Conversation, Exchange, Purpose, Sender, http::HttpEvent},
-    mcp::{self, Message},
+    mcp::{self, List, Message},
     policy::Mode,
-    redact::{CleanJson, Redactor},
-    rules::{View, auth::is_correlation_id, tools::baseline},
+    redact::Redactor,
+    rules::{View, auth::is_correlation_id, tools::baseline::definitions},
     target::Endpoint,
 };
 
@@ -69,15 +69,12 @@ fn name_and_version(info: &Value) -> Option<(&str, &str)> {
     Some((name, info["version"].as_str().unwrap_or_default()))
 }
 
-pub(crate) fn definitions(view: &View, redactor: &Redactor) -> Option<Vec<CleanJson>> {
-    if !baseline::has_whole_list(view) {
-        return None;
+pub(crate) fn other_definitions(view: &View, redactor: &Redactor) -> OtherDefinitions {
+    OtherDefinitions {
+        prompts: definitions::of_list(view, List::PROMPTS, redactor),
+        resources: definitions::of_list(view, List::RESOURCES, redactor),
+        resource_templates: definitions::of_list(view, List::TEMPLATES, redactor),
     }
-    let definitions = view
-        .tools()
-        .iter()
-        .map(|tool| redactor.clean_json(&tool.parsed()));
-    Some(definitions.collect())
 }
 
 /// The words that check this one server again, and write no file.

@@ -72,10 +72,10 @@ fn result(server: &Server, finding: &Finding) -> Value {
         .into_iter()
         .chain(handover::evidence(finding).take(MOST_EVIDENCE))
         .chain(fix.as_deref());
-    let mut location = json!({"logicalLocations": [{"name": server.name, "kind": "module"}]});
-    if let Some(physical) = physical_location(server, finding) {
-        location["physicalLocation"] = physical;
-    }
+    let location = json!({
+        "logicalLocations": [{"name": server.name, "kind": "module"}],
+        "physicalLocation": physical_location(server, finding),
+    });
     json!({
         "ruleId": finding.code,
         "level": if finding.severity == Severity::Stop { "error" } else { finding.severity_name() },
@@ -84,15 +84,24 @@ fn result(server: &Server, finding: &Finding) -> Value {
     })
 }
 
-/// A finding with no place of its own belongs to the entry that names the server.
-fn physical_location(server: &Server, finding: &Finding) -> Option<Value> {
+/// Code scanning refuses a whole upload if one result has no file. So a finding with no place of its
+/// own belongs to the entry that names the server, or else to the file that stands for the server.
+fn physical_location(server: &Server, finding: &Finding) -> Value {
     if let Some(place) = &finding.location {
         let region = json!({"startLine": place.line, "startColumn": place.column});
-        return Some(json!({"artifactLocation": artifact(&place.file), "region": region}));
+        return json!({"artifactLocation": artifact(&place.file), "region": region});
     }
-    let file = server.target.config.as_ref()?;
-    let region = json!({"startLine": server.target.line?});
-    Some(json!({"artifactLocation": artifact(file), "region": region}))
+    let target = &server.target;
+    let test_file = server.tests.as_ref().map(|tests| &tests.file);
+    let file = target
+        .config
+        .as_ref()
+        .or(target.file.as_ref())
+        .or(test_file);
+    json!({
+        "artifactLocation": artifact(file.unwrap_or(&server.name)),
+        "region": {"startLine": target.line.unwrap_or(1)},
+    })
 }
 
 /// A masked path as a URI. Code hosts match a file only by its path inside the project.

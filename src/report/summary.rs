@@ -41,6 +41,11 @@ fn why_skipped(layer: Layer, view: &View) -> &'static str {
         Layer::Auth if view.target.launch().is_some() => "stdio has none",
         Layer::Auth if view.heard() => "no credential was given or asked for",
         Layer::Tools if view.revision().is_some() => "none were listed",
+        Layer::Call if rules::call::untested(view).is_some() => "the tool is untested",
+        Layer::Call if rules::call::fetch::judged(view).next().is_some() => {
+            "nothing could be fetched"
+        }
+        Layer::Call if view.options.sweep => "nothing more to fetch, and no tool was called",
         Layer::Call => "no tool was called",
         _ => "not checked",
     }
@@ -61,9 +66,15 @@ fn seen(layer: Layer, view: &View) -> Option<String> {
         Layer::Auth => None,
         Layer::Protocol => eras(view),
         Layer::Tools => tools(view),
-        Layer::Call => {
-            rules::call::verification(view).or_else(|| rules::call::outcome(view).map(shape))
-        }
+        Layer::Call => calls(view),
+    }
+}
+
+fn calls(view: &View) -> Option<String> {
+    let call = rules::call::verification(view).or_else(|| rules::call::outcome(view).map(shape));
+    match (call, rules::call::fetch::summary(view)) {
+        (Some(call), Some(fetched)) => Some(format!("{call}; {fetched}")),
+        (call, fetched) => call.or(fetched),
     }
 }
 

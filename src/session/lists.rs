@@ -142,7 +142,7 @@ impl Session<'_> {
             Some(page) if page.result().is_some() => {
                 self.walk_from(page, List::TOOLS, &Map::new(), run).await
             }
-            _ if is_rate_limited(run) => None,
+            _ if run.is_rate_limited() => None,
             _ => self.walk(List::TOOLS, &Map::new(), run).await,
         }
     }
@@ -216,9 +216,4 @@ fn lacks_tools(expected_tools: &[String], run: &Run) -> bool {
     let listed = || run.received().flat_map(Message::tools);
     let is_listed = |name: &String| listed().any(|tool| tool.name() == name);
     listed().next().is_none() || !expected_tools.iter().all(is_listed)
-}
-
-fn is_rate_limited(run: &Run) -> bool {
-    run.iter()
-        .any(|event| matches!(event, Event::Http(http) if http.status() == Some(429)))
 }

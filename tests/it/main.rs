@@ -15,6 +15,7 @@ mod config;
 mod conform;
 mod editors;
 mod evidence;
+mod fetch;
 mod formats;
 mod harm;
 mod inspect;

@@ -7,7 +7,7 @@
 //! | `eras` | a list of `"modern"` and `"legacy"` |
 //! | `tools`, `capabilities`, `version` | what it lists, declares and answers `initialize` with |
 //! | `start`, `start#2`, `end` | actions at every start, at the second, and at the end of input |
-//! | `on` | actions by `METHOD`, by `METHOD#2` for its second time in this process, or by `*` |
+//! | `on` | actions by `METHOD`, by `METHOD#2` for its second time in this process, by `METHOD URI`, or by `*` |
 //! | `if_declared` | `[CAPABILITY, [actions]]`, for an `initialize` that declares it |
 //! | `framing` | `pretty`, `batch`, `no-newline`, `unflushed`, `length`, `stderr` |
 //! | `delay` | milliseconds before each reply, spent on another thread as an async server does |
@@ -20,6 +20,7 @@
 //! `sleep`, `exit`, `abort`, `spawn` (a command that is left running), `lock` (a file), `keep`
 //! (bytes of memory that it never frees), `hold`
 //! (milliseconds: `delay` for this reply alone), `repeat` (the request, to stdout),
+//! `progress` (the params of a report, which has the request's token unless they give one),
 //! `unless_env`: `[NAME, [actions]]`, and `later`: `[MILLISECONDS, [actions]]`, which keeps the
 //! process alive as a timer of Node.js does.
 
@@ -120,7 +121,7 @@ impl Puppet {
             Err(error) => ("error", error),
         };
         self.reply = id.map(|id| json!({"jsonrpc": "2.0", "id": id, member: value}));
-        let actions = self.next_actions(method);
+        let actions = self.next_actions(method, &message["params"]);
         self.act(&actions);
         let condition = self.script["if_declared"].clone();
         if condition[0]
@@ -150,10 +151,11 @@ impl Puppet {
     }
 
     /// Counts a message with this method, and gives what the script says to do about it.
-    fn next_actions(&mut self, method: &str) -> Value {
+    fn next_actions(&mut self, method: &str, params: &Value) -> Value {
         let times = self.seen.entry(method.to_owned()).or_default();
         *times += 1;
-        let keys = [&format!("{method}#{times}"), method, "*"];
+        let of_uri = format!("{method} {}", params["uri"].as_str().unwrap_or_default());
+        let keys = [&format!("{method}#{times}"), &of_uri, method, "*"];
         let actions = keys.iter().find_map(|key| self.script["on"].get(key));
         actions.cloned().unwrap_or_default()
     }
@@ -228,6 +230,7 @@ impl Puppet {
                 "keep" => self.kept.push(vec![1; value.as_u64().unwrap() as usize]),
                 "hold" => self.hold = value.as_u64(),
                 "repeat" => write(format!("{}\n", self.request).as_bytes()),
+                "progress" => self.report_progress(value),
                 "abort" => process::abort(),
                 "spawn" => self.spawn(serde_json::from_value(value.clone()).unwrap()),
                 "lock" => {
@@ -248,6 +251,15 @@ impl Puppet {
                 other => panic!("unknown action {other}"),
             }
         }
+    }
+
+    fn report_progress(&self, members: &Value) {
+        let token = &self.request["params"]["_meta"]["progressToken"];
+        let mut params = json!({"progressToken": token});
+        patch(Some(&mut params), members);
+        let report =
+            json!({"jsonrpc": "2.0", "method": "notifications/progress", "params": params});
+        write(format!("{report}\n").as_bytes());
     }
 
     #[expect(

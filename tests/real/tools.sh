@@ -60,7 +60,7 @@ expect_mistake hugeResult 'called result-too-large' --call tide
 expect_mistake hangs 'failed call-timeout' --call tide --timeout 5 --quick
 expect_mistake throwsLater 'failed crashed-on-call' --call tide
 expect_mistake stricterHandler 'failed arguments-rejected' --call tide --arg port=Oslo
-expect_mistake asksTheUser 'failed input-required' --call tide
+expect_mistake asksTheUser 'connected input-required' --call tide
 
 server=("$python" "$here/tools/server.py")
 expect_mistake none 'accepted' --call tide --arg port=01234 --arg days=2

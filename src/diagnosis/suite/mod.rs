@@ -142,8 +142,10 @@ impl Suite {
             let judged = diagnoses().map(|diagnosis| &diagnosis.acceptance[index]);
             *condition = deciding(judged).unwrap_or(condition).clone();
         }
+        let has_called =
+            diagnoses().any(|it| matches!(it.verdict, Verdict::Called | Verdict::Accepted));
         Diagnosis {
-            verdict: verdict(&findings, &layers, &acceptance),
+            verdict: verdict(&findings, has_called, &acceptance),
             findings,
             layers,
             acceptance,

@@ -82,10 +82,16 @@ impl HistoryInput<'_> {
 
     fn read(self, starts: Starts) -> Result<Vec<DatedStart>, ReadError> {
         match self {
-            Self::File(file) => match recording::read_database(file, &Host::current()) {
-                Some(servers) => Ok(servers),
-                None => decode(&mut base::files::open(file)?, Some(file), starts),
-            },
+            Self::File(file) => {
+                let mut servers = match recording::read_database(file, &Host::current()) {
+                    Some(servers) => servers,
+                    None => decode(&mut base::files::open(file)?, Some(file), starts)?,
+                };
+                for server in &mut servers {
+                    server.evidence.record_file(Some(file.to_owned()));
+                }
+                Ok(servers)
+            }
             Self::Stream { bytes, .. } => decode(bytes, None, starts),
         }
     }

@@ -12,11 +12,13 @@ mod resolve;
 mod runtime;
 mod scripts;
 mod search;
+mod source_file;
 pub(super) mod stand_in;
 mod wrapped_script;
 
 pub(crate) use release::installed_release;
 use search::Search;
+pub(super) use source_file::source_file;
 
 use crate::{
     diagnosis::guidance::WantedFacts,

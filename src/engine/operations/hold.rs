@@ -40,13 +40,6 @@ pub(crate) fn next(view: &View) -> Option<Stretch> {
     Some(Stretch::Hold(Hold { time, method }))
 }
 
-/// The revision of the next conversation to begin for a hold. None is begun after one that failed.
-pub(crate) fn next_revision(view: &View) -> Option<Revision> {
-    let revision = *awaited_revisions(view).first()?;
-    let latest = view.ordinary().next_back()?.handshakes().next()?;
-    (latest.asked() != Some(revision)).then_some(revision)
-}
-
 /// The revisions in which the hold has yet to be made.
 pub(super) fn awaited_revisions(view: &View) -> Vec<Revision> {
     if view.options.hold.is_none() {

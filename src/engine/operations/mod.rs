@@ -9,12 +9,14 @@
 
 pub(super) mod hold;
 mod ledger;
+pub(super) mod lookup;
 mod meter;
 #[cfg(test)]
 mod mock;
 mod outcome;
 mod single;
 mod stretch;
+pub(super) mod sweep;
 #[cfg(test)]
 mod tests;
 
@@ -102,9 +104,24 @@ pub(super) fn next_app_pages(view: &View) -> Option<Stretch> {
     }
 }
 
-/// The revision of the next conversation to begin for the list. Each is begun once, whatever comes
-/// of it.
+/// The revision of the next conversation to begin, for the list or else for a sweep or a hold.
 pub(super) fn next_revision(view: &View) -> Option<Revision> {
+    next_revision_for_list(view).or_else(|| {
+        let revision = awaited_beside_list(view).next()?;
+        // None is begun after one that failed.
+        let latest = view.ordinary().next_back()?.handshakes().next()?;
+        (latest.asked() != Some(revision)).then_some(revision)
+    })
+}
+
+/// The revisions in which a sweep or a hold has yet to be made.
+fn awaited_beside_list(view: &View) -> impl Iterator<Item = Revision> + use<> {
+    let unswept = sweep::awaited_revisions(view);
+    unswept.into_iter().chain(hold::awaited_revisions(view))
+}
+
+/// Each is begun once, whatever comes of it.
+fn next_revision_for_list(view: &View) -> Option<Revision> {
     let begun = view
         .ordinary()
         .skip_while(|conversation| !has_begun(conversation))
@@ -113,15 +130,17 @@ pub(super) fn next_revision(view: &View) -> Option<Revision> {
     further_revisions(view).into_iter().nth(begun)
 }
 
-/// Whether any of the list, or a hold, has yet to be performed, if nothing goes wrong.
+/// Whether any of the list, a sweep or a hold has yet to be performed, if nothing goes wrong.
 pub(super) fn are_awaited(view: &View) -> bool {
-    if !hold::awaited_revisions(view).is_empty() {
+    if awaited_beside_list(view).next().is_some() {
         return true;
     }
     if view.options.operations.is_empty() {
         return false;
     }
-    view.operation_count() == 0 || due_conversation(view).is_some() || next_revision(view).is_some()
+    view.operation_count() == 0
+        || due_conversation(view).is_some()
+        || next_revision_for_list(view).is_some()
 }
 
 /// The open conversation, if the list is to begin or to go on there.

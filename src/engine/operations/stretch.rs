@@ -4,7 +4,7 @@ use std::{cell::RefCell, collections::HashMap, ops::Range};
 
 use serde_json::Value;
 
-use super::{hold::Hold, ledger::Ledger, meter::Meter, single};
+use super::{hold::Hold, ledger::Ledger, lookup, meter::Meter, single, sweep::Sweep};
 use crate::{
     clients::ProtocolBehavior,
     evidence::{Occasion, Run, load::LoadPlan},
@@ -18,6 +18,8 @@ use crate::{
 pub(crate) enum Stretch {
     Listed(Box<ListedStretch>),
     AppPages(Vec<Operation>),
+    Lookup(List),
+    Sweep(Box<Sweep>),
     Hold(Hold),
 }
 
@@ -56,6 +58,8 @@ impl Stretch {
         match self {
             Self::Listed(stretch) => stretch.perform(listed, session, run).await,
             Self::AppPages(pages) => read_pages(pages, session, run).await,
+            Self::Lookup(list) => lookup::perform(list, session, run).await,
+            Self::Sweep(sweep) => sweep.perform(session, run).await,
             Self::Hold(hold) => hold.perform(session, run).await,
         }
     }

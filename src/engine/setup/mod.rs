@@ -73,6 +73,10 @@ impl ServerSetup {
                 Endpoint::Absent => {}
             }
             investigation.evidence = investigation.unstarted_for(target);
+            if investigation.config.is_none() {
+                let file = super::launch::source_file(&investigation.target);
+                investigation.evidence.record_file(file);
+            }
         }
         Ok(targets)
     }

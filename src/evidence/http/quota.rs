@@ -2,7 +2,7 @@
 
 use super::Trace;
 use crate::{
-    evidence::{Exchange, Observations, Sender},
+    evidence::{Event, Exchange, Observations, Occasion, Run, Sender},
     mcp,
 };
 
@@ -21,8 +21,15 @@ impl Observations<'_> {
         (left < FEW_REQUESTS).then_some(left)
     }
 
-    /// Whether a check sent `exchange` to connect or to list, when it had a whole list already.
+    /// Whether a check sent `exchange` to connect or to list, when it had a whole list already, or in
+    /// a sweep.
     pub(crate) fn is_repetition(&self, exchange: &Exchange) -> bool {
+        if exchange
+            .performed()
+            .is_some_and(|it| it.occasion == Occasion::Sweep)
+        {
+            return true;
+        }
         let connecting = [mcp::INITIALIZE, mcp::INITIALIZED, mcp::DISCOVER];
         exchange.run.sender == Sender::Mcptriage
             && (connecting.contains(&exchange.method()) || is_list(exchange))
@@ -30,6 +37,13 @@ impl Observations<'_> {
                 .exchanges()
                 .take_while(|earlier| !std::ptr::eq(earlier.request, exchange.request))
                 .any(ends_a_list)
+    }
+}
+
+impl Run {
+    pub(crate) fn is_rate_limited(&self) -> bool {
+        self.iter()
+            .any(|event| matches!(event, Event::Http(http) if http.status() == Some(429)))
     }
 }
 

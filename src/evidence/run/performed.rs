@@ -22,6 +22,8 @@ pub(crate) enum Occasion {
     Listed { earlier: u64 },
     /// It reads the page of an MCP App that a tool links to.
     AppPage,
+    /// It is a list, a read or a prompt of `--sweep`.
+    Sweep,
     /// It is the wait of `--hold`, or the request after it.
     Hold,
     /// It is part of a probe of our own, such as those of `conform`.

@@ -7,6 +7,7 @@ pub(super) use self::gates::option_names;
 use crate::{
     base::Platform,
     diagnosis::{Diagnosis, Verdict},
+    mcp::List,
     policy::offer,
     redact::{Redactor, Runnable},
     rules::{
@@ -127,7 +128,7 @@ pub(super) fn command(
         (None, [view], [diagnosis])
             if invocation.is_check && diagnosis.verdict == Verdict::Connected =>
         {
-            added = call_flags(view)?;
+            added = further_flags(view)?;
         }
         _ => return None,
     }
@@ -182,6 +183,16 @@ fn flags(change: &Change) -> Vec<String> {
         Change::Remote(change) => change.flags(),
         Change::Command { .. } | Change::Config(_) | Change::Script(_) => Vec::new(),
     }
+}
+
+/// What would show more of a server that has connected, unless the user has named something.
+fn further_flags(view: &View) -> Option<Vec<String>> {
+    if !view.options.operations.is_empty() {
+        return None;
+    }
+    let has_resources = view.keys_of(List::RESOURCES).next().is_some();
+    let sweep = (has_resources && !view.options.sweep).then(|| vec!["--sweep".to_owned()]);
+    call_flags(view).or(sweep)
 }
 
 fn call_flags(view: &View) -> Option<Vec<String>> {

@@ -78,7 +78,11 @@ fn conclusion(page: &mut Page, server: &Server) -> fmt::Result {
         (Verdict::Accepted, _) => "all five conditions are met".to_owned(),
         (Verdict::Called, _) => "the call succeeded, but not every condition is met".to_owned(),
         _ if !is_live => "no fault was found, but nothing here shows that a tool works".to_owned(),
-        _ => "no fault was found; only a call (--echo or --call) can show that a tool works"
+        _ => server
+            .short_of_a_call()
+            .unwrap_or(
+                "no fault was found; only a call (--echo or --call) can show that a tool works",
+            )
             .to_owned(),
     };
     writeln!(page)?;

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::listed_tool;
 use crate::{
     base::wording::{closest, list},
-    mcp::{Expectation, Tool, ToolCall},
+    mcp::{Expectation, Tool, ToolCall, json::misspelt},
     policy::operations,
     rules::{About, Finding, Findings, Severity, View, tools::examples},
     schema::{self, Fit, Problem, ValidationError},
@@ -93,7 +93,7 @@ fn slip(call: &ToolCall, tool: &Tool) -> Option<Finding> {
         .map(|(name, _)| name)
         .collect();
     let given = arguments.as_object()?;
-    let (name, meant) = super::steps::misspelt(given, &known)?;
+    let (name, meant) = misspelt(given, &known)?;
     let mut finding = unknown_argument(call, name, Some(meant), &[]);
     finding.severity = Severity::Error;
     Some(finding.evidence(signature(schema)))

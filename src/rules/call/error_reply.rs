@@ -9,19 +9,17 @@ use super::{
     load::circumstances,
     result::{OUTPUT_SCHEMA_MISMATCH, RESULT_MISMATCH, checked},
     tool_name,
-    unfinished::{as_task, needs_input, requests_for_input},
+    unfinished::Need,
 };
 use crate::{
     base::Layer,
     evidence::Exchange,
-    mcp::{self, Era, Expectation, Message, Tool},
+    mcp::{self, Expectation, Message},
     rules::{
         Finding, Severity, View, complaint::Complaint, launch::telling_lines,
         protocol::RESULT_SHAPE, transport::http::quota,
     },
 };
-
-const URL_ELICITATION_REQUIRED: i64 = -32042;
 
 /// What an error's text gives away, in lower case, and the fix for it.
 const HINTS: [(&[&str], &str); 5] = [
@@ -108,21 +106,10 @@ pub(super) fn failed(view: &View, call: &Exchange, text: &str) -> Finding {
 /// `text` is the error in lower case, and `logged` is what stderr adds to it.
 fn cause_of_error(view: &View, call: &Exchange, text: &str, logged: &[String]) -> Finding {
     let tool = tool_name(call);
-    let is_task = view.tool(tool).is_some_and(Tool::needs_task)
-        && call.request.era() == Era::Legacy
-        && call.request.params()["task"].is_null();
-    if is_task || call.reply.is_some_and(demands_tasks) {
-        return as_task(tool);
+    if let Some(need) = Need::of(view, call) {
+        return need.finding(view, call, &format!("`{tool}`"));
     }
     let code = call.reply.and_then(Message::error_code);
-    let asked = requests_for_input(view, call);
-    let wants_more = matches!(
-        code,
-        Some(mcp::MISSING_CAPABILITY | URL_ELICITATION_REQUIRED)
-    );
-    if wants_more || !asked.is_empty() {
-        return needs_input(tool, &asked);
-    }
     if text.contains("invalid tools/call result") {
         let message =
             format!("the server's SDK refused to send what the handler of `{tool}` returned");
@@ -169,25 +156,14 @@ fn cause_of_error(view: &View, call: &Exchange, text: &str, logged: &[String]) -
     }
 }
 
-/// Whether `reply` refuses a client for want of the tasks extension.
-fn demands_tasks(reply: &Message) -> bool {
-    let Some(error) = reply.error() else {
-        return false;
-    };
-    let required = &error["data"]["requiredCapabilities"];
-    let extension = required["extensions"].get(mcp::TASKS_EXTENSION);
-    reply.error_code() == Some(mcp::MISSING_CAPABILITY)
-        && extension.or(required.get("tasks")).is_some()
-}
-
 fn says(text: &str, phrases: &[&str]) -> bool {
     phrases.iter().any(|phrase| text.contains(phrase))
 }
 
 /// Whether an error says nothing of its cause. Several SDKs keep that to stderr.
-fn is_opaque(text: &str, tool: &str) -> bool {
-    const FILLER: &str =
-        "an calling error executing failed internal occurred server tool unexpected unknown";
+pub(super) fn is_opaque(text: &str, tool: &str) -> bool {
+    const FILLER: &str = "an calling creating error executing failed from getting internal occurred prompt reading \
+         rendering resource server template tool unexpected unknown uri";
     let text = text.replace(&tool.to_lowercase(), " ");
     text.split(|c: char| !c.is_alphabetic())
         .all(|word| word.is_empty() || FILLER.split(' ').any(|filler| filler == word))

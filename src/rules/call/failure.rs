@@ -13,8 +13,8 @@ use crate::{
 };
 
 rules! {
-    /// The server's process ended while it was handling the call. The client loses all of its
-    /// tools, and usually says only that the connection closed.
+    /// The server's process ended while it was handling a call, a read or a prompt. The client
+    /// loses all of its tools, and usually says only that the connection closed.
     ///
     /// Fix the crash that stderr shows. Catch errors in the handler, and return them with
     /// `isError: true`.
@@ -22,8 +22,8 @@ rules! {
         spec!("server/tools#error-handling"),
         owner: Server, rank: Symptom;
 
-    /// The call got no result in time, or went on asking to be retried. Many clients give up after
-    /// 60 seconds.
+    /// A call, a read or a prompt got no result in time, or went on asking to be retried. Many
+    /// clients give up after 60 seconds.
     ///
     /// If the tool is only slow, raise `--timeout` and the client's limit, or return a job id to
     /// poll. If it hangs, look for a request with no timeout, or a child process that has inherited
@@ -50,20 +50,22 @@ rules! {
         owner: Server, rank: Symptom;
 
     /// The tool needs something from the client that a check does not give: an answer from the
-    /// user, a completion from the model, or a capability that was not declared. Clients without
-    /// that feature cannot use it either.
+    /// user, a completion from the model, or a capability that was not declared. So it is untested,
+    /// which is a warning. It is an error in a test file or a load test, and where the server
+    /// demands a capability that your client lacks.
     ///
-    /// Test with another tool. In your own server, fall back to plain arguments when the client
-    /// declines.
+    /// Test it with `mcptriage test`, whose steps can give `answers`. In your own server, fall back
+    /// to plain arguments when the client declines.
     INPUT_REQUIRED = "input-required", Call, "The tool needs input from the client",
         spec!("basic/patterns/mrtr"),
         owner: Server, rank: Symptom;
 
     /// The tool runs only as a task, which the client starts and then polls. A check makes a plain
-    /// call, as most clients do, and those cannot use this tool.
+    /// call, as most clients do, so the tool is untested, which is a warning. It is an error where
+    /// `input-required` would be one, and if a task comes although none was asked for.
     ///
-    /// Test with another tool. In your own server, return a task only to a client that asked for
-    /// one.
+    /// Test it with `mcptriage test`, in a step with `task: true`. In your own server, return a
+    /// task only to a client that asked for one.
     TASK_REQUIRED = "task-required", Call, "The tool runs only as a task",
         spec!("2025-11-25", "basic/utilities/tasks"),
         owner: Server, rank: Symptom;

@@ -3,8 +3,10 @@
 pub(crate) mod arguments;
 mod error_reply;
 pub(crate) mod failure;
+pub(crate) mod fetch;
 pub(crate) mod gate;
 pub(crate) mod load;
+pub(crate) mod progress;
 pub(crate) mod result;
 pub(crate) mod steps;
 mod unfinished;
@@ -12,9 +14,11 @@ mod unfinished;
 pub(crate) use failure::CALL_TIMEOUT;
 pub(crate) use gate::{UNSAFE_TOOL, describe_suspicion};
 pub(crate) use result::verification;
+pub(crate) use unfinished::{declined, has_tested_a_tool, leaves_untested, untested};
 
 use std::ptr;
 
+use fetch::{content, outcome, prompts, resources};
 use load::{crossed, idle, latency, memory};
 use serde_json::Value;
 
@@ -22,14 +26,15 @@ use super::{About, Finding, RuleGroup, View};
 use crate::{
     evidence::{Exchange, Handshake},
     mcp::{
-        ECHO_MARKER, Expectation, Revision, Tool, ToolCall,
+        self, ECHO_MARKER, Expectation, Revision, Tool, ToolCall,
         result::{is_final, texts},
     },
     policy::Mode,
 };
 
 pub(crate) static GROUPS: &[RuleGroup] = groups![
-    gate, arguments, failure, result, crossed, idle, latency, memory, steps
+    gate, arguments, failure, result, outcome, resources, prompts, content, progress, crossed,
+    idle, latency, memory, steps
 ];
 
 /// The final result of the last call, if it came to one.
@@ -96,8 +101,15 @@ fn expectation<'a>(call: &Exchange<'a>) -> &'a Expectation {
 fn with_revision(view: &View, call: &Exchange, finding: Finding) -> Finding {
     let finding = finding.about([About::exchange(call)]);
     match revision_of(view, call) {
-        Some(revision) => finding.evidence(format!("this was the call in {revision}")),
+        Some(revision) => finding.evidence(format!("this was the {} in {revision}", noun(call))),
         None => finding,
+    }
+}
+
+fn noun(exchange: &Exchange) -> &'static str {
+    match exchange.method() {
+        mcp::TOOLS_CALL => "call",
+        _ => "request",
     }
 }
 

@@ -6,8 +6,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    expectation, is_recorded, judged, load::circumstances, revision_of, texts, tool_name,
-    unfinished::only_as_task, with_revision,
+    expectation, is_recorded, judged,
+    load::circumstances,
+    revision_of, texts, tool_name,
+    unfinished::{Need, only_as_task},
+    with_revision,
 };
 use crate::{
     base::wording::{closest, duration, list},
@@ -51,8 +54,8 @@ rules! {
         spec!("server/tools#tool-result"),
         owner: Server;
 
-    /// The call succeeded, but its result does not contain the text given to `--expect-text`,
-    /// letter for letter.
+    /// A call, a read or a prompt succeeded, but its result does not contain the text given to
+    /// `--expect-text`, letter for letter.
     ///
     /// Reports never show a result's content. See it with the `inspect` command, then correct the
     /// tool or the expectation.
@@ -208,9 +211,14 @@ fn unexpected(view: &View, call: &Exchange, result: &Value) -> Option<Finding> {
     if call.meets(expectation(call)) {
         return None;
     }
+    if let Some(need) = Need::of(view, call) {
+        return Some(need.finding(view, call, &format!("`{}`", tool_name(call))));
+    }
     let finding = match expectation(call) {
         Expectation::Echo => unechoed(call, result),
-        Expectation::Text(wanted) => lacks_text(result, wanted),
+        Expectation::Text(wanted) => {
+            lacks_text("the call's result", &shape(result), result, wanted)
+        }
         Expectation::Error(_) => not_an_error(call, result),
         Expectation::Success | Expectation::AnyReply => return None,
     };
@@ -263,18 +271,18 @@ fn words(result: &Value) -> impl Iterator<Item = &str> {
     texts(result).flat_map(|text| text.split(|c: char| c.is_whitespace() || "\"':,".contains(c)))
 }
 
-fn lacks_text(result: &Value, wanted: &str) -> Finding {
-    let is_case = texts(result).any(|text| text.to_lowercase().contains(&wanted.to_lowercase()));
+/// `subject` is what `result` is, and `shape` describes it.
+pub(super) fn lacks_text(subject: &str, shape: &str, result: &Value, wanted: &str) -> Finding {
+    let is_case = result::shown_texts(result)
+        .any(|text| text.to_lowercase().contains(&wanted.to_lowercase()));
     let mut finding = RESULT_MISMATCH
-        .error(format!(
-            "the call succeeded, but its result does not contain `{wanted}`"
-        ))
-        .evidence(format!("the result has {}", shape(result)));
+        .error(format!("{subject} does not contain `{wanted}`"))
+        .evidence(format!("the result has {shape}"));
     if is_case {
         finding = finding.evidence("it has that text in another letter case");
     }
     finding.fix(
-        "See the result with `mcptriage inspect`, then correct the tool, its arguments or \
+        "See the result with `mcptriage inspect`, then correct the server, the arguments or \
          `--expect-text`",
     )
 }

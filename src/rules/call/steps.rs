@@ -1,9 +1,5 @@
 //! The steps of a test file.
 
-use std::collections::HashMap;
-
-use serde_json::{Map, Value};
-
 use super::{
     UNSAFE_TOOL,
     arguments::ARGUMENT_MISSING,
@@ -11,10 +7,9 @@ use super::{
     load::circumstances,
 };
 use crate::{
-    base::wording::closest,
     evidence::{Conversation, Performed},
     mcp::{Operation, OperationKind, RawOperation, step::Step},
-    rules::{Finding, Findings, View, launch::telling_lines, protocol::request::REQUEST_FAILED},
+    rules::{Finding, Findings, View, launch::telling_lines},
 };
 
 rules! {
@@ -26,22 +21,12 @@ rules! {
     EXPECTATION_FAILED = "expectation-failed", Call, "A step of a test did not go as expected",
         spec!("server"),
         owner: Server, rank: CatchAll;
-
-    /// A step names a prompt, or an argument of one, that the server does not list, and a name much
-    /// like it is listed. The server would ignore such an argument, and a step that expects an
-    /// error would get one for the wrong reason.
-    ///
-    /// Use the name as `prompts/list` spells it.
-    PROMPT_MISSPELT = "prompt-misspelt", Call, "A step misspells a prompt or its argument",
-        spec!("server/prompts"),
-        owner: User;
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
     if view.options.steps().next().is_none() {
         return;
     }
-    found.extend(misspelt_prompt(view));
     for conversation in view.ordinary() {
         // Why a step was not sent is for the gate or the arguments' rules to say.
         if let Some((performed, _)) = conversation.missed_step()
@@ -96,48 +81,7 @@ pub(crate) fn fix_in_file(finding: &Finding, step: &Step) -> Option<&'static str
             "Declare the capability `tasks.requests.tools.call`, and the tool's \
              `execution.taskSupport`. A legacy client asks for a task only if both are there"
         }
-        rule if rule == &REQUEST_FAILED && finding.fix.as_ref()?.summary.contains("--method") => {
-            "Compare the step with what the server lists. If it is right, correct the handler"
-        }
         _ => return None,
     };
     Some(fix)
-}
-
-fn misspelt_prompt(view: &View) -> Option<Finding> {
-    let listed: HashMap<&str, &Value> = view
-        .entries_of("prompts/list")
-        .filter_map(|prompt| Some((prompt["name"].as_str()?, prompt)))
-        .collect();
-    view.options.steps().find_map(|(operation, step)| {
-        let OperationKind::GetPrompt { name, arguments } = &operation.kind else {
-            return None;
-        };
-        let (kind, typed, meant) = match listed.get(name.as_str()) {
-            Some(prompt) => {
-                let listed = prompt["arguments"].as_array()?.iter();
-                let names: Vec<&str> = listed.filter_map(|it| it["name"].as_str()).collect();
-                let (typed, meant) = misspelt(arguments, &names)?;
-                ("prompt argument", typed, meant)
-            }
-            None => ("prompt", &**name, closest(name, listed.keys().copied())?),
-        };
-        let finding = PROMPT_MISSPELT
-            .error(format!("the server lists no {kind} `{typed}`"))
-            .evidence(format!("prompts/list has `{meant}`"))
-            .fix(format!("Write `{meant}` instead of `{typed}`"));
-        Some(finding.at(step.place.clone()))
-    })
-}
-
-/// An argument that was given, and the one among `names` that it stands in for.
-pub(super) fn misspelt<'a>(
-    given: &'a Map<String, Value>,
-    names: &[&'a str],
-) -> Option<(&'a str, &'a str)> {
-    let mut unknown = given.keys().filter(|name| !names.contains(&name.as_str()));
-    unknown.find_map(|typed| {
-        let unused = names.iter().filter(|name| !given.contains_key(**name));
-        Some((typed.as_str(), closest(typed, unused.copied())?))
-    })
 }

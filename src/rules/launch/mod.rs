@@ -46,7 +46,12 @@ pub(crate) static GROUPS: &[RuleGroup] = groups![
 
 /// The lines of a server's stderr that say what went wrong, each as a line of evidence.
 pub(crate) fn telling_lines(run: &Run) -> Vec<String> {
-    output::Output::read(&run.stderr.text(), []).telling()
+    telling_lines_in(&run.stderr.text())
+}
+
+/// The same for a part of it.
+pub(crate) fn telling_lines_in(log: &str) -> Vec<String> {
+    output::Output::read(log, []).telling()
 }
 
 /// The error with which a server's stderr ends, if it ends with one.

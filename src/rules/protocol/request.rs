@@ -1,8 +1,8 @@
 //! An operation that is not the call of a tool, such as the request of `inspect`.
 
 use crate::{
-    evidence::{Conversation, Exchange, Performed, Sender},
-    mcp::{self, Expectation},
+    evidence::{Conversation, Exchange, Performed, Sender, fetch::Subject},
+    mcp::{self, Expectation, Operation},
     rules::{
         About, Finding, Findings, View, call::load::circumstances, complaint::Complaint,
         launch::telling_lines,
@@ -10,18 +10,15 @@ use crate::{
 };
 
 rules! {
-    /// The request of `inspect`, or an operation other than a call, got no answer or not the
-    /// expected one. In a recording, the server refused a client's `resources/read` or
-    /// `prompts/get`.
+    /// The request of `inspect`, or a raw operation, got no answer or not the expected one, or the
+    /// server broke off a read or a prompt. In a recording, the server refused a client's
+    /// `resources/read` or `prompts/get`.
     ///
     /// The evidence has the server's own words. Compare the URI, the name and the arguments with
     /// what it lists.
     REQUEST_FAILED = "request-failed", Call, "A request other than a call failed", spec!("server"),
         owner: Server, rank: CatchAll, supersedes: [tools::listing::DECLARED_LIST_FAILED];
 }
-
-/// The legacy era's code for it.
-const RESOURCE_NOT_FOUND: i64 = -32002;
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
     found.extend(first_failure(view).or_else(|| recorded_failure(view)));
@@ -36,7 +33,7 @@ fn recorded_failure(view: &View) -> Option<Finding> {
     })?;
     let method = exchange.method();
     let fix = match exchange.reply?.error_code() {
-        Some(mcp::INVALID_PARAMS | RESOURCE_NOT_FOUND) => {
+        Some(mcp::INVALID_PARAMS | mcp::RESOURCE_NOT_FOUND) => {
             "Compare what the client asks for with what the server lists".to_owned()
         }
         _ => format!(
@@ -54,12 +51,17 @@ fn first_failure(view: &View) -> Option<Finding> {
         let mut others = conversation
             .run
             .listed_operations()
-            .filter(|performed| performed.operation.tool_call().is_none());
+            .filter(|performed| !has_own_rules(view, &performed.operation));
         if let Some(finding) = others.find_map(|performed| failure(view, conversation, performed)) {
             return Some(finding);
         }
     }
     None
+}
+
+fn has_own_rules(view: &View, operation: &Operation) -> bool {
+    let is_fetch = Subject::of(operation).is_some() && view.options.is_about_the_client();
+    is_fetch || operation.tool_call().is_some()
 }
 
 fn failure(view: &View, conversation: &Conversation, performed: &Performed) -> Option<Finding> {

@@ -6,7 +6,7 @@ use super::refusal;
 use crate::{
     base::{Layer, wording},
     clients::Lapse,
-    evidence::{Answer, Exchange, Source},
+    evidence::{Answer, Exchange, Source, fetch::Subject},
     mcp::{
         self, Era, List, Message, Sdks,
         shape::{Breach, Breaches},
@@ -56,6 +56,8 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 struct Fault<'a> {
     method: &'a str,
     is_result: bool,
+    /// The resource or the prompt that it is the result of.
+    fetched: Option<Subject<'a>>,
     about: About,
     layer: Layer,
     severity: Severity,
@@ -77,6 +79,7 @@ fn of_result<'a>(view: &View, exchange: &Exchange<'a>) -> Option<Fault<'a>> {
     Some(Fault {
         method: exchange.method(),
         is_result: true,
+        fetched: exchange.operation().and_then(Subject::of),
         about: About::exchange(exchange),
         layer: layer_of(exchange),
         severity,
@@ -101,6 +104,7 @@ fn of_unasked<'a>(view: &View, during: &Exchange, message: &'a Message) -> Optio
     Some(Fault {
         method,
         is_result: false,
+        fetched: None,
         about: About::exchange(during),
         layer,
         severity,
@@ -177,6 +181,7 @@ impl Fault<'_> {
         } else {
             (&MESSAGE_SHAPE, format!("the server's {}", self.method))
         };
+        let fetched = self.fetched;
         let refusers = self.breaches.refused_by();
         let objection = refusal::objection(self.severity, refusers);
         let worst = self.breaches.worst();
@@ -186,6 +191,7 @@ impl Fault<'_> {
             format!("{subject} has a shape that {objection}"),
         )
         .evidence_lines(worst.iter().map(ToString::to_string))
+        .evidence_lines(fetched.map(|it| format!("this was {}", it.describe())))
         .evidence(refusal::describe(view, refusers, self.severity, |client| {
             refusal::binding(Some(client), self.method, self.breaches.iter())
         }))

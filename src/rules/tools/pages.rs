@@ -7,7 +7,7 @@ use crate::{
     base::wording::{closest, count},
     evidence::Exchange,
     mcp::{
-        Message, Tool,
+        List, Message, Tool,
         apps::{self, AppPages, Link},
     },
     rules::{About, Finding, Findings, Severity, View, complaint::Trouble},
@@ -17,9 +17,21 @@ rules! {
     /// A tool links to a page in `_meta.ui.resourceUri`, and a host of MCP Apps cannot show it. The
     /// link is no `ui://` URI, or reading it fails, or it gives no HTML of the type
     /// `text/html;profile=mcp-app`. The tool can still be called, and the user sees an empty frame.
+    /// It is a warning, and an error if the read kills the server, or fails under `--sweep`.
     ///
     /// Register the page as a resource under that very URI, and build it before the server starts.
     APP_PAGE_BROKEN = "app-page-broken", Tools, "A tool's `ui://` page cannot be shown",
+        "https://github.com/modelcontextprotocol/ext-apps",
+        owner: Server;
+
+    /// A tool links to a page, and the server's capabilities lack the extension
+    /// `io.modelcontextprotocol/ui`. Many hosts show the page all the same, so this is a note, but
+    /// a host may use an extension only if both sides declare it. It is a warning if the server
+    /// declares it with `mimeTypes` that leave out the type of its pages.
+    ///
+    /// Add `"extensions": {"io.modelcontextprotocol/ui": {}}` to the capabilities.
+    APP_EXTENSION_UNDECLARED = "app-extension-undeclared", Tools,
+        "The server has pages, and does not declare MCP Apps",
         "https://github.com/modelcontextprotocol/ext-apps",
         owner: Server;
 }
@@ -37,7 +49,42 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     // `inspect` describes the pages that it reads, and passes no verdict on them.
     if view.options.app_pages == AppPages::Served {
         found.extend(broken_pages(view));
+        found.extend(undeclared(view));
     }
+}
+
+fn undeclared(view: &View) -> Option<Finding> {
+    let mut tools = listed(view).iter();
+    let tool = tools.find(|tool| apps::link_of(tool).page().is_some())?;
+    let links = format!("{} links to a page", label(tool.name()));
+    let mut handshakes = view.handshakes.iter();
+    let declared = handshakes.find_map(|it| it.capabilities()["extensions"].get(apps::EXTENSION));
+    let Some(settings) = declared else {
+        let finding = APP_EXTENSION_UNDECLARED
+            .note(format!("{links}, but the server does not declare MCP Apps"))
+            .evidence(format!("its capabilities have no `{}`", apps::EXTENSION))
+            .fix(format!(
+                "If a host does not show the page, add `\"extensions\": {{\"{}\": {{}}}}` to the \
+                 capabilities",
+                apps::EXTENSION
+            ));
+        return Some(finding);
+    };
+    let types = settings["mimeTypes"].as_array()?;
+    if types
+        .iter()
+        .filter_map(Value::as_str)
+        .any(apps::is_page_type)
+    {
+        return None;
+    }
+    let finding = APP_EXTENSION_UNDECLARED
+        .warning(format!(
+            "{links}, but the server declares other types of page"
+        ))
+        .evidence(format!("its `mimeTypes` are {}", settings["mimeTypes"]))
+        .fix(format!("Put `{}` in `mimeTypes`", apps::MIME_TYPE));
+    Some(finding)
 }
 
 fn broken_pages(view: &View) -> Option<Finding> {
@@ -104,14 +151,14 @@ fn judge<'a>(view: &View, tool: &'a Tool) -> Option<BrokenPage<'a>> {
     }
     let read = view.read_of(uri)?;
     match read.result() {
-        Some(result) => unusable(tool, uri, result),
+        Some(result) => unusable(tool, uri, result).or_else(|| misplaced(view, tool, uri, result)),
         None => Some(unreadable(view, tool, uri, read)),
     }
 }
 
 fn unreadable<'a>(view: &View, tool: &'a Tool, uri: &str, read: &Exchange) -> BrokenPage<'a> {
     let words = read.reply.and_then(Message::error_text).unwrap_or_default();
-    let uris = listed_uris(view);
+    let uris: Vec<&str> = view.keys_of(List::RESOURCES).collect();
     let fix = match closest(uri, uris.iter().copied()) {
         _ if read.death().is_some() => {
             "Catch the errors of the code that reads the page".to_owned()
@@ -128,6 +175,9 @@ fn unreadable<'a>(view: &View, tool: &'a Tool, uri: &str, read: &Exchange) -> Br
     let what = format!("`{uri}`, which cannot be read");
     let mut page = BrokenPage::new(tool, what, read.describe(), fix);
     page.evidence.extend(last_words(read));
+    if view.options.sweep {
+        page.severity = Severity::Error;
+    }
     if read.death().is_some() {
         page.severity = Severity::Error;
         page.what = format!("`{uri}`, and the server dies when that is read");
@@ -163,8 +213,20 @@ fn unusable<'a>(tool: &'a Tool, uri: &str, result: &Value) -> Option<BrokenPage<
     ))
 }
 
-fn listed_uris<'a>(view: &View<'a>) -> Vec<&'a str> {
-    view.entries_of("resources/list")
-        .filter_map(|resource| resource["uri"].as_str())
-        .collect()
+/// Hosts read a page's `csp` and `permissions` from the resource, and never from the tool.
+fn misplaced<'a>(view: &View, tool: &'a Tool, uri: &str, result: &Value) -> Option<BrokenPage<'a>> {
+    let places = [
+        apps::content_for(result, uri),
+        view.entry(List::RESOURCES, uri),
+    ];
+    let has = |holder: &Value, member: &str| !holder["_meta"]["ui"][member].is_null();
+    let member = ["csp", "permissions"].into_iter().find(|member| {
+        has(tool.json(), member) && !places.iter().flatten().any(|place| has(place, member))
+    })?;
+    Some(BrokenPage::new(
+        tool,
+        format!("`{uri}`, which will not get its `{member}`"),
+        format!("`_meta.ui.{member}` is on the tool, and not on the page"),
+        format!("Move `_meta.ui.{member}` to the content that `resources/read` returns"),
+    ))
 }

@@ -3,8 +3,10 @@
 mod arguments;
 mod gate;
 mod once;
+mod progress;
 mod results;
 mod suggestions;
+mod untested;
 
 use serde_json::Value;
 

@@ -34,12 +34,6 @@ fn returning(members: Value, result: Value, flags: &[&str]) -> Outcome {
 
 #[test]
 fn each_way_to_fail_has_its_own_cause() {
-    let ask = json!({
-        "a": {
-            "method": "elicitation/create",
-            "params": {"message": "Which?", "requestedSchema": {"type": "object", "properties": {}}},
-        },
-    });
     for (code, says, actions) in [
         (
             "crashed-on-call",
@@ -51,16 +45,6 @@ fn each_way_to_fail_has_its_own_cause() {
             "call-timeout",
             "requestState",
             json!([{"result": {"resultType": "input_required", "requestState": "a"}}]),
-        ),
-        (
-            "input-required",
-            "elicitation",
-            json!([{"result": {"resultType": "input_required", "inputRequests": ask}}]),
-        ),
-        (
-            "input-required",
-            "needs roots",
-            error(-32021, "needs roots"),
         ),
         (
             "task-required",
@@ -139,17 +123,6 @@ fn a_refused_credential_inside_a_tool_error_is_blamed_on_auth_alone() {
         outcome.server()["layers"]["auth"] == "failed" && !outcome.codes().contains(&"tool-error"),
         "{outcome}"
     );
-}
-
-#[test]
-fn a_legacy_tool_that_demands_a_task_is_told_from_an_unknown_method() {
-    let tools = [tide(json!({"execution": {"taskSupport": "required"}}))];
-    let script = json!({
-        "eras": ["legacy"],
-        "tools": tools,
-        "on": {"tools/call": error(-32601, "Method not found")},
-    });
-    check_puppet(script, &["--call", "tide"]).assert_cause("task-required");
 }
 
 #[test]

@@ -7,13 +7,14 @@ use crate::{
 };
 
 const CODE: &str = "app-page-broken";
+const EXTENSION: &str = "io.modelcontextprotocol/ui";
 const PAGE: &str = "ui://sea/chart.html";
 const HTML: &str = "text/html;profile=mcp-app";
 
 fn app(link: &str, read: Value) -> Value {
     let resources = [PAGE, "sea://log"].map(|uri| json!({"uri": uri, "name": "a"}));
     json!({
-        "capabilities": {"tools": {}, "resources": {}},
+        "capabilities": {"tools": {}, "resources": {}, "extensions": {EXTENSION: {}}},
         "tools": [tide(json!({"_meta": {"ui": {"resourceUri": link}}}))],
         "on": {"resources/list": [{"result": {"resources": resources}}], "resources/read": read},
     })
@@ -76,9 +77,52 @@ fn a_page_that_kills_the_server_is_an_error() {
 }
 
 #[test]
-fn a_demand_for_the_tasks_extension_is_no_demand_for_input() {
-    let required =
-        json!({"requiredCapabilities": {"extensions": {"io.modelcontextprotocol/tasks": {}}}});
-    let refusal = json!([{"error": {"code": -32021, "message": "Missing", "data": required}}]);
-    check_puppet(json!({"on": {"tools/call": refusal}}), &["--echo"]).assert_cause("task-required");
+fn a_sweep_reads_a_page_once_and_fails_on_one_that_is_missing() {
+    let mut script = app(PAGE, page(HTML, "<p>Tides"));
+    script["on"]["resources/read sea://log"] =
+        json!([{"result": {"contents": [{"uri": "sea://log", "text": "a"}]}}]);
+    assert_eq!(
+        reads(check_puppet(script.clone(), &["--sweep"]).assert_clean()),
+        2
+    );
+    script["on"]["resources/read"] = error(-32603, "ENOENT: dist/chart.html");
+    check_puppet(script, &["--sweep"]).assert_cause(CODE);
+}
+
+#[test]
+fn the_extension_is_declared_in_both_eras() {
+    let outcome = check_puppet(json!({}), &[]);
+    for method in ["initialize", "server/discover"] {
+        let mut sent = outcome.journal.iter().map(|entry| &entry["message"]);
+        let opening = sent.find(|message| message["method"] == method).unwrap();
+        assert!(opening.to_string().contains(HTML), "{opening}");
+    }
+}
+
+#[test]
+fn a_server_with_pages_should_declare_the_extension_and_their_type() {
+    let declaring = |extensions| {
+        let mut script = app(PAGE, page(HTML, "<p>Tides"));
+        script["capabilities"]["extensions"] = extensions;
+        check_puppet(script, &[])
+    };
+    let code = "app-extension-undeclared";
+    assert_severity(&declaring(json!({})), code, "note");
+    assert_severity(
+        &declaring(json!({EXTENSION: {"mimeTypes": ["text/html"]}})),
+        code,
+        "warning",
+    );
+    assert_silent(&declaring(json!({EXTENSION: {"mimeTypes": [HTML]}})));
+}
+
+#[test]
+fn a_policy_on_the_tool_does_not_reach_its_page() {
+    let mut script = app(PAGE, page(HTML, "<p>Tides"));
+    let ui = json!({"resourceUri": PAGE, "csp": {"connectDomains": []}});
+    script["tools"][0]["_meta"]["ui"] = ui.clone();
+    check_puppet(script.clone(), &[]).assert_says("Move `_meta.ui.csp`");
+    script["on"]["resources/read"][0]["result"]["contents"][0]["_meta"] =
+        json!({"ui": {"csp": ui["csp"]}});
+    assert_silent(&check_puppet(script, &[]));
 }

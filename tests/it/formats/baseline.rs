@@ -7,7 +7,7 @@ use crate::{
     support::{BINARY, Outcome, Sandbox},
 };
 
-fn compare(before: Value, after: Value) -> Outcome {
+pub(super) fn compare(before: Value, after: Value) -> Outcome {
     let sandbox = Sandbox::new();
     sandbox.check_puppet(before, &["--output", "baseline.json"]);
     sandbox.check_puppet(after, &["--baseline", "baseline.json"])

@@ -1,9 +1,11 @@
 //! The report formats, and the options for CI.
 
 mod baseline;
+mod baseline_lists;
 mod brief;
 mod options;
 mod released;
+mod sarif_files;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};

@@ -2,7 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Outcome, Sandbox};
+use crate::{
+    fetch::{assert_gap, harbour},
+    support::{Outcome, Sandbox},
+};
 
 /// Written by release 0.1.0, of the healthy puppet. Every later release must read it, so it is
 /// never regenerated.
@@ -32,4 +35,12 @@ fn version_1_meets_the_published_schema() {
     let schema = Sandbox::new().run(&["schema"]).json;
     let report: Value = VERSION_1.parse().unwrap();
     jsonschema::validate(&schema, &report).unwrap();
+}
+
+#[test]
+fn version_1_is_said_to_have_no_prompts_or_resources_to_compare() {
+    let outcome = check_against_version_1(harbour(json!({})));
+    assert!(outcome.assert_clean().codes().is_empty(), "{outcome}");
+    let gap = "resources and prompts not compared, since the baseline has no list of them";
+    assert_gap(&outcome, gap);
 }

@@ -231,8 +231,11 @@ fn a_misspelt_name_is_no_way_to_get_an_expected_error() {
             "{call: find, with: {limt: -1}, expect: {error: true}}",
             "argument-name",
         ),
-        ("{prompt: sumary, expect: {error: true}}", "prompt-misspelt"),
-        ("{prompt: summary, with: {topik: tides}}", "prompt-misspelt"),
+        (
+            "{prompt: sumary, expect: {error: true}}",
+            "prompt-not-found",
+        ),
+        ("{prompt: summary, with: {topik: tides}}", "argument-name"),
     ];
     for (step, cause) in slips {
         run_steps(script.clone(), &[step]).assert_cause_on(cause, 4);

@@ -27,8 +27,6 @@ def disagreement(mutation: Mutation, refusals: Refusals, report: Report) -> str 
         return "false failure" if failed else "false pass"
     if len(report.codes("error")) > 1 and mutation.is_one_fault():
         return "several errors"
-    if mutation.kind == "form" and report.codes("error") == {"input-required"}:
-        failed = False  # a check fills in no form, however sound
     if failed:
         return None if refusers or mutation.may_fail() else "false failure"
     if refusers >= {sdk for sdk in refusals if sdk.startswith("ts")}:

@@ -1,35 +1,42 @@
 //! Whether the changes since the baseline break callers.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use serde_json::{Value, value::RawValue};
 
-use super::schemas::{self, Difference, SchemaEffect};
+use super::{
+    change::{BaselineChange, Impact},
+    definitions, offers, tools,
+};
 use crate::{
     base::wording::count,
-    policy::Mode,
+    mcp::List,
+    policy::{Mode, baseline::Saved},
+    redact::{CleanJson, Redactor},
     rules::{Finding, Findings, View},
 };
 
 rules! {
-    /// Since the `--baseline` report, a tool has changed in a way that breaks its callers.
+    /// Since the `--baseline` report, the server has changed in a way that breaks its callers.
     ///
-    /// A tool or a property is gone, its input schema refuses arguments that it used to take, or
-    /// its output schema allows results that it used to rule out. Saved prompts, scripts and agents
-    /// that rely on the old form fail.
+    /// A tool, a prompt, a template, an argument or a tool's `ui://` link is gone, an argument has
+    /// become required, an input schema refuses what it used to take, or an output schema allows
+    /// what it used to rule out. Saved prompts, scripts and agents that rely on the old form fail.
     ///
     /// Keep the old form beside the new one, for example by making a new argument optional. If the
     /// change is meant, save a new baseline.
-    BREAKING_CHANGE = "breaking-change", Tools, "A tool has changed in a way that breaks callers",
+    BREAKING_CHANGE = "breaking-change", Tools, "The server has changed in a way that breaks callers",
         spec!("server/tools"),
         owner: Server, rank: Aside;
 
-    /// Since the `--baseline` report, tools have changed, and no caller is known to break.
+    /// Since the `--baseline` report, tools, prompts or resources have changed, and no caller is
+    /// known to break.
     ///
-    /// This is a note for new tools, new optional arguments, looser inputs and new wording. It is a
-    /// warning when the effect cannot be worked out, as for a changed `pattern`, or when a tool is
-    /// no longer marked read-only. Review the changes, then save a new baseline.
-    TOOLS_CHANGED = "tools-changed", Tools, "Tools have changed since the baseline",
+    /// This is a note for what is new, for looser inputs and for new wording. It is a warning for a
+    /// changed default, a resource that is gone or has another type, a `ui://` page that has moved,
+    /// a tool that is no longer marked read-only, and a change whose effect cannot be worked out,
+    /// such as one of a `pattern`. Review the changes, then save a new baseline.
+    TOOLS_CHANGED = "tools-changed", Tools, "The server has changed since the baseline",
         spec!("server/tools"),
         owner: Server, rank: Aside;
 
@@ -44,28 +51,6 @@ rules! {
 
 const SAVE_AGAIN: &str = "save a new baseline with `--format json --output FILE`";
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Impact {
-    Breaks,
-    Unsure,
-    Safe,
-}
-
-struct BaselineChange {
-    impact: Impact,
-    /// What changed, as a line of evidence.
-    line: String,
-}
-
-impl BaselineChange {
-    fn new(impact: Impact, line: impl Into<String>) -> Self {
-        Self {
-            impact,
-            line: line.into(),
-        }
-    }
-}
-
 pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(baseline) = &view.options.baseline else {
         return;
@@ -73,14 +58,14 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     if view.options.mode == Mode::Trial || !super::has_whole_list(view) {
         return;
     }
-    let Some(before) = baseline.tools_of(&view.target) else {
+    let Some(saved) = baseline.server(&view.target) else {
         let finding = NOT_IN_BASELINE
             .warning("the baseline does not cover this server, so its tools were not compared")
             .evidence(format!("no tools are saved for `{}`", view.target.name))
             .fix(format!("Once it works, {SAVE_AGAIN}"));
         return found.push(finding);
     };
-    let mut changes = changes_since(view, before);
+    let mut changes = changes_since(view, saved);
     changes.sort_by_key(|change| change.impact);
     let (breaking, others): (Vec<_>, Vec<_>) = changes
         .into_iter()
@@ -119,133 +104,66 @@ fn other_changes(changes: Vec<BaselineChange>) -> Finding {
         .fix(format!("Review them, then {SAVE_AGAIN}"))
 }
 
-fn changes_since(view: &View, before: &[Box<RawValue>]) -> Vec<BaselineChange> {
+fn changes_since(view: &View, saved: &Saved) -> Vec<BaselineChange> {
     // The baseline was masked, so the same masks must not count as changes.
     let redactor = view.investigation.redactor();
-    let now: Vec<_> = view
-        .tools()
-        .iter()
-        .map(|tool| redactor.clean_json(&tool.parsed()))
-        .collect();
-    let before = before.iter().map(|tool| tool.get());
-    let now = now.iter().map(|tool| tool.text());
-    let mut unmatched = parsed_unless_in(before.clone(), now.clone());
-    // A report of an earlier release may show a value that is masked now.
-    for tool in &mut unmatched {
-        *tool = serde_json::from_str(redactor.clean_json(tool).text()).unwrap_or_default();
+    let listed = definitions::of_tools(view, &redactor).unwrap_or_default();
+    let (before, mut now) = differing(saved.tools(), &listed, &redactor);
+    if saved.is_of_tools_only() {
+        tools::leave_out_unseen_apps(&before, &mut now);
     }
-    compare_lists(&unmatched, &parsed_unless_in(now, before))
+    let mut changes = tools::TOOLS.changes(&before, &now);
+    for (list, comparer) in [
+        (List::PROMPTS, offers::PROMPTS),
+        (List::TEMPLATES, offers::TEMPLATES),
+        (List::RESOURCES, offers::RESOURCES),
+    ] {
+        let Some(before) = saved.entries(list) else {
+            continue;
+        };
+        if let Some(listed) = definitions::of_list(view, list, &redactor) {
+            let (before, now) = differing(before, &listed, &redactor);
+            changes.extend(comparer.changes(&before, &now));
+        } else if !before.is_empty() && has_failed(view, list) {
+            let line = format!("{} no longer gives a whole list", list.method);
+            changes.push(BaselineChange::new(Impact::Unsure, line));
+        }
+    }
+    changes
 }
 
-/// Most tools have not changed by a byte, and need not be read.
+fn has_failed(view: &View, list: List) -> bool {
+    let mut exchanges = view.exchanges();
+    view.options.mode == Mode::Check
+        && view.whole_list(list).is_none()
+        && exchanges.any(|page| page.method() == list.method)
+}
+
+/// The entries of each side that the other lacks. Most have not changed by a byte, and need not be
+/// read.
+fn differing(
+    before: &[Box<RawValue>],
+    now: &[CleanJson],
+    redactor: &Redactor,
+) -> (Vec<Value>, Vec<Value>) {
+    let before = before.iter().map(|entry| entry.get());
+    let now = now.iter().map(CleanJson::text);
+    let mut unmatched = parsed_unless_in(before.clone(), now.clone());
+    // A report of an earlier release may show a value that is masked now.
+    for entry in &mut unmatched {
+        let masked = redactor.clean_json(entry);
+        *entry = serde_json::from_str(masked.text()).unwrap_or_default();
+    }
+    (unmatched, parsed_unless_in(now, before))
+}
+
 fn parsed_unless_in<'a>(
-    tools: impl Iterator<Item = &'a str>,
+    entries: impl Iterator<Item = &'a str>,
     others: impl Iterator<Item = &'a str>,
 ) -> Vec<Value> {
     let others: HashSet<_> = others.collect();
-    tools
-        .filter(|tool| !others.contains(tool))
-        .filter_map(|tool| serde_json::from_str(tool).ok())
+    entries
+        .filter(|entry| !others.contains(entry))
+        .filter_map(|entry| serde_json::from_str(entry).ok())
         .collect()
-}
-
-fn compare_lists(before: &[Value], now: &[Value]) -> Vec<BaselineChange> {
-    let old_names: HashSet<_> = before.iter().map(name_of).collect();
-    let by_name: HashMap<_, _> = now.iter().map(|tool| (name_of(tool), tool)).collect();
-    let mut changes = Vec::new();
-    for old in before {
-        let name = name_of(old);
-        match by_name.get(name) {
-            None => changes.push(BaselineChange::new(
-                Impact::Breaks,
-                format!("`{name}` is gone"),
-            )),
-            Some(new) if *new == old => {}
-            Some(new) => {
-                for BaselineChange { impact, line } in compare_tools(old, new) {
-                    changes.push(BaselineChange::new(impact, format!("`{name}`: {line}")));
-                }
-            }
-        }
-    }
-    for name in now.iter().map(name_of) {
-        if !old_names.contains(name) {
-            changes.push(BaselineChange::new(
-                Impact::Safe,
-                format!("`{name}` is new"),
-            ));
-        }
-    }
-    changes
-}
-
-fn name_of(tool: &Value) -> &str {
-    tool["name"].as_str().unwrap_or_default()
-}
-
-fn compare_tools(old: &Value, new: &Value) -> Vec<BaselineChange> {
-    let mut changes = compare_schemas(
-        "input",
-        &old["inputSchema"],
-        &new["inputSchema"],
-        SchemaEffect::Narrows,
-    );
-    match (&old["outputSchema"], &new["outputSchema"]) {
-        (Value::Null, Value::Null) => {}
-        (Value::Null, _) => {
-            let line = "it now has an output schema";
-            changes.push(BaselineChange::new(Impact::Safe, line));
-        }
-        (_, Value::Null) => {
-            let line = "it no longer promises structured output";
-            changes.push(BaselineChange::new(Impact::Breaks, line));
-        }
-        (old, new) => changes.extend(compare_schemas("output", old, new, SchemaEffect::Widens)),
-    }
-    if is_read_only(old) && !is_read_only(new) {
-        let line = "it is no longer marked read-only";
-        changes.push(BaselineChange::new(Impact::Unsure, line));
-    } else if old["annotations"] != new["annotations"] {
-        changes.push(BaselineChange::new(Impact::Safe, "its annotations changed"));
-    }
-    for member in ["title", "description"] {
-        if old[member] != new[member] {
-            let line = format!("its {member} changed");
-            changes.push(BaselineChange::new(Impact::Safe, line));
-        }
-    }
-    changes
-}
-
-fn is_read_only(tool: &Value) -> bool {
-    tool["annotations"]["readOnlyHint"] == true
-}
-
-/// Callers write the input and read the output, so what breaks one side is harmless on the other.
-fn compare_schemas(
-    side: &str,
-    old: &Value,
-    new: &Value,
-    breaking: SchemaEffect,
-) -> Vec<BaselineChange> {
-    let mut changes: Vec<BaselineChange> = Vec::new();
-    for Difference { path, what, effect } in schemas::compare(old, new) {
-        let impact = match effect {
-            _ if effect == breaking => Impact::Breaks,
-            SchemaEffect::Removes => Impact::Breaks,
-            SchemaEffect::Unknown => Impact::Unsure,
-            _ => Impact::Safe,
-        };
-        let line = if path.is_empty() {
-            format!("the {side} {what}")
-        } else {
-            format!("{side} `{path}` {what}")
-        };
-        match changes.last_mut() {
-            // A change of type can both narrow and widen. It is told once, at its worst.
-            Some(last) if last.line == line => last.impact = last.impact.min(impact),
-            _ => changes.push(BaselineChange { impact, line }),
-        }
-    }
-    changes
 }

@@ -1,7 +1,11 @@
-//! What has changed in a server's tools since an earlier report.
+//! What has changed in a server's lists since an earlier report.
 
+mod change;
 pub(crate) mod changes;
+pub(crate) mod definitions;
+mod offers;
 mod schemas;
+mod tools;
 
 use crate::rules::{RuleGroup, View};
 

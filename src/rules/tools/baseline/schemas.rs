@@ -21,6 +21,8 @@ pub(crate) enum SchemaEffect {
     Widens,
     /// A property is gone, which fails both those who send it and those who read it.
     Removes,
+    /// The same values get through, but leaving this one out means something else.
+    ChangesDefault,
     Harmless,
     Unknown,
 }
@@ -59,7 +61,7 @@ const CONSTRAINTS: [&str; 14] = [
     "patternProperties",
     "dependentRequired",
 ];
-const NOTES: [&str; 3] = ["description", "default", "deprecated"];
+const NOTES: [&str; 2] = ["description", "deprecated"];
 /// References can make a small schema endless, so the comparison stops after this many pairs of
 /// subschemas.
 const MOST_PAIRS: usize = 10_000;
@@ -79,6 +81,7 @@ pub(crate) fn compare(old: &Value, new: &Value) -> Vec<Difference> {
     let mut seen = HashSet::new();
     while let Some((path, old, new)) = comparison.queue.pop_front() {
         comparison.path = path;
+        comparison.defaults(old, new);
         for (old, new) in comparison.pair_alternatives(old, new) {
             if seen.insert([old, new].map(std::ptr::from_ref)) {
                 comparison.values(old, new);
@@ -140,6 +143,29 @@ impl<'a> Comparison<'a> {
             pairs.extend(pair_up(olds, news));
         }
         pairs
+    }
+
+    /// A default stands beside a union or a reference, so it is read before those are seen through.
+    fn defaults(&mut self, old: &Value, new: &Value) {
+        let before = default_of(old, self.old_root);
+        let (effect, what) = match (before, default_of(new, self.new_root)) {
+            (None, Some(now)) => (SchemaEffect::Harmless, format!("now defaults to `{now}`")),
+            (Some(before), None) => (
+                SchemaEffect::ChangesDefault,
+                format!("no longer defaults to `{before}`"),
+            ),
+            (Some(before), Some(now)) if !is_same(before, now) => (
+                SchemaEffect::ChangesDefault,
+                format!("changed its default from `{before}` to `{now}`"),
+            ),
+            _ => return,
+        };
+        let is_stated_null = |schema: &Value| schema.get("default").is_some_and(Value::is_null);
+        if is_stated_null(old) {
+            // Here the old behaviour was on record, so this is more than its description.
+            return self.report(SchemaEffect::ChangesDefault, what);
+        }
+        self.report(effect, what);
     }
 
     /// `enum` and `const`.
@@ -295,6 +321,21 @@ fn pair_up<'a>(olds: &[&'a Value], news: &[&'a Value]) -> Vec<(&'a Value, &'a Va
     let unpaired = news.iter().copied().filter(|new| !olds.contains(new));
     pairs.extend(changed.into_iter().zip(unpaired));
     pairs
+}
+
+/// A default of null says only that the value may be left out.
+fn default_of<'a>(schema: &'a Value, root: &'a Value) -> Option<&'a Value> {
+    let inner = || {
+        let mut alternatives = by_type(schema, root).into_values().flatten();
+        alternatives.find_map(|alternative| alternative.get("default"))
+    };
+    let default = schema.get("default").or_else(inner);
+    default.filter(|default| !default.is_null())
+}
+
+/// `1` and `1.0` are one number.
+fn is_same(one: &Value, other: &Value) -> bool {
+    one == other || (one.is_f64() || other.is_f64()) && one.as_f64() == other.as_f64()
 }
 
 /// The values of `const` or `enum`, quoted.
