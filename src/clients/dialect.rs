@@ -8,6 +8,8 @@ use crate::mcp::HttpTransport;
 #[derive(Debug)]
 pub(crate) struct Dialect {
     pub syntax: Syntax,
+    /// Who else reads the file, and takes only strict JSON where `syntax` allows more.
+    pub strict_reader: Option<&'static str>,
     pub byte_order_mark: Tolerance,
     /// A number or a boolean where a string belongs, in a field that `strictness` does not list.
     pub unquoted_values: Tolerance,
@@ -238,6 +240,7 @@ impl Dialect {
     /// What a profile starts from: the layout that most clients took over from the first one.
     pub(super) const PLAIN: Self = Self {
         syntax: Syntax::Json,
+        strict_reader: None,
         byte_order_mark: Tolerance::Unconfirmed,
         unquoted_values: Tolerance::Unconfirmed,
         strictness: Strictness::UNKNOWN,

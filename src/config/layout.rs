@@ -120,7 +120,7 @@ fn anywhere<'a>(dialect: &Dialect, path: &KeyPath, object: &'a Node) -> Vec<Loca
             // An OpenAPI document has a list of `servers` too, without names.
             let is_nameless = |(path, entry): &Located| entry.key == path.to_string();
             entries.retain(|entry| {
-                has_endpoint(dialect, &entry.1.node) && (is_about_mcp || !is_nameless(entry))
+                is_entry(dialect, &entry.1.node) && (is_about_mcp || !is_nameless(entry))
             });
             if !entries.is_empty() {
                 found.extend(entries);
@@ -140,14 +140,15 @@ fn is_servers_key(parent: &KeyPath, key: &str) -> bool {
     key.ends_with("mcp.servers") || key == "servers" && (parent.0.is_empty() || is_inside_mcp())
 }
 
-fn has_endpoint(dialect: &Dialect, entry: &Node) -> bool {
+/// Arguments alone count too, so that an entry whose command is missing or misspelt has a row.
+fn is_entry(dialect: &Dialect, entry: &Node) -> bool {
     let nested = dialect.nest.and_then(|key| entry.get(key));
     let mut members = nested.into_iter().chain([entry]).flat_map(Node::members);
     members.any(|member| {
         let meaning = dialect.meaning(&member.key);
         matches!(
             meaning,
-            Some(Field::Command | Field::Url | Field::StreamableUrl)
+            Some(Field::Command | Field::Args | Field::Url | Field::StreamableUrl)
         ) && !member.node.is_map()
     })
 }

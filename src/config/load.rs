@@ -10,9 +10,7 @@ use super::{
     ConfigFile, Entry, FileOrigin,
     discover::{candidates, is_same},
     facts::ConfigFacts,
-    file, guess,
-    layout::SERVER_KEYS,
-    packages, precedence, trust,
+    file, guess, packages, precedence, trust, unknown,
 };
 use crate::{
     base::{
@@ -49,9 +47,10 @@ pub(crate) fn load(selection: &Selection, host: &Host) -> Result<Vec<ConfigFacts
             all.extend(discovered(client, &usual, selection, host));
         }
         all.retain(|facts| facts.entry.is_some() || is_worth_reporting(&facts.file));
+        all.retain(|facts| !unknown::may_be_another_kind(facts));
     }
     if all.is_empty() {
-        return Err(nothing_found(&usual));
+        return Err(unclaimed(&usual, selection, host).unwrap_or_else(|| nothing_found(&usual)));
     }
     let mut chosen = choose(all, &selection.servers)?;
     for of_one_file in chosen.chunk_by_mut(|one, other| Arc::ptr_eq(&one.file, &other.file)) {
@@ -100,7 +99,7 @@ fn discovered(
     host: &Host,
 ) -> Vec<ConfigFacts> {
     let packaged = packages::installed(client, selection, host);
-    let own = peers(usual, client, None);
+    let own = own_files(usual, client);
     let mut all = facts(&open_existing(&own, packaged, None, selection, host), host);
     let editions = usual
         .iter()
@@ -115,10 +114,10 @@ fn discovered(
     all
 }
 
-/// The files that one build or profile of a client reads together.
-fn peers(usual: &[FileOrigin], client: &Profile, edition: Option<&str>) -> Vec<FileOrigin> {
-    let is_peer = |it: &&FileOrigin| it.client.id == client.id && it.edition.as_deref() == edition;
-    usual.iter().filter(is_peer).cloned().collect()
+/// The files that a client reads together. That of another build, profile or agent stands alone.
+fn own_files(usual: &[FileOrigin], client: &Profile) -> Vec<FileOrigin> {
+    let is_own = |it: &&FileOrigin| it.client.id == client.id && it.edition.is_none();
+    usual.iter().filter(is_own).cloned().collect()
 }
 
 /// The facts of the package that `path` belongs to, if it belongs to one.
@@ -163,7 +162,10 @@ fn named(
         (Some(all), _) => all,
         // The client's other files may shadow this one's entries, or switch them off.
         (None, Some(known)) => {
-            let peers = peers(usual, known.client, known.edition.as_deref());
+            let peers = match known.edition {
+                Some(_) => vec![known.clone()],
+                None => own_files(usual, known.client),
+            };
             let files = open_existing(&peers, Vec::new(), Some(&known.path), selection, host);
             let mut all = facts(&files, host);
             all.retain(|facts| facts.file.origin.path == known.path);
@@ -267,7 +269,7 @@ fn is_worth_reporting(file: &ConfigFile) -> bool {
     }
     // Most such files have nothing to do with MCP.
     if file.origin.dialect.layout == Layout::Any {
-        return file.root.is_err() && SERVER_KEYS.iter().any(|key| file.text.contains(key));
+        return file.root.is_err() && unknown::is_meant_for_servers(file);
     }
     match (&file.root, file.origin.role) {
         (_, PlaceRole::Switches) | (Err(_), PlaceRole::Mistaken(_)) => false,
@@ -336,6 +338,30 @@ fn no_such_server(missing: &str, all: &[ConfigFacts]) -> String {
         ),
     };
     format!("no config has a server called `{missing}`{hint}")
+}
+
+/// What to say of nearby files with servers that no client is known to read. They are not started
+/// unasked, since many are samples.
+fn unclaimed(usual: &[FileOrigin], selection: &Selection, host: &Host) -> Option<String> {
+    // `usual` then lacks the other clients' places.
+    if selection.client.is_some() {
+        return None;
+    }
+    let mut paths = unknown::nearby(host);
+    paths.retain(|path| usual.iter().all(|origin| origin.path != *path));
+    if paths.is_empty() {
+        return None;
+    }
+    let mut message = "there are servers only in files that no client is known to read. Move them \
+                       to your client's config, or check them where they are:"
+        .to_owned();
+    for path in &paths {
+        let relative = path.strip_prefix(&host.cwd).unwrap_or(path);
+        let file = Path::new(".").join(relative).display().to_string();
+        let words = ["mcptriage", "check", "--config", file.as_str()];
+        message += &format!("\n  {}", host.platform.command_line(words));
+    }
+    Some(message)
 }
 
 fn nothing_found(usual: &[FileOrigin]) -> String {

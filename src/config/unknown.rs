@@ -1,12 +1,17 @@
 //! Files of the clients that have no profile.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::{ConfigFile, Entry, FileOrigin};
+use super::{ConfigFile, Entry, FileOrigin, facts::ConfigFacts, file, layout::SERVER_KEYS, places};
 use crate::{
     base::Host,
-    clients::{Base, OTHER, OTHER_DIALECTS, PROFILES, Place},
+    clients::{Base, Layout, OTHER, OTHER_DIALECTS, PROFILES, Place},
+    target::config_change::KeyPath,
 };
+
+/// A folder that many clients share, though a listed one has a file in it.
+const SHARED_FOLDER: &str = ".agents";
+const EXTENSIONS: [&str; 6] = ["json", "jsonc", "json5", "toml", "yaml", "yml"];
 
 /// `guess`, unless the file has servers in a usual shape and is plainly not that client's. A guess
 /// is no ground for a fault.
@@ -77,5 +82,49 @@ pub(super) fn is_in_foreign_folder(path: &Path) -> bool {
 
 fn is_a_clients_folder(name: &str) -> bool {
     let mut places = PROFILES.iter().flat_map(|client| client.places);
-    places.any(|place| place.names().any(|own| own == name))
+    name != SHARED_FOLDER && places.any(|place| place.names().any(|own| own == name))
+}
+
+/// Whether nothing but the word `servers` suggests MCP, as for a program's list of its databases.
+pub(super) fn may_be_another_kind(facts: &ConfigFacts) -> bool {
+    let origin = &facts.file.origin;
+    let bare_key = KeyPath::default().key("servers");
+    let is_under_it = |entry: &Entry| entry.path.parent().0 == bare_key.0;
+    origin.dialect.layout == Layout::Any
+        && facts.entry.as_ref().is_some_and(is_under_it)
+        && !is_named_after_mcp(&origin.path)
+}
+
+/// Whether a file that does not parse was to hold servers. The word `mcp` alone could be anywhere.
+pub(super) fn is_meant_for_servers(file: &ConfigFile) -> bool {
+    let is_telling =
+        |key: &&str| !matches!(*key, "mcp" | "mcps") || is_named_after_mcp(&file.origin.path);
+    let mut keys = SERVER_KEYS.into_iter().filter(is_telling);
+    let is_quoted_key = file.text.contains("\"mcp\":");
+    is_quoted_key || keys.any(|key| file.text.contains(key))
+}
+
+/// The files in the current folder and its hidden folders that are named after MCP and have
+/// servers, whoever they are for.
+pub(super) fn nearby(host: &Host) -> Vec<PathBuf> {
+    let hidden = places::children(&host.cwd, ".");
+    let folders = [&host.cwd].into_iter().chain(&hidden);
+    folders
+        .flat_map(|folder| places::children(folder, ""))
+        .filter(|path| is_named_after_mcp(path) && has_servers(path, host))
+        .collect()
+}
+
+fn is_named_after_mcp(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default();
+    name.to_string_lossy().to_lowercase().contains("mcp")
+}
+
+fn has_servers(path: &Path, host: &Host) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    if !EXTENSIONS.iter().any(|usual| extension == *usual) {
+        return false;
+    }
+    let content = file::read(path).unwrap_or_default();
+    read(path, &String::from_utf8_lossy(&content), host).is_some()
 }

@@ -37,6 +37,8 @@ pub(crate) static PROFILE: Profile = Profile {
             "enabledTools",
             "tools",
             "timeoutSeconds",
+            // Its own server store writes this.
+            "$typeName",
         ],
         filters: Filters::DISABLED_TOOLS,
         ..Dialect::PLAIN

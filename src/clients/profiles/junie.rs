@@ -1,4 +1,4 @@
-//! JetBrains' Junie, from its documentation. Its remote entries are second-hand.
+//! JetBrains' Junie, from its documentation. The IDE plugin and `junie` share these files.
 
 use super::*;
 
@@ -7,11 +7,13 @@ const NAME: &str = "Junie";
 pub(crate) static PROFILE: Profile = Profile {
     id: "junie",
     name: NAME,
-    source: "https://www.jetbrains.com/help/junie/model-context-protocol-mcp.html",
+    source: "https://junie.jetbrains.com/docs/junie-cli-mcp-configuration.html",
     as_of: "2027-01-04",
     places: &[
         Place::new(Base::Project, ".junie/mcp/mcp.json"),
         Place::new(Base::Home, ".junie/mcp/mcp.json"),
+        Place::new(Base::Project, ".junie/mcp.json")
+            .role(PlaceRole::Mistaken(".junie/mcp/mcp.json")),
     ],
     recognised_by: &[],
     dialect: Dialect {
@@ -23,7 +25,7 @@ pub(crate) static PROFILE: Profile = Profile {
             ("headers", Field::Headers),
             ("enabled", Field::Enabled),
         ],
-        other_fields: &["type"],
+        other_fields: &["type", "timeout"],
         ..Dialect::PLAIN
     },
     launcher: Launcher {
@@ -33,7 +35,18 @@ pub(crate) static PROFILE: Profile = Profile {
     behavior: ProtocolBehavior::ASSUMED,
     trust: TrustStore::System,
     web: Web::UNKNOWN,
-    tools: Consumer::unlimited(NAME),
+    tools: Consumer {
+        source: "https://junie.jetbrains.com/docs/junie-ide-plugin.html",
+        tools: Some((
+            100,
+            Reaction::new(
+                LimitEffect::Dropped,
+                Basis::Occasional,
+                "supports no more in its IDE plugin",
+            ),
+        )),
+        ..Consumer::unlimited(NAME)
+    },
     log: None,
     errors: &[],
 };

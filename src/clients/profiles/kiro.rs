@@ -12,11 +12,17 @@ pub(crate) static PROFILE: Profile = Profile {
     places: &[
         Place::new(Base::Project, ".kiro/settings/mcp.json"),
         Place::new(Base::Home, ".kiro/settings/mcp.json"),
+        // Each custom agent has servers of its own.
+        Place::new(Base::Project, ".kiro/agents/*.json").edition(Edition::Folder),
+        Place::new(Base::Home, ".kiro/agents/*.json").edition(Edition::Folder),
+        Place::new(Base::Project, ".kiro/mcp.json")
+            .role(PlaceRole::Mistaken(".kiro/settings/mcp.json")),
     ],
     recognised_by: &[],
     dialect: Dialect {
-        // Nothing says that it refuses comments.
         syntax: Syntax::Jsonc,
+        // https://github.com/kirodotdev/Kiro/issues/5968
+        strict_reader: Some("`kiro-cli`"),
         fields: &[
             ("command", Field::Command),
             ("args", Field::Args),

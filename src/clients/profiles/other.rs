@@ -11,16 +11,29 @@ pub(crate) static PROFILE: Profile = Profile {
     as_of: "2027-01-04",
     places: &[
         place(Base::Project, ".*/mcp.json"),
+        place(Base::Project, ".*/.mcp.json"),
+        place(Base::Project, ".*/mcp_config.json"),
+        place(Base::Project, ".*/mcp-config.json"),
+        place(Base::Project, ".*/mcp_servers.json"),
         place(Base::Project, ".*/settings.json"),
+        place(Base::Project, ".*/config.json"),
         place(Base::Project, ".*/config.toml").written_in(&TOML),
+        place(Base::Project, ".*/config.yaml").written_in(&YAML),
         place(Base::Project, ".ai/mcp/mcp.json"),
         named("Crush", Base::Project, ".crush.json"),
         named("Crush", Base::Project, "crush.json"),
         named("mcporter", Base::Project, "config/mcporter.json"),
         named("mcp-agent", Base::Project, "mcp_agent.config.yaml").written_in(&YAML),
         place(Base::Home, ".*/mcp.json"),
+        place(Base::Home, ".*/.mcp.json"),
+        place(Base::Home, ".*/mcp_config.json"),
+        place(Base::Home, ".*/mcp-config.json"),
+        place(Base::Home, ".*/mcp_servers.json"),
         place(Base::Home, ".*/settings.json"),
+        place(Base::Home, ".*/config.json"),
         place(Base::Home, ".*/config.toml").written_in(&TOML),
+        place(Base::Home, ".*/config.yaml").written_in(&YAML),
+        named("Pi", Base::Home, ".pi/agent/mcp.json"),
         named("Amp", Base::Xdg, "amp/settings.json"),
         named("Crush", Base::Xdg, "crush/crush.json"),
     ],
@@ -59,6 +72,7 @@ const YAML: Dialect = Dialect {
 
 const JSON: Dialect = Dialect {
     syntax: Syntax::Json5,
+    strict_reader: Some("many clients"),
     unquoted_values: Tolerance::Accepts,
     strictness: Strictness {
         fields: &[

@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use super::{CLIENTS, quoted, strings::BACKSLASH};
 use crate::{
     base::Layer,
-    clients::Tolerance,
+    clients::{Syntax, Tolerance},
     config::{
         ConfigFile,
         facts::ConfigFacts,
-        syntax::{BYTE_ORDER_MARK, FaultKind, Member, Node, SyntaxError},
+        syntax::{self, BYTE_ORDER_MARK, FaultKind, Member, Node, SyntaxError},
     },
     rules::{Finding, Findings, Owner, Severity, View, transport::LIMIT_EXCEEDED},
     target::config_change::{ConfigChange, Edit},
@@ -19,8 +19,9 @@ rules! {
     /// The file is not valid JSON, TOML or YAML, so the client loads no server from it, often
     /// without a word.
     ///
-    /// Clients differ: VS Code, Zed and OpenCode accept comments and trailing commas, Gemini CLI
-    /// only comments, and the others neither. Correct the place that the finding points at.
+    /// Clients differ: some, such as VS Code, Zed and OpenCode, accept comments and trailing commas,
+    /// Gemini CLI and Qwen Code only comments, and many neither. Correct the place that the finding
+    /// points at.
     SYNTAX = "config-syntax", Config, "The config does not parse",
         "https://www.rfc-editor.org/rfc/rfc8259",
         owner: User;
@@ -64,6 +65,9 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
             if facts.speaks_for_file || is_lost_to_byte_order_mark(facts) {
                 found.extend(byte_order_mark(&facts.file));
             }
+            if facts.speaks_for_file && facts.entry.is_some() {
+                found.extend(loose_json(&facts.file));
+            }
             found.extend(duplicates(facts, root));
         }
     }
@@ -102,6 +106,18 @@ fn unparsed(file: &ConfigFile, fault: &SyntaxError) -> Finding {
         .evidence(evidence)
         .fix(&fault.advice)
         .change(change)
+}
+
+/// A file that is called JSON, and that not all of its readers can parse.
+fn loose_json(file: &ConfigFile) -> Option<Finding> {
+    let reader = file.origin.dialect.strict_reader?;
+    if file.origin.path.extension()? != "json" {
+        return None;
+    }
+    let fault = syntax::parse(&file.text, Syntax::Json).err()?;
+    let message = format!("the config is not strict JSON, so {reader} cannot read it");
+    let finding = SYNTAX.warning(message).at(file.location(&fault.span));
+    Some(finding.fix(&fault.advice))
 }
 
 fn is_lost_to_byte_order_mark(facts: &ConfigFacts) -> bool {

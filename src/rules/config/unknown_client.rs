@@ -1,10 +1,9 @@
 //! What a check can say of a file whose client it does not know.
 
-use super::{CLIENTS, file::SYNTAX};
+use super::CLIENTS;
 use crate::{
-    clients::{Layout, Syntax},
-    config::{ConfigFile, syntax},
-    rules::{Finding, Findings, View},
+    clients::Layout,
+    rules::{Findings, View},
 };
 
 rules! {
@@ -30,17 +29,4 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         .at(view.target.origin.clone())
         .fix("If it is a copy of a known client's config, name that with `--client`");
     found.push(finding);
-    found.extend(loose_json(file));
-}
-
-/// A file that is called JSON, and that only a lenient parser reads.
-fn loose_json(file: &ConfigFile) -> Option<Finding> {
-    if file.origin.path.extension()? != "json" {
-        return None;
-    }
-    let fault = syntax::parse(&file.text, Syntax::Json).err()?;
-    let finding = SYNTAX
-        .warning("the config is not strict JSON, which many clients need")
-        .at(file.location(&fault.span));
-    Some(finding.fix(format!("If the client refuses the file: {}", fault.advice)))
 }

@@ -34,6 +34,7 @@ fn each_clients_file_is_found_as_its_own() {
         ),
         ("Antigravity", ".agents/mcp_config.json", &plain),
         ("Kiro", "home/.kiro/settings/mcp.json", &plain),
+        ("Kiro", ".kiro/agents/writer.json", &plain),
         ("Junie", ".junie/mcp/mcp.json", &plain),
         ("Qwen Code", QWEN, &plain),
         ("Roo Code", ".roo/mcp.json", &plain),
@@ -198,6 +199,8 @@ fn an_mcp_json_in_a_folder_where_the_client_reads_none_is_reported() {
         ".zed",
         ".opencode",
         ".continue",
+        ".kiro",
+        ".junie",
     ] {
         let config = notes(json!({"command": "notes"}));
         discover(&stage(), &format!("{folder}/mcp.json"), config).assert_cause("config-not-read");
@@ -352,4 +355,31 @@ fn client_limits_discovery_to_one() {
         let outcome = sandbox.check(&["--quick", "--yes", "--client", id]);
         assert_eq!(outcome.server()["target"]["client"], name);
     }
+}
+
+#[test]
+fn a_comment_suits_only_kiros_editor() {
+    let config = format!("// Mine.\n{}", notes(json!({"command": "notes"})));
+    discover(&stage(), "home/.kiro/settings/mcp.json", config)
+        .assert_passes_with("warning", "config-syntax")
+        .assert_says("`kiro-cli` cannot read it");
+}
+
+#[test]
+fn kiros_agents_do_not_outrank_each_other() {
+    let sandbox = stage();
+    let mut agent = notes(json!({"command": "notes", "timeout": 120_000}));
+    agent["hooks"] = json!({"agentSpawn": [{"command": "git status"}]});
+    for file in [".kiro/agents/editor.json", ".kiro/agents/writer.json"] {
+        sandbox.write(file, agent.to_string());
+    }
+    sandbox
+        .check(&["--quick", "--config", ".kiro/agents/writer.json"])
+        .assert_quiet();
+}
+
+#[test]
+fn antigravity_knows_the_field_that_its_store_writes() {
+    let config = notes(json!({"$typeName": "CommandTemplate", "command": "notes"}));
+    discover(&stage(), "home/.gemini/config/mcp_config.json", config).assert_quiet();
 }

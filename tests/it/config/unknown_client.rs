@@ -3,6 +3,7 @@
 use super::stage::*;
 
 const NOTE: &str = "config-unknown-client";
+const USUAL: &str = r#"{"mcpServers": {"notes": {"command": "notes"}}}"#;
 
 #[test]
 fn each_usual_shape_is_checked_with_a_note() {
@@ -104,7 +105,7 @@ fn files_in_hidden_folders_are_found_and_do_not_outrank_each_other() {
     }
     // A known client's folder holds no other client's file.
     sandbox.write(
-        ".kiro/mcp.json",
+        ".roo/mcp_config.json",
         content.replace("\"notes\": {", "\"lost\": {"),
     );
     let outcome = sandbox.check(&["--quick", "--yes", "--trust-project"]);
@@ -137,6 +138,18 @@ fn the_files_of_common_programs_are_found() {
             ".grok/config.toml",
             "[mcp_servers.notes]\ncommand = 'notes'\n",
         ),
+        (".agents/mcp.json", USUAL),
+        (".warp/.mcp.json", USUAL),
+        ("home/.tabnine/mcp_servers.json", USUAL),
+        ("home/.acme/mcp_config.json", USUAL),
+        (
+            "home/.hermes/config.yaml",
+            "mcp_servers:\n  notes:\n    command: notes\n",
+        ),
+        (
+            ".acme/mcp.json",
+            r#"{"servers": {"notes": {"command": "notes"}}}"#,
+        ),
         (
             ".amp/settings.json",
             r#"{"amp.mcpServers": {"notes": {"command": "notes"}}}"#,
@@ -164,11 +177,43 @@ fn the_files_of_common_programs_are_found() {
 fn other_programs_settings_go_unmentioned() {
     let sandbox = stage();
     sandbox.write("home/.cargo/config.toml", "[build]\njobs = 2\n");
-    sandbox.write("home/.acme/settings.json", "{ broken");
+    sandbox.write("home/.acme/settings.json", "{ broken, and no mcp here");
     sandbox.write("home/.zenith/settings.json", "");
+    sandbox.write(
+        "home/.quill/config.toml",
+        "[servers.rust]\ncommand = 'notes'\n",
+    );
     let outcome = sandbox.check(&["--quick", "--yes"]);
     assert!(outcome.stderr.contains("found no MCP server"), "{outcome}");
-    for folder in [".cargo", ".acme", ".zenith"] {
+    for folder in [".cargo", ".acme", ".zenith", ".quill"] {
         outcome.assert_hides(folder);
+    }
+}
+
+#[test]
+fn an_entry_whose_command_is_misspelt_has_a_row() {
+    let sandbox = stage();
+    let entry = r#""comand": "notes", "args": ["-v"]"#;
+    sandbox.write("home/.acme/mcp.json", config(CURSOR, entry));
+    let outcome = sandbox.check(&["--quick", "--yes"]);
+    let server = outcome.server();
+    assert_eq!([&server["name"], &server["verdict"]], ["notes", "failed"]);
+}
+
+#[test]
+fn a_file_that_no_client_reads_is_named_and_not_started() {
+    for file in ["mcp.json", ".cursor/mcp-direct.json"] {
+        let sandbox = stage();
+        sandbox.write(file, USUAL);
+        sandbox.write("mcp-notes.json", r#"{"title": "No servers"}"#);
+        let outcome = sandbox.check(&["--quick", "--yes", "--trust-project"]);
+        assert!(
+            outcome.status == 2 && outcome.journal.is_empty(),
+            "{outcome}"
+        );
+        let command = format!("mcptriage check --config ./{file}");
+        assert!(outcome.stderr.contains(&command), "{outcome}");
+        outcome.assert_hides("mcp-notes");
+        sandbox.check(&["--quick", "--config", file]).assert_clean();
     }
 }

@@ -215,6 +215,11 @@ fn counts_and_pages_have_limits() {
         "warning",
     );
 
+    for client in ["antigravity", "junie"] {
+        assert_silent(&check_tools(many(100), &["--client", client]));
+        check_tools(many(101), &["--client", client]).finding("too-many-tools");
+    }
+
     let first = json!([{"result": {"tools": [tide(json!({}))], "nextCursor": "2"}}]);
     for (client, level) in [("gemini-cli", "error"), ("claude-code", "warning")] {
         let outcome = check_puppet(
