@@ -97,11 +97,11 @@ pub(super) fn may_be_another_kind(facts: &ConfigFacts) -> bool {
 
 /// Whether a file that does not parse was to hold servers. The word `mcp` alone could be anywhere.
 pub(super) fn is_meant_for_servers(file: &ConfigFile) -> bool {
-    let is_telling =
-        |key: &&str| !matches!(*key, "mcp" | "mcps") || is_named_after_mcp(&file.origin.path);
+    let is_telling = |key: &&str| !matches!(*key, "mcp" | "mcps");
     let mut keys = SERVER_KEYS.into_iter().filter(is_telling);
-    let is_quoted_key = file.text.contains("\"mcp\":");
-    is_quoted_key || keys.any(|key| file.text.contains(key))
+    is_named_after_mcp(&file.origin.path)
+        || file.text.contains("\"mcp\":")
+        || keys.any(|key| file.text.contains(key))
 }
 
 /// The files in the current folder and its hidden folders that are named after MCP and have

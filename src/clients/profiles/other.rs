@@ -34,6 +34,7 @@ pub(crate) static PROFILE: Profile = Profile {
         place(Base::Home, ".*/config.toml").written_in(&TOML),
         place(Base::Home, ".*/config.yaml").written_in(&YAML),
         named("Pi", Base::Home, ".pi/agent/mcp.json"),
+        place(Base::Xdg, "mcp/mcp.json"),
         named("Amp", Base::Xdg, "amp/settings.json"),
         named("Crush", Base::Xdg, "crush/crush.json"),
     ],

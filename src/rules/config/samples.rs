@@ -123,8 +123,9 @@ fn label(subject: Subject, used: &SampleUse) -> String {
     let own_option = written.split_once('=').map(|(name, _)| name);
     let own_option = own_option.filter(|name| name.starts_with("--") && !name.contains(' '));
     match used.name.as_deref().or(own_option) {
+        // These take no value: what follows is the package.
+        None | Some("-y" | "--yes") => place,
         Some(name) => format!("the value of `{name}` in {place}"),
-        None => place,
     }
 }
 

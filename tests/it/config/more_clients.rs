@@ -383,3 +383,12 @@ fn antigravity_knows_the_field_that_its_store_writes() {
     let config = notes(json!({"$typeName": "CommandTemplate", "command": "notes"}));
     discover(&stage(), "home/.gemini/config/mcp_config.json", config).assert_quiet();
 }
+
+#[test]
+fn a_package_that_is_left_blank_is_not_the_value_of_an_option() {
+    let config =
+        "mcpServers:\n  - name: notes\n    command: notes\n    args: [-y, <your-server>]\n";
+    discover(&stage(), CONTINUE, config)
+        .assert_cause("placeholder-value")
+        .assert_hides("the value of");
+}

@@ -140,6 +140,7 @@ fn the_files_of_common_programs_are_found() {
         ),
         (".agents/mcp.json", USUAL),
         (".warp/.mcp.json", USUAL),
+        ("home/.config/mcp/mcp.json", USUAL),
         ("home/.tabnine/mcp_servers.json", USUAL),
         ("home/.acme/mcp_config.json", USUAL),
         (
@@ -216,4 +217,15 @@ fn a_file_that_no_client_reads_is_named_and_not_started() {
         outcome.assert_hides("mcp-notes");
         sandbox.check(&["--quick", "--config", file]).assert_clean();
     }
+}
+
+#[test]
+fn a_file_in_utf_16_is_reported() {
+    let sandbox = stage();
+    let units = "\u{feff}".encode_utf16().chain(USUAL.encode_utf16());
+    let bytes: Vec<u8> = units.flat_map(u16::to_le_bytes).collect();
+    sandbox.write("home/.acme/mcp.json", bytes);
+    sandbox
+        .check(&["--quick", "--yes"])
+        .assert_cause("config-encoding");
 }
