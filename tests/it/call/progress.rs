@@ -49,3 +49,23 @@ fn a_report_that_a_client_cannot_use_is_a_warning() {
         assert_severity(&outcome, "progress-invalid", "warning");
     }
 }
+
+#[test]
+fn a_token_of_another_type_or_of_an_answered_call_is_told_apart() {
+    let flags = ["--echo", "--repeat", "2"];
+    let sound = check_puppet(json!({}), &flags);
+    let mut messages = sound.journal.iter().map(|entry| &entry["message"]);
+    let first = messages.find(|it| it["method"] == "tools/call").unwrap();
+    let token = &first["params"]["_meta"]["progressToken"];
+    for (says, call, token) in [
+        (
+            "came back as a string",
+            "tools/call#1",
+            json!(token.to_string()),
+        ),
+        ("has answered", "tools/call#2", token.clone()),
+    ] {
+        let report = json!([{"progress": {"progress": 1, "progressToken": token}}]);
+        check_puppet(json!({"on": {call: report}}), &flags).assert_says(says);
+    }
+}

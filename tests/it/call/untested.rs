@@ -88,3 +88,16 @@ fn a_prompt_that_needs_an_answer_is_untested_too() {
         "warning",
     );
 }
+
+#[test]
+fn a_client_that_the_server_turns_away_has_lost_the_tool() {
+    let script = json!({"on": {"tools/call": demand(json!({"sampling": {}}))}});
+    check_puppet(script, &["--echo", "--client", "opencode"]).assert_cause("input-required");
+}
+
+#[test]
+fn denying_warnings_fails_an_untested_tool() {
+    let script = json!({"on": {"tools/call": question()}});
+    let outcome = check_puppet(script, &["--echo", "--deny-warnings"]);
+    assert_eq!(outcome.assert_verdict("connected").status, 1);
+}

@@ -159,6 +159,8 @@ fn content_that_cannot_be_meant_is_a_warning() {
 fn sound_content_is_let_be() {
     let typed = json!({"uri": "sea://log/", "mimeType": "text/plain; charset=utf-8", "text": ""});
     assert_silent(&read_log(item(typed)));
+    let on = json!({"resources/read": item(json!({"uri": LOG, "text": "a"}))});
+    assert_silent(&check(on, &["--read", "sea://log#today"]));
     assert_silent(&read_log(item(
         json!({"uri": "sea://log/today", "text": "a"}),
     )));

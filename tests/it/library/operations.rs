@@ -206,3 +206,16 @@ fn a_tool_that_writes_is_called_only_with_permission() {
         assert_eq!(sent(&sandbox, "tools/call").len(), 1);
     }
 }
+
+#[test]
+fn a_sweep_fetches_what_a_plain_check_leaves_uncovered() {
+    let sandbox = Sandbox::new();
+    let gaps = |options| {
+        let report = check(library_server(&sandbox), options);
+        let server = report.servers().next().unwrap();
+        server.not_covered().collect::<Vec<_>>().join("; ")
+    };
+    assert_eq!(gaps(CheckOptions::new()), "1 listed prompt not fetched");
+    assert_eq!(gaps(CheckOptions::new().sweep()), "");
+    assert_eq!(sent(&sandbox, "prompts/get").len(), 1);
+}

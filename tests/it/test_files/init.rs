@@ -10,7 +10,7 @@ fn the_file_runs_as_it_is_and_nothing_was_called_to_write_it() {
     let mut tide = tool("get_tide", json!({}));
     tide["annotations"] = json!({"readOnlyHint": true});
     let resources = json!({"resources": [{"uri": "note://a: #b", "name": "a"}]});
-    let contents = json!({"contents": [{"uri": "note://a", "text": "a"}]});
+    let contents = json!({"contents": [{"uri": "note://a: #b", "text": "a"}]});
     let script = json!({
         "capabilities": {"tools": {}, "resources": {}},
         "tools": [tide, tool("delete_note", json!({}))],

@@ -104,7 +104,7 @@ fn uri_of(item: &Value) -> &str {
     item["uri"].as_str().unwrap_or_default()
 }
 
-/// An SDK's URL parser may change the case, the escapes and a last slash.
+/// An SDK's URL parser may change the case, the escapes and a last slash, or drop the fragment.
 fn is_same_uri(one: &str, other: &str) -> bool {
     plain(one) == plain(other)
 }
@@ -115,6 +115,7 @@ fn is_folder_of(folder: &str, member: &str) -> bool {
 }
 
 fn plain(uri: &str) -> String {
+    let (uri, _fragment) = uri.split_once('#').unwrap_or((uri, ""));
     let decoded = percent_decode_str(uri).decode_utf8_lossy();
     decoded.trim_end_matches('/').to_lowercase()
 }
