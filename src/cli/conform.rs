@@ -14,16 +14,19 @@ use crate::{
     base::Host,
     engine,
     mcp::Revision,
-    policy::{Options, probes},
+    policy::{
+        Options,
+        probes::{self, SdkFaults},
+    },
     report::{Invocation, ReportContext},
     rules::Investigation,
 };
 
 /// Check a server against the specification, in every revision that it speaks
 ///
-/// A MUST that is not met fails, and a SHOULD warns. No tool, prompt or resource of the server's is
-/// run. Some probes can take an older HTTP server down, so for a URL it asks first; `--yes` answers
-/// that.
+/// A MUST that is not met fails, unless a hello-world on the same SDK misses it too, and a SHOULD
+/// warns. No tool, prompt or resource of the server's is run. Some probes can take an older HTTP
+/// server down, so for a URL it asks first; `--yes` answers that.
 #[derive(clap::Args)]
 #[command(override_usage = "mcptriage conform [OPTIONS] <URL | -- COMMAND...>")]
 #[command(mut_arg("yes", |yes| yes.help("Probe an HTTP server, or start a discovered entry, \
@@ -35,6 +38,14 @@ pub(crate) struct Args {
     /// Check only this revision, which the server must speak
     #[arg(long, value_name = "VERSION", help_heading = "What to check")]
     protocol: Vec<Revision>,
+    /// What to make of a requirement that the server's SDK misses by itself
+    #[arg(
+        long,
+        value_name = "ACTION",
+        default_value = "warn",
+        help_heading = "What to check"
+    )]
+    sdk_faults: SdkFaults,
     #[command(flatten, next_help_heading = "Output")]
     output: OutputArgs,
 }
@@ -45,6 +56,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode, CommandError> {
     }
     let mut options = Options {
         protocols: args.protocol.clone(),
+        sdk_faults: args.sdk_faults,
         ..args.target.options()
     };
     args.output.prepare(&mut options)?;

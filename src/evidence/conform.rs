@@ -62,6 +62,8 @@ pub(crate) enum Probe {
     Listen,
     EndOfInput,
     UnknownMethod,
+    /// No requirement rests on it. Each SDK refuses it in words of its own.
+    MistypedParameter,
     Batch,
     InventedCursor,
     Undeclared(ProbedList),
@@ -81,6 +83,8 @@ pub(crate) enum Probe {
     Delete,
     AfterDelete,
     ForeignOrigin,
+    /// No requirement rests on it. It shows whether anything else guards against DNS rebinding.
+    ForeignHost,
     Anonymous,
     InventedToken,
     Without(Header),
@@ -143,6 +147,7 @@ impl Probe {
             Self::Listen => "subscriptions/listen",
             Self::EndOfInput => "the end of stdin",
             Self::UnknownMethod => "an invented method",
+            Self::MistypedParameter => "a parameter of the wrong type",
             Self::Batch => "a batch of two pings",
             Self::InventedCursor => "an invented cursor",
             Self::UnknownTool => "tools/call of an invented name",
@@ -160,6 +165,7 @@ impl Probe {
             Self::Delete => "DELETE",
             Self::AfterDelete => "a request in a deleted session",
             Self::ForeignOrigin => "a request with a foreign `Origin`",
+            Self::ForeignHost => "a request with a foreign `Host`",
             Self::Anonymous => "a request with no credential",
             Self::InventedToken => "a request with an invented token",
             Self::Without(Header::Version) => "a request with no `MCP-Protocol-Version`",

@@ -1,9 +1,31 @@
 //! What the user asked of a load test.
 
-use std::{fmt, time::Duration};
+use std::{fmt, num::NonZeroU64, time::Duration};
 
 /// Each call in flight may take a connection, and a process often may have no more than 1,024.
 pub(crate) const MOST_PARALLEL: u64 = 1000;
+
+/// What ends or slows a load test, besides its count.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Pace {
+    /// No call starts later than this.
+    pub duration: Option<Duration>,
+    /// The most calls that start in a second.
+    pub rate: Option<f64>,
+    /// A call that fails is counted, and the rest are still made.
+    pub outlasts_failures: bool,
+}
+
+impl Pace {
+    /// The count of a load test that only its duration ends.
+    pub(crate) const NO_COUNT: NonZeroU64 = NonZeroU64::MAX;
+
+    /// The least time between the starts of two calls.
+    pub(crate) fn interval(self) -> Duration {
+        let interval = self.rate.map(|rate| Duration::from_secs_f64(1.0 / rate));
+        interval.unwrap_or_default()
+    }
+}
 
 /// So many calls in a hundred must end within this time.
 #[derive(Clone, Copy, Debug, PartialEq)]

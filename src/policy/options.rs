@@ -5,7 +5,11 @@ use std::{num::NonZeroU64, sync::Arc, time::Duration};
 use serde_json::{Map, Value};
 use url::Url;
 
-use super::{Baseline, load::LatencyLimit};
+use super::{
+    Baseline,
+    load::{LatencyLimit, Pace},
+    probes::SdkFaults,
+};
 use crate::{
     mcp::{
         Era, Operation, OperationKind, Revision, ToolCall, apps::AppPages, requests::Capabilities,
@@ -29,6 +33,7 @@ pub(crate) struct Options {
     pub repeat: Option<NonZeroU64>,
     /// How many of those rounds are under way at once.
     pub parallel: Option<NonZeroU64>,
+    pub pace: Pace,
     pub latency_limits: Vec<LatencyLimit>,
     /// How long to stay connected and idle after the list, before the tools are listed again.
     pub hold: Option<Duration>,
@@ -57,6 +62,7 @@ pub(crate) struct Options {
     pub ignore: Vec<String>,
     /// An earlier report to compare the lists with.
     pub baseline: Option<Arc<Baseline>>,
+    pub sdk_faults: SdkFaults,
     pub allow: Permissions,
 }
 
@@ -166,6 +172,8 @@ pub(crate) struct Permissions {
     pub write: bool,
     /// The same, for these tools only.
     pub write_tools: Vec<String>,
+    /// A call may be sent with arguments that its tool's schema refuses.
+    pub invalid_arguments: bool,
     /// Go on past an unstable tool list or a secret in the logs.
     pub keep_going: bool,
     /// Experiments may pass on secrets from the shell that the client withholds.

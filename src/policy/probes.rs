@@ -1,10 +1,23 @@
-//! The probes of `conform` can take an HTTP server down for all of its users, so they need consent.
+//! What the user has a say in for `conform`. Its probes can take an HTTP server down for all of its
+//! users, so they need consent.
 
 use super::{Situation, host::bridged_urls};
 use crate::{
     evidence::{Evidence, Run},
     mcp::{self, Message},
 };
+
+/// What `conform` makes of a requirement that the server's SDK misses by itself.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum SdkFaults {
+    /// It is a warning, even for a MUST
+    #[default]
+    Warn,
+    /// It counts as the server's own: a MUST fails
+    Fail,
+    /// It is listed, but is no warning for --deny-warnings
+    Ignore,
+}
 
 /// Whether the probes would reach an HTTP server, directly or through a bridge, and nobody has
 /// agreed to that.

@@ -10,11 +10,15 @@ use crate::{
     redact::{Clean, Redactor},
     rules::{
         View,
-        conform::{self, JudgedCheck},
+        conform::{
+            self, JudgedCheck,
+            sdks::{MEASURED_ON, Recognised},
+        },
     },
 };
 
 const EVIDENCE_CHARS: usize = 500;
+const VERSION_CHARS: usize = 40;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Conformance {
@@ -22,7 +26,22 @@ pub(crate) struct Conformance {
     pub revisions: Vec<&'static str>,
     /// The server let nobody in, so it has not said that it speaks them.
     pub assumed: bool,
+    /// The SDKs that the server answers like. A framework comes before the SDK under it.
+    pub sdks: Vec<ConformanceSdk>,
     pub results: Vec<CheckResult>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub(crate) struct ConformanceSdk {
+    pub name: &'static str,
+    pub package: &'static str,
+    /// The release that is installed for the server, if that can be seen.
+    pub installed: Option<Clean>,
+    /// The oldest and the newest release on which its own faults were measured.
+    pub measured: [String; 2],
+    pub measured_on: &'static str,
+    /// The measurements speak for the server's release. Otherwise no result is laid to this SDK.
+    pub covered: bool,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -34,7 +53,9 @@ pub(crate) struct CheckResult {
     /// `MUST`, `SHOULD`, or `advice` where the specification binds the server with no keyword.
     pub level: &'static str,
     pub outcome: CheckOutcome,
-    /// The user named this code with `--ignore`.
+    /// The package of the SDK whose own fault it is that the requirement is not met.
+    pub sdk: Option<&'static str>,
+    /// The user named this code with `--ignore`, or gave `--sdk-faults ignore`.
     pub ignored: bool,
     /// What was seen, or why nothing could be.
     pub evidence: Clean,
@@ -64,8 +85,24 @@ pub(super) fn of(view: &View, redactor: &Redactor) -> Option<Conformance> {
     Some(Conformance {
         revisions: revisions.into_iter().collect(),
         assumed: view.revision().is_none(),
+        sdks: conform::recognised_sdks(view)
+            .into_iter()
+            .map(|recognised| sdk(recognised, redactor))
+            .collect(),
         results,
     })
+}
+
+fn sdk(recognised: Recognised, redactor: &Redactor) -> ConformanceSdk {
+    let Recognised { sdk, installed } = recognised;
+    ConformanceSdk {
+        name: sdk.name,
+        package: sdk.package,
+        installed: installed.map(|version| redactor.excerpt(version, VERSION_CHARS)),
+        measured: [&sdk.oldest, &sdk.newest].map(ToString::to_string),
+        measured_on: MEASURED_ON,
+        covered: recognised.is_covered(),
+    }
 }
 
 fn check_result(judged: JudgedCheck, view: &View, redactor: &Redactor) -> CheckResult {
@@ -77,7 +114,8 @@ fn check_result(judged: JudgedCheck, view: &View, redactor: &Redactor) -> CheckR
         revision: judged.revision.as_str(),
         level: check.level_in(judged.revision).name(),
         outcome: judged.outcome,
-        ignored: ignored_codes.iter().any(|code| code == check.rule.code),
+        sdk: judged.sdk.map(|sdk| sdk.package),
+        ignored: judged.is_waived(view) || ignored_codes.iter().any(|code| code == check.rule.code),
         evidence: redactor.excerpt(&judged.evidence, EVIDENCE_CHARS),
         source: check.source_in(judged.revision),
     }
@@ -104,6 +142,22 @@ impl Conformance {
 }
 
 impl Row<'_> {
+    /// Whether the requirement is not met, and only through the SDK's own fault.
+    pub(crate) fn is_the_sdks(&self) -> bool {
+        self.unmet().next().is_some() && self.unmet().all(|cell| cell.sdk.is_some())
+    }
+
+    /// Whether the user left out all that it could report.
+    pub(crate) fn is_ignored(&self) -> bool {
+        self.unmet().all(|cell| cell.ignored)
+            && self.cells.iter().flatten().any(|cell| cell.ignored)
+    }
+
+    pub(crate) fn unmet(&self) -> impl Iterator<Item = &CheckResult> {
+        let cells = self.cells.iter().flatten().copied();
+        cells.filter(|cell| cell.outcome <= CheckOutcome::Warned)
+    }
+
     /// The worst of its cells.
     pub(crate) fn outcome(&self) -> CheckOutcome {
         self.cells

@@ -7,11 +7,15 @@ use anstyle::Style;
 
 use super::{
     Server,
-    conformance::{CheckOutcome, Conformance, Row},
+    conformance::{CheckOutcome, Conformance, ConformanceSdk, Row},
     join_present,
     text::{BOLD, DIM, GREEN, Page, RED, YELLOW, display_width, finding, one_line},
 };
-use crate::{base::wording, diagnosis::Verdict, rules::Severity};
+use crate::{
+    base::wording,
+    diagnosis::Verdict,
+    rules::{Owner, Severity},
+};
 
 pub(super) fn write(out: &mut Page, server: &Server, conformance: &Conformance) -> fmt::Result {
     let about = one_line(&join_present([
@@ -25,6 +29,9 @@ pub(super) fn write(out: &mut Page, server: &Server, conformance: &Conformance) 
     )?;
     table(out, conformance)?;
     for found in &server.findings {
+        if found.owner == Owner::Sdk && found.severity == Severity::Warning {
+            continue;
+        }
         finding(out, found)?;
         // An error's source is always given, and here a warning's is part of the result.
         if found.severity == Severity::Warning
@@ -36,7 +43,58 @@ pub(super) fn write(out: &mut Page, server: &Server, conformance: &Conformance) 
             writeln!(out, "   {DIM}= source: {}{DIM:#}", found.source)?;
         }
     }
+    for sdk in &conformance.sdks {
+        own_faults(out, sdk, conformance)?;
+    }
+    gaps(out, server)?;
     conclusion(out, server, conformance)
+}
+
+/// The author can do little about these, so each gets one line and not a whole finding.
+fn own_faults(out: &mut Page, sdk: &ConformanceSdk, conformance: &Conformance) -> fmt::Result {
+    let ConformanceSdk { name, package, .. } = sdk;
+    let [oldest, newest] = &sdk.measured;
+    let releases = if oldest == newest {
+        format!("`{package}` {newest}")
+    } else {
+        format!("`{package}` {oldest} to {newest}")
+    };
+    let installed = sdk.installed.as_deref().map(one_line);
+    let installed = installed.map_or_else(String::new, |it| format!("; this server has {it}"));
+    let basis = format!("measured for {releases} on {}{installed}", sdk.measured_on);
+    if !sdk.covered {
+        writeln!(out)?;
+        let note = format!("No result is laid to {name}: its own faults were {basis}.");
+        return out.paragraph("", "", &note);
+    }
+    let rows: Vec<Row> = conformance
+        .rows()
+        .filter(|row| row.is_the_sdks() && row.outcome() == CheckOutcome::Warned)
+        .filter(|row| !row.is_ignored() && row.unmet().any(|cell| cell.sdk == Some(package)))
+        .collect();
+    if rows.is_empty() {
+        return Ok(());
+    }
+    writeln!(out)?;
+    let heading = format!("{YELLOW}warning{YELLOW:#}: a hello-world on {name} misses these too");
+    out.paragraph("", "  ", &heading)?;
+    for cell in rows.iter().filter_map(|row| row.unmet().last()) {
+        let seen = one_line(&cell.evidence);
+        let line = format!("{} ({}): {seen}", cell.code, cell.level);
+        out.paragraph("   | ", "   |   ", &line)?;
+    }
+    out.paragraph("   = ", "     ", &basis)?;
+    let choice =
+        "`--sdk-faults fail` fails on a MUST here, and `--sdk-faults ignore` leaves them out";
+    out.paragraph("   = ", "     ", choice)
+}
+
+fn gaps(out: &mut Page, server: &Server) -> fmt::Result {
+    if !server.not_covered.is_empty() {
+        writeln!(out, "\n{BOLD}not covered:{BOLD:#}")?;
+    }
+    let mut gaps = server.not_covered.iter();
+    gaps.try_for_each(|gap| out.paragraph("  - ", "    ", gap))
 }
 
 fn table(out: &mut Page, conformance: &Conformance) -> fmt::Result {
@@ -63,14 +121,19 @@ fn table(out: &mut Page, conformance: &Conformance) -> fmt::Result {
             write!(lead, "{style}{mark}{style:#} ")?;
         }
         let check = row.newest;
-        let ignored = if check.ignored { " (ignored)" } else { "" };
+        let remark = match (row.is_the_sdks(), row.is_ignored()) {
+            (true, true) => " (the SDK's, ignored)",
+            (true, false) => " (the SDK's)",
+            (false, true) => " (ignored)",
+            (false, false) => "",
+        };
         write!(
             lead,
             " {:width$}  {DIM}{:6}{DIM:#}  ",
             check.code, check.level
         )?;
         let indent = " ".repeat(display_width(&lead));
-        out.paragraph(&lead, &indent, &format!("{}{ignored}", check.requirement))?;
+        out.paragraph(&lead, &indent, &format!("{}{remark}", check.requirement))?;
     }
     Ok(())
 }
@@ -107,7 +170,11 @@ fn conclusion(out: &mut Page, server: &Server, conformance: &Conformance) -> fmt
             "done",
             "nothing that could be tested failed".to_owned(),
         ),
-        _ => (GREEN, "done", "no check failed".to_owned()),
+        _ => (
+            GREEN,
+            "done",
+            "no check failed; no tool, resource or prompt was run".to_owned(),
+        ),
     };
     let basis = if conformance.assumed {
         "assuming"

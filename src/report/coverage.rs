@@ -13,9 +13,49 @@ use crate::{
 
 /// Each gap as a clause. That no tool was called at all is for the verdict itself to say.
 pub(super) fn gaps(view: &View) -> Vec<String> {
-    if view.options.mode != Mode::Check {
-        return Vec::new();
+    match view.options.mode {
+        Mode::Check => of_check(view),
+        Mode::Conform => of_conform(view),
+        Mode::Trial | Mode::Analyze => Vec::new(),
     }
+}
+
+/// It runs nothing that the server offers, so each gap comes with the command that does.
+fn of_conform(view: &View) -> Vec<String> {
+    let tools = view.tools().len();
+    let resources = unused(view, List::RESOURCES, mcp::RESOURCES_READ);
+    let prompts = unused(view, List::PROMPTS, mcp::PROMPTS_GET);
+    let templates = unused_templates(view);
+    let of_each = [
+        (tools, "tool", "called", "--call TOOL"),
+        (resources, "resource", "read", "--sweep"),
+        (templates, "resource template", "read", "--read URI"),
+        (prompts, "prompt", "fetched", "--prompt NAME"),
+    ];
+    let mut gaps: Vec<String> = of_each
+        .into_iter()
+        .filter(|(number, ..)| *number > 0)
+        .map(|(number, noun, verb, option)| {
+            let things = count(number, noun);
+            format!("{things} not {verb}: `mcptriage check {option}`")
+        })
+        .collect();
+    let of_tools = [
+        "later and overlapping calls: `mcptriage check --call TOOL --repeat 100 --parallel 8`",
+        "calls that build on each other, tasks and elicitation: `mcptriage test`",
+    ];
+    let of_any = [
+        "idle time: `mcptriage check --hold 60`",
+        "what one client refuses beyond the specification: `mcptriage check --client NAME`",
+    ];
+    if tools > 0 {
+        gaps.extend(of_tools.map(String::from));
+    }
+    gaps.extend(of_any.map(String::from));
+    gaps
+}
+
+fn of_check(view: &View) -> Vec<String> {
     let resources = unused(view, List::RESOURCES, mcp::RESOURCES_READ);
     let prompts = unused(view, List::PROMPTS, mcp::PROMPTS_GET);
     let templates = unused_templates(view);

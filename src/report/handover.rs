@@ -144,6 +144,7 @@ pub(super) fn describe(owner: Owner) -> &'static str {
         Owner::User => "whoever wrote the command or the config",
         Owner::Client => "the client's authors",
         Owner::Server => "the server's authors or operators",
+        Owner::Sdk => "the authors of the server's SDK",
         Owner::Proxy => "whoever runs the proxy, gateway or network in between",
         Owner::IdentityProvider => "whoever runs the identity provider",
         Owner::Unknown => "not known: the evidence does not show whose fault it is",

@@ -23,6 +23,8 @@ pub(crate) enum Owner {
     User,
     Client,
     Server,
+    /// Whoever maintains the SDK that the server is built on.
+    Sdk,
     /// Whoever runs a proxy, a gateway or the network in between.
     Proxy,
     IdentityProvider,

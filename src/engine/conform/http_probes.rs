@@ -42,6 +42,9 @@ impl Visit<'_> {
         if probe == Probe::Anonymous && matches!(status, Some(401 | 403)) {
             self.fetch(Probe::InventedToken).await;
         }
+        if probe == Probe::ForeignOrigin && self.is_local && matches!(status, Some(200..300)) {
+            self.fetch(Probe::ForeignHost).await;
+        }
         status.is_some_and(|status| status < 500)
     }
 
@@ -116,6 +119,7 @@ impl Visit<'_> {
             }
             // A name that cannot exist (RFC 2606).
             Probe::ForeignOrigin => request.set_header("origin", "https://foreign.invalid")?,
+            Probe::ForeignHost => request.set_header("host", "foreign.invalid")?,
             Probe::InventedToken => {
                 request.set_header("authorization", &format!("Bearer {}", "invented".repeat(3)))?
             }

@@ -92,6 +92,7 @@ impl Author<'_> {
             ),
             Probe::UnknownMethod => ("mcptriage/no-such-method", json!({})),
             Probe::UnknownTool => named(ProbedList::Tools, ""),
+            Probe::MistypedParameter => mistyped(self.peer.lists().next()),
             Probe::UnknownResource => named(ProbedList::Resources, ""),
             Probe::UnknownPrompt => named(ProbedList::Prompts, ""),
             Probe::Wrong(Header::Name) | Probe::Without(Header::Name) => named(self.a_kind(), ""),
@@ -208,4 +209,16 @@ fn named(kind: ProbedList, suffix: &str) -> (&'static str, Value) {
             json!({"uri": format!("{INVENTED_URI}{suffix}")}),
         ),
     }
+}
+
+/// The same as [`named`], with a number where none belongs.
+fn mistyped(kind: Option<ProbedList>) -> (&'static str, Value) {
+    let (method, mut params) = named(kind.unwrap_or(ProbedList::Prompts), "");
+    let member = if method == mcp::RESOURCES_READ {
+        "uri"
+    } else {
+        "arguments"
+    };
+    params[member] = json!(0.5);
+    (method, params)
 }

@@ -37,6 +37,8 @@ pub(crate) async fn examine(
     console: &dyn Console,
 ) -> Investigation {
     investigation.options.mode = Mode::Conform;
+    // What is known of an SDK's own faults holds only for some of its releases.
+    investigation.options.learn_versions = true;
     let mut investigation = check(investigation, console).await;
     let plan = Plan::new(&View::new(&investigation));
     let mut down_after = None;

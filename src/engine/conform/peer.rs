@@ -102,6 +102,7 @@ impl Peer {
             (Probe::CancelUnknown, true),
             (Probe::Batch, self.revision == Revision::V2025_03_26),
             (Probe::UnknownMethod, true),
+            (Probe::MistypedParameter, has_lists),
             (Probe::InventedLogLevel, self.declares("logging")),
         ];
         let mut probes = Vec::new();

@@ -31,6 +31,8 @@ pub(crate) struct Visit<'a> {
     pub(super) run: usize,
     pub(super) peer: Peer,
     pub(super) waits: Waits,
+    /// Whether it is an HTTP server on this machine.
+    pub(super) is_local: bool,
     console: &'a dyn Console,
     capabilities: Capabilities,
     last_id: i64,
@@ -58,6 +60,7 @@ impl<'a> Visit<'a> {
             run: index,
             peer,
             waits,
+            is_local: plan.local_port.is_some(),
             console,
             capabilities: Capabilities::Empty,
             last_id: 0,

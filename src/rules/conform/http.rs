@@ -143,7 +143,11 @@ fn origin(case: &Case) -> Judgement {
             "a server on another machine may accept any origin on purpose".to_owned(),
         )),
         Some(status @ 200..300) => {
-            verdict(false, format!("{}: HTTP {status}", probed.probe.label()))
+            let mut seen = format!("{}: HTTP {status}", probed.probe.label());
+            if probed.trace.header("access-control-allow-origin").is_some() {
+                seen += ", with `Access-Control-Allow-Origin`";
+            }
+            verdict(false, seen)
         }
         Some(400..) if case.revision < NOV_2025 => probed.verdict(true),
         _ => probed.has_status(403),

@@ -54,6 +54,7 @@ pub(crate) mod lifecycle;
 pub(crate) mod lists;
 pub(crate) mod modern;
 mod probed;
+pub(crate) mod sdks;
 pub(crate) mod sessions;
 pub(crate) mod summary;
 pub(crate) mod tools;
@@ -75,11 +76,15 @@ files![
 
 pub(crate) use check::{Check, CheckOutcome};
 
-use self::case::Case;
+use self::{
+    case::Case,
+    sdks::{Recognised, ServerSdk},
+};
 use super::{RuleGroup, View};
 use crate::{
     evidence::oauth::{Chain, Refusal},
     mcp::Revision,
+    policy::probes::SdkFaults,
 };
 
 /// What came of one check in one revision.
@@ -90,6 +95,15 @@ pub(crate) struct JudgedCheck {
     pub outcome: CheckOutcome,
     /// What was seen, or why nothing could be.
     pub evidence: String,
+    /// The SDK whose own fault it is that the requirement is not met.
+    pub sdk: Option<&'static ServerSdk>,
+}
+
+impl JudgedCheck {
+    /// Whether the user asked that faults such as this one of the SDK's do not count.
+    pub(crate) fn is_waived(&self, view: &View) -> bool {
+        self.sdk.is_some() && view.options.sdk_faults == SdkFaults::Ignore
+    }
 }
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Check> {
@@ -102,10 +116,8 @@ pub(crate) fn judge(view: &View) -> Vec<JudgedCheck> {
     if !view.conform.is_over {
         return Vec::new();
     }
-    let cases: Vec<Case> = revisions(view)
-        .into_iter()
-        .map(|revision| Case::new(view, revision))
-        .collect();
+    let cases = cases(view);
+    let recognised = sdks::recognise(view, &cases);
     let mut judged = Vec::new();
     for check in all() {
         for case in &cases {
@@ -113,15 +125,35 @@ pub(crate) fn judge(view: &View) -> Vec<JudgedCheck> {
                 continue;
             }
             let (outcome, evidence) = check.apply(case);
-            judged.push(JudgedCheck {
+            let mut result = JudgedCheck {
                 check,
                 revision: case.revision,
                 outcome,
                 evidence,
-            });
+                sdk: None,
+            };
+            if outcome <= CheckOutcome::Warned {
+                result.sdk = sdks::culprit(&result, case, &cases, &recognised);
+            }
+            if result.sdk.is_some() && view.options.sdk_faults != SdkFaults::Fail {
+                result.outcome = CheckOutcome::Warned;
+            }
+            judged.push(result);
         }
     }
     judged
+}
+
+/// The SDKs that the server answers like.
+pub(crate) fn recognised_sdks<'a>(view: &'a View<'a>) -> Vec<Recognised<'a>> {
+    sdks::recognise(view, &cases(view))
+}
+
+fn cases<'a>(view: &'a View<'a>) -> Vec<Case<'a>> {
+    revisions(view)
+        .into_iter()
+        .map(|revision| Case::new(view, revision))
+        .collect()
 }
 
 /// Whether the probes are over, and there was a revision to judge them by.

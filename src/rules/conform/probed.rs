@@ -208,7 +208,9 @@ impl<'a> Probed<'a> {
             Probe::Open => Answer::read(revision.era(), self.reply()) == Answer::Agreed(revision),
             Probe::InventedVersion => revision.era() == Era::Modern,
             Probe::InitializeOnModern
+            | Probe::MistypedParameter
             | Probe::ForeignOrigin
+            | Probe::ForeignHost
             | Probe::Anonymous
             | Probe::InventedToken => false,
             Probe::Without(Header::Version) => false,

@@ -1,10 +1,13 @@
 //! The gate before the probes, and the findings that their results come to.
 
-use super::{CheckOutcome, JudgedCheck, judge};
+use super::{
+    CheckOutcome, JudgedCheck, judge,
+    sdks::{MEASURED_ON, ServerSdk},
+};
 use crate::{
     base::wording,
     policy::{Mode, probes},
-    rules::{Finding, Findings, Severity, View},
+    rules::{Finding, Findings, Owner, Severity, View},
 };
 
 rules! {
@@ -45,10 +48,11 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         found.push(not_approved());
         return;
     }
-    let results = judge(view);
+    let mut results = judge(view);
     if results.is_empty() {
         return;
     }
+    results.retain(|result| !result.is_waived(view));
 
     for of_check in results.chunk_by(|one, next| one.check.rule == next.check.rule) {
         found.extend(unmet(of_check));
@@ -70,9 +74,11 @@ fn not_approved() -> Finding {
         .lifted_by(["--yes"])
 }
 
-/// One finding for all the revisions in which a check is not met.
+/// One finding for all the revisions in which a check is not met. It is the SDK's only if that is
+/// so in each of them.
 fn unmet(results: &[JudgedCheck]) -> Option<Finding> {
-    let worst = results.iter().rev().min_by_key(|result| result.outcome)?;
+    let newest_first = results.iter().rev();
+    let worst = newest_first.min_by_key(|result| (result.outcome, result.sdk.is_some()))?;
     let check = worst.check;
     let level = check.level_in(worst.revision).name();
     let severity = match worst.outcome {
@@ -91,16 +97,36 @@ fn unmet(results: &[JudgedCheck]) -> Option<Finding> {
             let revisions = wording::list(same.iter().map(|result| result.revision.as_str()));
             Some(format!("in {revisions}, {}", same.first()?.evidence))
         });
-    let how = if severity == Severity::Warning && level == "MUST" {
-        "met only in part"
-    } else {
-        "not met"
+    let sdk = worst
+        .sdk
+        .filter(|_| unmet.iter().all(|result| result.sdk.is_some()));
+    let how = match sdk {
+        Some(sdk) => format!("not met by {}", sdk.name),
+        None if severity == Severity::Warning && level == "MUST" => "met only in part".to_owned(),
+        None => "not met".to_owned(),
     };
     let finding = check
         .rule
         .finding(severity, format!("{how} ({level}): {title}"))
         .evidence_lines(lines);
-    Some(finding.fix(check.fix.trim().trim_end_matches('.')))
+    let fix = check.fix.trim().trim_end_matches('.');
+    Some(match sdk {
+        Some(sdk) => laid_to(sdk, finding, fix),
+        None => finding.fix(fix),
+    })
+}
+
+fn laid_to(sdk: &ServerSdk, finding: Finding, fix: &str) -> Finding {
+    let package = sdk.package;
+    finding
+        .owned_by(Owner::Sdk)
+        .evidence(format!(
+            "a hello-world on `{package}` answers the same, as measured on {MEASURED_ON}"
+        ))
+        .fix(format!(
+            "Look for a release of `{package}` that meets it, or work around the SDK: {}",
+            lowercase_first(fix)
+        ))
 }
 
 fn lowercase_first(text: &str) -> String {

@@ -6,6 +6,7 @@ mod model;
 mod old_sse;
 mod reports;
 mod safety;
+mod sdks;
 mod stdio;
 
 use std::{
