@@ -5,7 +5,7 @@ use super::findings;
 use crate::{
     base::Layer,
     rules::{
-        Finding, RuleSet, Severity, View,
+        About, Finding, RuleSet, Severity, View,
         bridge::Symptoms,
         launch::{ALREADY_RUNNING, PORT_IN_USE},
         transport::{NO_RESPONSE, SLOW_START},
@@ -15,6 +15,7 @@ use crate::{
 
 #[derive(Debug)]
 pub(crate) struct Guidance {
+    /// For the call of `inspect`, a fault in another tool's definition is none.
     pub has_root_cause: bool,
     /// The changes that are worth a trial, the most wanted first. Some may have had theirs.
     pub trials: Vec<Change>,
@@ -48,13 +49,28 @@ impl Guidance {
         let found = findings(view);
         let root_cause = found.root_cause();
         Self {
-            has_root_cause: root_cause.is_some(),
+            has_root_cause: root_cause.is_some()
+                && !is_only_about_other_tools(view, &found.findings),
             trials: found.trials().cloned().collect(),
             facts: wanted_facts(&found.findings),
             contention: root_cause.and_then(contention),
             may_be_behind_bridge: root_cause.is_some_and(|cause| Symptoms.includes(cause.rule)),
         }
     }
+}
+
+/// An author who is at work on one tool must be able to try it while another is broken.
+fn is_only_about_other_tools(view: &View, findings: &[Finding]) -> bool {
+    let (Some(_), Some(call)) = (view.options.handshake, view.options.calls().next()) else {
+        return false;
+    };
+    let is_other = |about: &About| matches!(about, About::Tool(name) if *name != call.tool);
+    let mut causes = findings.iter().filter(|finding| finding.is_cause());
+    causes.all(|cause| {
+        cause.severity == Severity::Error
+            && !cause.about.is_empty()
+            && cause.about.iter().all(is_other)
+    })
 }
 
 fn wanted_facts(findings: &[Finding]) -> Option<WantedFacts> {

@@ -169,13 +169,18 @@ impl<'a> Exchange<'a> {
 
     /// What became of the request, as a line of evidence. A result's content is never part of it.
     pub(crate) fn describe(&self) -> String {
-        let outcome = match self.reply {
-            Some(reply) => self.describe_reply(reply),
-            None => self.describe_missing_reply(),
-        };
+        let outcome = self.describe_outcome();
         match self.request.id() {
             Some(id) => format!("{} (id {id}): {outcome}", self.method()),
             None => format!("{}: {outcome}", self.method()),
+        }
+    }
+
+    /// The same, without the request's method and id.
+    pub(crate) fn describe_outcome(&self) -> String {
+        match self.reply {
+            Some(reply) => self.describe_reply(reply),
+            None => self.describe_missing_reply(),
         }
     }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hdrhistogram::Histogram;
 
-use super::Observations;
+use super::{Observations, failures::Failures};
 
 /// About as many slices as a plot has room for.
 const SLICES: u64 = 80;
@@ -24,6 +24,7 @@ pub(crate) struct Load {
     pub plan: LoadPlan,
     pub latencies: Latencies,
     pub errors: u64,
+    pub failures: Failures,
     /// The time in which calls were under way.
     pub elapsed: Duration,
     /// The calls in the order in which they ended, a part at a time.
@@ -63,6 +64,7 @@ impl Load {
             plan,
             latencies: Latencies::default(),
             errors: 0,
+            failures: Failures::default(),
             elapsed: Duration::ZERO,
             slices: Vec::new(),
             recent: Latencies::default(),
@@ -72,6 +74,15 @@ impl Load {
 
     pub(crate) fn calls(&self) -> u64 {
         self.latencies.count()
+    }
+
+    pub(crate) fn is_complete(&self) -> bool {
+        self.calls() >= self.plan.calls
+    }
+
+    /// The calls so far are all that there will be, as when its time is up.
+    pub(crate) fn complete(&mut self) {
+        self.plan.calls = self.calls();
     }
 
     pub(crate) fn per_second(&self) -> f64 {
@@ -139,7 +150,18 @@ impl Latencies {
         Duration::from_micros(self.0.value_at_percentile(percent))
     }
 
-    fn add(&mut self, latency: Duration) {
+    pub(crate) fn mean(&self) -> Duration {
+        Duration::from_secs_f64(self.0.mean() / 1e6)
+    }
+
+    /// `part` must be among these.
+    pub(crate) fn without(&self, part: &Self) -> Self {
+        let mut rest = self.clone();
+        _ = rest.0.subtract(&part.0);
+        rest
+    }
+
+    pub(super) fn add(&mut self, latency: Duration) {
         _ = self.0.record(latency.as_micros() as u64);
     }
 }

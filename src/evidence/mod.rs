@@ -8,6 +8,7 @@ pub(crate) mod conform;
 mod conversation;
 pub(crate) mod entry;
 mod exchange;
+mod failures;
 pub(crate) mod fetch;
 pub(crate) mod flush;
 mod handshake;

@@ -25,7 +25,7 @@ pub(crate) mod uri_template;
 pub(crate) use expectation::Expectation;
 pub(crate) use list::List;
 pub(crate) use message::{Message, ParseError, parse_value};
-pub(crate) use operation::{Due, Operation, OperationKind, RawOperation, RequestBody};
+pub(crate) use operation::{Due, Operation, OperationKind, RawOperation, RequestBody, TaskUse};
 pub(crate) use prompt::Prompt;
 pub(crate) use revision::{Era, Revision};
 pub(crate) use sdk::{Sdk, Sdks};

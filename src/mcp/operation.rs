@@ -15,6 +15,18 @@ pub(crate) struct Operation {
     pub meta: Map<String, Value>,
     /// The rest of it, if it comes from a test file.
     pub step: Option<Arc<Step>>,
+    pub tasks: TaskUse,
+}
+
+/// Whether a call may run as a task, which the client then waits for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum TaskUse {
+    #[default]
+    Never,
+    /// If the tool requires it, or a modern server chooses it.
+    Accepted,
+    /// Also if a legacy tool only allows it.
+    Preferred,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -82,6 +94,7 @@ impl Operation {
             expect,
             meta: Map::new(),
             step: None,
+            tasks: TaskUse::Never,
         }
     }
 
@@ -99,6 +112,13 @@ impl Operation {
         self.step
             .as_ref()
             .is_some_and(|step| step.unfilled.is_some())
+    }
+
+    pub(crate) fn task_use(&self) -> TaskUse {
+        match &self.step {
+            Some(step) if step.follows_task => TaskUse::Preferred,
+            _ => self.tasks,
+        }
     }
 
     pub(crate) fn tool_call(&self) -> Option<&ToolCall> {

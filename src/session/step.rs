@@ -13,7 +13,7 @@ use crate::{
         step::{self, StepEvent},
     },
     mcp::{
-        self, Message, Operation, requests,
+        self, Message, Operation, TaskUse, requests,
         step::{
             Step,
             template::{self, Values},
@@ -35,6 +35,8 @@ pub(super) struct Steps {
     /// The ids of cancelled requests, whose replies may still come.
     cancelled: VecDeque<String>,
     open: Option<OpenStep>,
+    /// That of the latest operation, whether or not it is a step.
+    pub(super) tasks: TaskUse,
 }
 
 #[derive(Debug)]
@@ -47,6 +49,7 @@ struct OpenStep {
 
 impl Steps {
     pub(super) fn begin(&mut self, operation: &Operation) {
+        self.tasks = operation.task_use();
         self.open = operation.step.clone().map(|step| OpenStep {
             unused_answers: (0..step.answers.len()).collect(),
             cancel_at: step.cancel_after.map(|time| Instant::now() + time),
@@ -77,9 +80,7 @@ impl Steps {
     }
 
     pub(super) fn follows_task(&self) -> bool {
-        self.open
-            .as_ref()
-            .is_some_and(|open| open.step.follows_task)
+        self.tasks != TaskUse::Never
     }
 
     pub(super) fn cancel_at(&self) -> Option<Instant> {

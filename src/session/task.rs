@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::Session;
 use crate::{
     evidence::{Event, Wait, step::StepEvent},
-    mcp::{self, Message, RequestBody, Tool},
+    mcp::{self, Message, RequestBody, TaskUse, Tool},
     wire::Recorder,
 };
 
@@ -32,7 +32,8 @@ impl Session<'_> {
         if !self.steps.follows_task() || !self.offers_tasks {
             return;
         }
-        if tool.needs_task() || tool.json()["execution"]["taskSupport"] == "optional" {
+        let is_optional = tool.json()["execution"]["taskSupport"] == "optional";
+        if tool.needs_task() || is_optional && self.steps.tasks == TaskUse::Preferred {
             call.params["task"] = json!({});
         }
     }

@@ -3,7 +3,7 @@
 //! `tests/real/inspector.sh` holds these lists to the Inspector's own help.
 
 /// The options that do here what they do there.
-pub(crate) const SUPPORTED: [&str; 29] = [
+pub(crate) const SUPPORTED: [&str; 39] = [
     "--method",
     "--config",
     "--server",
@@ -33,6 +33,16 @@ pub(crate) const SUPPORTED: [&str; 29] = [
     "-q",
     "--client-id",
     "--stored-auth-only",
+    "--load",
+    "--load-concurrency",
+    "--load-requests",
+    "--load-duration",
+    "--load-rate",
+    "--load-max-error-rate",
+    "--load-max-p50",
+    "--load-max-p95",
+    "--load-max-p99",
+    "--load-min-throughput",
 ];
 
 /// The options that print something about the program itself, and send no request.
@@ -42,7 +52,7 @@ pub(crate) const ABOUT: [&str; 4] = ["-h", "--help", "-V", "--version"];
 pub(crate) const OTHER_MODES: [&str; 2] = ["--web", "--tui"];
 
 /// The options and methods that are refused, with what to use instead.
-const REFUSED: [(&[&str], &str); 13] = [
+const REFUSED: [(&[&str], &str); 18] = [
     (&["--catalog"], "give the same file to --config"),
     (
         &[
@@ -75,7 +85,47 @@ const REFUSED: [(&[&str], &str); 13] = [
         &["--cursor"],
         "lists are read to their last page without it; use the Inspector for events and skills",
     ),
-    (&LOAD, "use the Inspector for load tests"),
+    (
+        &["--load-scenario", "--load-args-file", "--load-args-random"],
+        "write the calls as the steps of a file for `mcptriage test --repeat N --parallel N`",
+    ),
+    (
+        &[
+            "--load-steps",
+            "--load-ramp",
+            "--load-step-by",
+            "--load-step-duration",
+            "--load-stop-on-breach",
+        ],
+        "run --load once for each level, with --load-concurrency or --load-rate",
+    ),
+    (
+        &["--load-interval", "--load-warmup", "--load-progress"],
+        "a terminal shows the progress, and `mcptriage check --repeat N --format html` plots \
+         the times from the first call on",
+    ),
+    (
+        &["--load-baseline", "--load-max-regression"],
+        "set limits with --load-max-p95 and --load-min-throughput",
+    ),
+    (
+        &[
+            "--load-connections",
+            "--load-churn",
+            "--load-churn-calls",
+            "--load-workers",
+        ],
+        "all calls here share one session; run several copies for more",
+    ),
+    (
+        &[
+            "--load-open-loop",
+            "--load-subscribe",
+            "--load-subscribe-wait",
+            "--load-subscribers",
+        ],
+        "use the Inspector for such load tests",
+    ),
     (
         &["--client-secret"],
         "use --login --client-id ID --client-secret-env VAR",
@@ -102,40 +152,6 @@ const REFUSED: [(&[&str], &str); 13] = [
         "use the Inspector for it, or `mcptriage check --login URL` to diagnose a login",
     ),
     (&["--completion"], "use `mcptriage completions SHELL`"),
-];
-
-const LOAD: [&str; 31] = [
-    "--load",
-    "--load-args-file",
-    "--load-args-random",
-    "--load-baseline",
-    "--load-churn",
-    "--load-churn-calls",
-    "--load-concurrency",
-    "--load-connections",
-    "--load-duration",
-    "--load-interval",
-    "--load-max-error-rate",
-    "--load-max-p50",
-    "--load-max-p95",
-    "--load-max-p99",
-    "--load-max-regression",
-    "--load-min-throughput",
-    "--load-open-loop",
-    "--load-progress",
-    "--load-ramp",
-    "--load-rate",
-    "--load-requests",
-    "--load-scenario",
-    "--load-step-by",
-    "--load-step-duration",
-    "--load-steps",
-    "--load-stop-on-breach",
-    "--load-subscribe",
-    "--load-subscribe-wait",
-    "--load-subscribers",
-    "--load-warmup",
-    "--load-workers",
 ];
 
 /// The message that refuses this option or method, if it is one of the Inspector's that `inspect`

@@ -3,6 +3,7 @@
 
 mod entry;
 mod inspector;
+mod load;
 mod output;
 mod request;
 mod words;
@@ -10,7 +11,10 @@ mod words;
 use std::{ffi::OsString, io::Write, process::ExitCode};
 
 use super::{
-    CommandError, approval::Approval, console::Terminal, output_args, runtime,
+    CommandError,
+    approval::Approval,
+    console::{Calls, Terminal},
+    output_args, runtime,
     target_args::TargetArgs,
 };
 use crate::{
@@ -18,12 +22,17 @@ use crate::{
     engine::{self, setup::ServerSetup},
     mcp::HttpTransport,
     redact::Redactor,
-    report::{Invocation, Report, ReportContext, inspection, text},
+    report::{
+        Invocation, Report, ReportContext, Server,
+        inspection::{self, load::LoadSummary},
+        text,
+    },
     rules::{Investigation, Severity, View},
     target::Endpoint,
 };
 use clap::ValueEnum;
 use entry::EntrySettings;
+use load::InspectLoadArgs;
 use output::InspectOutputArgs;
 use request::RequestArgs;
 pub(crate) use words::rearrange;
@@ -49,6 +58,8 @@ pub(crate) struct Args {
     stored_auth_only: bool,
     #[command(flatten)]
     target: TargetArgs,
+    #[command(flatten, next_help_heading = "Load")]
+    load: InspectLoadArgs,
     #[command(flatten, next_help_heading = "Output")]
     output: InspectOutputArgs,
 }
@@ -69,6 +80,8 @@ enum InspectOutcome {
     NoApp,
     /// `--strict` found an error.
     Unportable,
+    /// A load test crossed one of its thresholds.
+    OverThreshold,
 }
 
 pub(crate) fn run(mut args: Args) -> Result<ExitCode, CommandError> {
@@ -80,6 +93,7 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode, CommandError> {
     }
     args.request.validate()?;
     args.output.validate(&args.request.method)?;
+    args.load.validate(&args.request)?;
     if !args.target.names_a_server() {
         return Err("name a server: a command, a URL, or --config FILE with --server NAME".into());
     }
@@ -94,9 +108,14 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode, CommandError> {
     }
     Approval::default().settle(&mut targets);
     let [investigation] = targets;
-    let terminal = Terminal::silent();
+    let terminal = if args.load.load && !args.output.quiet {
+        Terminal::new(1, Calls::OnlyNamed)
+    } else {
+        Terminal::silent()
+    };
     let console = terminal.line_for(&investigation);
     let checked = runtime::until_interrupted(engine::check(investigation, &console))?;
+    drop(console);
     args.conclude(checked)
 }
 
@@ -125,13 +144,17 @@ impl Args {
             .and_then(|config| config.entry.as_ref());
         let settings = entry.map(EntrySettings::read).unwrap_or_default();
         self.request
-            .apply(&mut investigation.options, settings, self.output.format)?;
+            .apply(&mut investigation.options, settings, self.output.format())?;
+        self.load.apply(&mut investigation.options);
         let mut target = investigation.target.clone();
         if let (Endpoint::Url(remote), Some(entry)) = (&mut target.endpoint, entry) {
             entry::replace_headers(remote, entry);
         }
         if let Some(transport) = self.transport {
             transport.apply(&mut target.endpoint)?;
+        }
+        if self.output.stderr && target.remote().is_some() {
+            return Err("--stderr needs a command: a server at a URL keeps its stderr".into());
         }
         investigation.evidence = investigation.unstarted_for(target);
         Ok(investigation)
@@ -152,27 +175,14 @@ impl Args {
         );
         let view = View::new(&investigation);
         let redactor = investigation.redactor();
-        let findings: Vec<_> = report
-            .servers
-            .iter()
-            .flat_map(|server| &server.findings)
-            .collect();
-        let is_stopped = findings
-            .iter()
-            .any(|finding| finding.severity == Severity::Stop);
-        let mut outcome = if is_stopped {
-            InspectOutcome::Failed
-        } else {
-            self.output.emit(&self.request, &view, &redactor)?
-        };
-        // Clients refuse such a result, for example one that does not fit the tool's
-        // `outputSchema`.
-        let has_bad_result = findings
-            .iter()
-            .any(|finding| finding.severity == Severity::Error && finding.layer == Layer::Call);
-        if has_bad_result || inspection::is_refused(&view, &self.request.method) {
-            outcome = InspectOutcome::Failed;
+        if self.output.stderr {
+            _ = std::io::stderr().write_all(inspection::server_log(&view, &redactor).as_bytes());
         }
+        let outcome = match report.servers.first() {
+            Some(server) if self.load.load => self.emit_load(&view, server, &redactor)?,
+            Some(server) => self.emit_answer(&view, server, &redactor)?,
+            None => InspectOutcome::Failed,
+        };
         let layout = output_args::layout::of(std::io::stderr());
         let diagnosis = match outcome {
             InspectOutcome::Failed => text::render(&report, layout),
@@ -191,15 +201,73 @@ impl Args {
                  only slow",
             );
         }
-        // 2 and 6 are the statuses that the Inspector documents for those two options.
+        // 2, 6 and 10 are the statuses that the Inspector documents for those options.
         let status = match outcome {
             InspectOutcome::Answered => 0,
             InspectOutcome::Failed => report.exit_status().max(1),
             InspectOutcome::NoApp => 2,
             InspectOutcome::Unportable => 6,
+            InspectOutcome::OverThreshold => 10,
         };
         Ok(ExitCode::from(status))
     }
+
+    fn emit_answer(
+        &self,
+        view: &View,
+        server: &Server,
+        redactor: &Redactor,
+    ) -> Result<InspectOutcome, CommandError> {
+        if is_stopped(server) {
+            return Ok(InspectOutcome::Failed);
+        }
+        let outcome = self.output.emit(&self.request, view, redactor)?;
+        if has_failed_call(server) || inspection::is_refused(view, &self.request.method) {
+            return Ok(InspectOutcome::Failed);
+        }
+        Ok(outcome)
+    }
+
+    fn emit_load(
+        &self,
+        view: &View,
+        server: &Server,
+        redactor: &Redactor,
+    ) -> Result<InspectOutcome, CommandError> {
+        let Some(summary) = LoadSummary::of(view, server, redactor) else {
+            return Ok(InspectOutcome::Failed);
+        };
+        self.output.emit_load(&summary, redactor)?;
+        let has_failure = summary.failed() > 0 || has_failed_call(server);
+        // An error rate allows for calls that fail, and not for a server that dies.
+        let is_allowed_for = view.options.pace.outlasts_failures
+            && view.ordinary().all(|it| it.run.death().is_none());
+        if is_stopped(server) || has_failure && !is_allowed_for {
+            return Ok(InspectOutcome::Failed);
+        }
+        let breaches = summary.breaches(&self.load.thresholds());
+        for breach in &breaches {
+            say(redactor, &format!("error: {breach}"));
+        }
+        Ok(if !breaches.is_empty() {
+            InspectOutcome::OverThreshold
+        } else if summary.is_complete() {
+            InspectOutcome::Answered
+        } else {
+            InspectOutcome::Failed
+        })
+    }
+}
+
+fn is_stopped(server: &Server) -> bool {
+    let mut findings = server.findings.iter();
+    findings.any(|finding| finding.severity == Severity::Stop)
+}
+
+/// That includes a result that clients refuse, such as one that does not fit its `outputSchema`.
+fn has_failed_call(server: &Server) -> bool {
+    let mut findings = server.findings.iter();
+    findings.any(|finding| finding.severity == Severity::Error && finding.layer == Layer::Call)
 }
 
 impl TransportArg {

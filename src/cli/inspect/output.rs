@@ -1,14 +1,15 @@
 //! The options that say what `inspect` prints, and where.
 
 use std::{
-    fs, io,
+    fs,
+    io::{self, IsTerminal},
     path::{Path, PathBuf},
 };
 
 use crate::{
     mcp,
     redact::Redactor,
-    report::inspection::{self, StrictReport},
+    report::inspection::{self, StrictReport, load::LoadSummary},
     rules::View,
 };
 use clap::ValueEnum;
@@ -19,9 +20,9 @@ use crate::cli::{CommandError, output_args};
 
 #[derive(clap::Args)]
 pub(crate) struct InspectOutputArgs {
-    /// `json` prints one line, with the result under `result`
-    #[arg(long, default_value = "text")]
-    pub format: InspectFormat,
+    /// `json` prints one line, with the result under `result` [default: text]
+    #[arg(long)]
+    format: Option<InspectFormat>,
     /// Write the result to this file, and not to stdout
     #[arg(long, value_name = "FILE", conflicts_with = "app_info")]
     pub output: Option<PathBuf>,
@@ -40,6 +41,9 @@ pub(crate) struct InspectOutputArgs {
     /// Print no warning and no diagnosis, unless the request fails
     #[arg(long, short)]
     pub quiet: bool,
+    /// Show what the server wrote on stderr, masked, once it has ended
+    #[arg(long, conflicts_with = "quiet")]
+    pub stderr: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -55,6 +59,10 @@ enum FileFormat {
 }
 
 impl InspectOutputArgs {
+    pub(crate) fn format(&self) -> InspectFormat {
+        self.format.unwrap_or(InspectFormat::Text)
+    }
+
     /// Refuses an option that would have no effect with the method.
     pub(crate) fn validate(&self, method: &str) -> Result<(), CommandError> {
         if self.strict && method != mcp::TOOLS_LIST {
@@ -92,6 +100,19 @@ impl InspectOutputArgs {
         }
     }
 
+    /// As in the Inspector, a pipe gets indented JSON unless a format is named.
+    pub(crate) fn emit_load(
+        &self,
+        summary: &LoadSummary,
+        redactor: &Redactor,
+    ) -> Result<(), CommandError> {
+        print(&match self.format {
+            Some(InspectFormat::Json) => inspection::line(json!({"result": summary}), redactor),
+            None if !io::stdout().is_terminal() => inspection::pretty(json!(summary), redactor),
+            _ => summary.text(),
+        })
+    }
+
     fn emit_app(
         &self,
         tool: &str,
@@ -103,7 +124,7 @@ impl InspectOutputArgs {
         };
         let info = inspection::app_info(view, tool);
         let has_app = info["hasApp"] == true;
-        let line = if self.format == InspectFormat::Json {
+        let line = if self.format() == InspectFormat::Json {
             json!({"appInfo": info})
         } else {
             info
@@ -145,7 +166,7 @@ impl InspectOutputArgs {
             ),
             None => ("result", result),
         };
-        match self.format {
+        match self.format() {
             InspectFormat::Text if self.output.is_some() => {}
             InspectFormat::Text => print(&inspection::pretty(value, redactor))?,
             InspectFormat::Json => {
@@ -186,7 +207,7 @@ impl InspectOutputArgs {
         };
         let path = file.display().to_string();
         fs::write(file, &bytes).map_err(|error| format!("cannot write {path}: {error}"))?;
-        if self.format == InspectFormat::Text && !self.quiet {
+        if self.format() == InspectFormat::Text && !self.quiet {
             say(
                 redactor,
                 &format!("wrote {} bytes of {format} to {path}", bytes.len()),

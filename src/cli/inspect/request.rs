@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use crate::{
     mcp::{
-        self, Era, Expectation, Operation, OperationKind, RawOperation, Revision, ToolArguments,
-        ToolCall, apps::AppPages, requests::Capabilities,
+        self, Era, Expectation, Operation, OperationKind, RawOperation, Revision, TaskUse,
+        ToolArguments, ToolCall, apps::AppPages, requests::Capabilities,
     },
     policy::{FixedHandshake, Options},
     session::Lists,
@@ -33,6 +33,13 @@ pub(crate) struct RequestArgs {
     /// Members of `_meta` on the call alone
     #[arg(long, value_name = "KEY=VALUE")]
     tool_metadata: Vec<String>,
+    /// Send the arguments even if the tool's schema refuses them
+    #[arg(long, conflicts_with = "app_info")]
+    no_validate: bool,
+    /// Ask for a task of a legacy tool that only allows one; a tool that requires one always gets
+    /// it
+    #[arg(long, conflicts_with = "app_info")]
+    task: bool,
     /// The resource to read
     #[arg(long, required_if_eq("method", mcp::RESOURCES_READ))]
     uri: Option<String>,
@@ -111,6 +118,8 @@ impl RequestArgs {
                 !self.tool_metadata.is_empty(),
                 mcp::TOOLS_CALL,
             ),
+            ("--no-validate", self.no_validate, mcp::TOOLS_CALL),
+            ("--task", self.task, mcp::TOOLS_CALL),
             ("--uri", self.uri.is_some(), mcp::RESOURCES_READ),
             (
                 "--prompt-name",
@@ -170,8 +179,14 @@ impl RequestArgs {
             options.operations = Vec::from_iter(operation);
         }
         options.connect_timeout = self.connect_timeout.or(entry.connect_timeout);
+        options.allow.invalid_arguments = self.no_validate;
         options.quick = true;
         Ok(())
+    }
+
+    /// The call's arguments, as they were typed.
+    pub(crate) fn argument_words(&self) -> impl Iterator<Item = &String> {
+        self.tool_arg.iter().chain(&self.tool_args_json)
     }
 
     fn handshake(&self, era: Option<EraChoice>) -> FixedHandshake {
@@ -227,11 +242,18 @@ impl RequestArgs {
         };
         let meta = metadata("--tool-metadata", &self.tool_metadata)?;
         Ok(Some(Operation {
-            kind,
-            expect: Expectation::Success,
-            step: None,
             meta,
+            tasks: self.task_use(),
+            ..Operation::new(kind, Expectation::Success)
         }))
+    }
+
+    fn task_use(&self) -> TaskUse {
+        match self.method.as_str() {
+            mcp::TOOLS_CALL if self.task => TaskUse::Preferred,
+            mcp::TOOLS_CALL => TaskUse::Accepted,
+            _ => TaskUse::Never,
+        }
     }
 
     fn raw(&self, params: Value) -> OperationKind {

@@ -77,12 +77,13 @@ impl<'a> Ledger<'a> {
             tool,
             self.stretch.client,
         );
+        let is_fatal = has_failed && !self.stretch.pace.outlasts_failures;
         self.is_stopped |=
-            has_failed || outcome::has_ended(&record) || self.has_new_framing_error(&record);
+            is_fatal || outcome::has_ended(&record) || self.has_new_framing_error(&record);
         if let Some(meter) = &mut self.meter
             && last.is_some()
         {
-            meter.count(&record, has_failed, self.run);
+            meter.count(&record, last.filter(|_| has_failed), self.run);
         }
         let kind = outcome::kind(&operation, &record, last, has_failed);
         let ended = Ended {

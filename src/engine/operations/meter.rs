@@ -7,9 +7,10 @@ use tokio::time::Instant;
 use crate::{
     base::wording::{self, grouped},
     evidence::{
-        Event, Run,
+        Event, Exchange, Run,
         load::{Load, LoadPlan},
     },
+    policy::load::Pace,
     session::{Monitor, Session},
     wire::system::MemoryGauge,
 };
@@ -46,15 +47,18 @@ impl<'m> Meter<'m> {
         meter
     }
 
-    /// Counts the call in `record`, which has just ended.
-    pub(super) fn count(&mut self, record: &Run, has_failed: bool, run: &mut Run) {
+    /// Counts the call in `record`, which has just ended. `failed` is its last exchange, if it failed.
+    pub(super) fn count(&mut self, record: &Run, failed: Option<&Exchange>, run: &mut Run) {
         let now = Instant::now();
         let load = run.extend_load(self.plan);
         load.add_call(
             latency(record),
-            has_failed,
+            failed.is_some(),
             self.earlier + (now - self.began),
         );
+        if let Some(call) = failed {
+            load.failures.add(call, latency(record));
+        }
         if load.is_slice_full() {
             load.end_slice(|| self.gauge?.read());
         }
@@ -84,7 +88,10 @@ fn latency(record: &Run) -> Duration {
 
 fn progress(load: &Load) -> String {
     let next = (load.calls() + 1).min(load.plan.calls);
-    let place = format!("call {} of {}", grouped(next), grouped(load.plan.calls));
+    let mut place = format!("call {}", grouped(next));
+    if load.plan.calls != Pace::NO_COUNT.get() {
+        place += &format!(" of {}", grouped(load.plan.calls));
+    }
     if load.calls() == 0 {
         return place;
     }

@@ -14,6 +14,7 @@ mod meter;
 #[cfg(test)]
 mod mock;
 mod outcome;
+mod pacer;
 mod single;
 mod stretch;
 pub(super) mod sweep;
@@ -28,7 +29,7 @@ pub(super) use stretch::Stretch;
 
 use super::handshakes;
 use crate::{
-    evidence::{Conversation, Occasion},
+    evidence::{Conversation, Occasion, load::Load},
     mcp::{
         self, Expectation, Operation, OperationKind, Revision, Tool, apps::AppPages,
         echo::NumberedEcho,
@@ -51,6 +52,8 @@ pub(super) fn next_listed(view: &View) -> Option<Stretch> {
         .find(|handshake| handshake.agreed().is_some())?;
     let lanes = view.options.lanes();
     let end = match lanes {
+        // The rules would take the first failure for a root cause, and end the list.
+        _ if view.options.pace.outlasts_failures => u64::MAX,
         1 => end_of_stretch(done),
         _ => (lanes * view.options.operations.len() as u64).max(done.saturating_mul(10)),
     };
@@ -66,6 +69,7 @@ pub(super) fn next_listed(view: &View) -> Option<Stretch> {
         lanes: lanes as usize,
         kept_whole: view.options.steps().count() as u64 * lanes,
         planned_calls: view.options.planned_calls(),
+        pace: view.options.pace,
         echoes: numbered_echoes(view),
         secret_watch,
         allow: view.options.allow.clone(),
@@ -146,7 +150,9 @@ pub(super) fn are_awaited(view: &View) -> bool {
 /// The open conversation, if the list is to begin or to go on there.
 fn due_conversation<'v, 'a>(view: &'v View<'a>) -> Option<&'v Conversation<'a>> {
     let open = handshakes::live(view)?;
-    if open.run.operation_count() >= view.options.operation_count() {
+    let is_time_up =
+        view.options.pace.duration.is_some() && open.run.load().is_some_and(Load::is_complete);
+    if is_time_up || open.run.operation_count() >= view.options.operation_count() {
         return None;
     }
     let is_due = if has_begun(open) {

@@ -1,15 +1,15 @@
 //! Carries out operations, one after the other or in several lanes at once.
 
-use std::{cell::RefCell, collections::HashMap, ops::Range};
+use std::{cell::RefCell, collections::HashMap, ops::Range, time::Duration};
 
 use serde_json::Value;
 
-use super::{hold::Hold, ledger::Ledger, lookup, meter::Meter, single, sweep::Sweep};
+use super::{hold::Hold, ledger::Ledger, lookup, meter::Meter, pacer::Pacer, single, sweep::Sweep};
 use crate::{
     clients::ProtocolBehavior,
     evidence::{Occasion, Run, load::LoadPlan},
     mcp::{List, Operation, OperationKind, RawOperation, Tool, echo::NumberedEcho},
-    policy::{Permissions, operations::may_send_filled, secret_in_logs::SecretWatch},
+    policy::{Permissions, load::Pace, operations::may_send_filled, secret_in_logs::SecretWatch},
     session::Session,
 };
 
@@ -36,6 +36,7 @@ pub(crate) struct ListedStretch {
     pub kept_whole: u64,
     /// For a load test, how many calls all its stretches come to.
     pub planned_calls: Option<u64>,
+    pub pace: Pace,
     /// The server's entries for the tools that are called, by name.
     pub tools: HashMap<String, Tool>,
     /// By place in the list, the echoes that carry a marker of their own in each call.
@@ -69,17 +70,21 @@ impl ListedStretch {
     /// Goes on until an operation fails, or brings something that the gates have yet to see. Those
     /// that are under way by then are seen to their end.
     async fn perform(&self, listed: &[Operation], session: &mut Session<'_>, run: &mut Run) {
-        let meter = self.planned_calls.map(|calls| {
+        let lanes = self.lanes;
+        let plan = self.planned_calls.map(|calls| LoadPlan { calls, lanes });
+        let meter = plan.map(|plan| {
             session.stop_announcing_requests();
-            let lanes = self.lanes;
-            Meter::start(LoadPlan { calls, lanes }, session, run)
+            Meter::start(plan, session, run)
         });
         if meter.is_some() && self.positions.end - self.positions.start > 1 {
             session.keep_connections();
         }
         let blank = run.continuation();
+        let earlier = run.load().map_or(Duration::ZERO, |load| load.elapsed);
+        let pacer = Pacer::new(self.pace, self.positions.start, earlier);
         let ledger = RefCell::new(Ledger::new(self, run, meter));
-        let work = async |lane: &mut Session| self.work(listed, lane, &blank, &ledger).await;
+        let work =
+            async |lane: &mut Session| self.work(listed, lane, &blank, &ledger, &pacer).await;
         let unread = if self.lanes > 1 {
             let take_log = |record: &mut Run| ledger.borrow_mut().take_log(record);
             Some(session.in_lanes(self.lanes, &blank, work, take_log).await)
@@ -88,6 +93,9 @@ impl ListedStretch {
             None
         };
         ledger.into_inner().close(unread);
+        if let Some(plan) = plan.filter(|_| pacer.is_time_up()) {
+            run.extend_load(plan).complete();
+        }
     }
 
     /// One lane's share: it takes round after round, and performs each in order.
@@ -97,10 +105,13 @@ impl ListedStretch {
         session: &mut Session<'_>,
         blank: &Run,
         ledger: &RefCell<Ledger<'_>>,
+        pacer: &Pacer,
     ) {
         let take_round = || ledger.borrow_mut().take_round(listed.len() as u64);
         for position in std::iter::from_fn(take_round).flatten() {
-            if ledger.borrow().is_stopped() {
+            // Another lane may stop the stretch while this one waits for its turn.
+            let is_stopped = || ledger.borrow().is_stopped();
+            if is_stopped() || !pacer.take_turn().await || is_stopped() {
                 return;
             }
             let place = (position % listed.len() as u64) as usize;

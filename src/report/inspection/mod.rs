@@ -2,11 +2,14 @@
 //! that shows content.
 
 mod app_info;
+pub(crate) mod load;
+mod log;
 mod portability;
 mod raw;
 mod shape;
 
 pub(crate) use app_info::app_info;
+pub(crate) use log::server_log;
 pub(crate) use portability::StrictReport;
 pub(crate) use raw::raw;
 use serde_json::{Map, Value, json};
@@ -60,6 +63,7 @@ pub(crate) fn result(view: &View, method: &str) -> Option<Value> {
 /// Whether the Inspector, which is built on the TypeScript SDK 2.x, would throw or time out on its
 /// way to the result of `method`.
 pub(crate) fn is_refused(view: &View, method: &str) -> bool {
+    let called = view.options.calls().next().map(|call| call.tool.as_str());
     let conversation = view.ordinary().next_back();
     let exchanges = conversation.into_iter().flat_map(|it| &it.exchanges);
     exchanges
@@ -67,16 +71,21 @@ pub(crate) fn is_refused(view: &View, method: &str) -> bool {
             let on_the_way = [method, exchange.request.era().handshake(), mcp::TOOLS_LIST];
             exchange.result().is_some() && on_the_way.contains(&exchange.method())
         })
-        .any(has_refused_reply)
+        .any(|exchange| has_refused_reply(exchange, called))
 }
 
-fn has_refused_reply(exchange: &Exchange) -> bool {
+/// For a call, the definitions of other tools than the `called` one do not count.
+fn has_refused_reply(exchange: &Exchange, called: Option<&str>) -> bool {
     let Some(reply) = exchange.reply else {
         return false;
     };
     let era = exchange.request.era();
     let (envelope, result) = (spec::of_response(reply, era), exchange.breaches());
-    let tools = reply.tools().iter().flat_map(|tool| tool.breaches(era));
+    let tools = reply
+        .tools()
+        .iter()
+        .filter(|tool| called.is_none_or(|name| name == tool.name()))
+        .flat_map(|tool| tool.breaches(era));
     let mut breaches = envelope.iter().chain(result.iter()).chain(tools);
     !reply.answers(exchange.request)
         || breaches.any(|breach| breach.refused_by.contains(Sdk::TypeScript2))

@@ -68,9 +68,13 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
             (Some(slip), _) => vec![slip],
             // Where an error is expected, the arguments may be wrong on purpose.
             (None, Expectation::Error(_)) => continue,
+            (None, _) if view.options.allow.invalid_arguments => continue,
             (None, _) => faults(call, tool),
         };
-        for finding in faults {
+        for mut finding in faults {
+            if view.options.handshake.is_some() {
+                advise_for_inspect(&mut finding);
+            }
             if !findings
                 .iter()
                 .any(|known| known.rule == finding.rule && known.severity == finding.severity)
@@ -81,6 +85,14 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         }
     }
     found.extend(findings);
+}
+
+/// `inspect` has another option for arguments, and one that sends them as they are.
+fn advise_for_inspect(finding: &mut Finding) {
+    if let Some(fix) = &mut finding.fix {
+        fix.summary = fix.summary.replace("--arg ", "--tool-arg ")
+            + ". To see what the server makes of these arguments, add `--no-validate`";
+    }
 }
 
 /// In a test, a misspelt name is an error even if the server would ignore it, or an error is

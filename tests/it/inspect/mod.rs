@@ -1,7 +1,9 @@
 //! `inspect`, with command lines written for the Inspector.
 
 mod apps;
+mod authoring;
 mod connection;
+mod load;
 mod output;
 #[cfg(unix)]
 mod words;

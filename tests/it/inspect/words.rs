@@ -74,8 +74,8 @@ fn the_server_gets_its_own_words_and_no_others() {
 #[test]
 fn what_is_not_supported_is_refused_wherever_it_stands() {
     for (option, advice) in [
-        ("--load", "load tests"),
-        ("--load-max-p99=5", "load tests"),
+        ("--load-open-loop", "load tests"),
+        ("--load-workers=5", "one session"),
         ("--verify", "skills"),
         ("--catalog c.json", "--config"),
         ("--use-stored-auth", "--bearer-env"),

@@ -22,7 +22,7 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     // The percentiles of a part are not those of the whole.
     let whole = || {
         view.loads()
-            .filter(|load| load.calls() == load.plan.calls && load.errors == 0)
+            .filter(|load| load.is_complete() && load.errors == 0)
     };
     for limit in &view.options.latency_limits {
         found.extend(whole().find_map(|load| over_limit(load, *limit)));
