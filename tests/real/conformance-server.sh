@@ -50,7 +50,7 @@ modern=(server-stateless tools-list dns-rebinding-protection caching http-header
 
 # expect_failures NAME FAILURES ARGUMENT...: FAILURES are the checks that fail or cannot be tested.
 expect_failures() {
-  "$binary" conform --format json "${@:3}" >"$work/report" </dev/null || true
+  "$binary" conform --sdk-faults fail --format json "${@:3}" >"$work/report" </dev/null || true
   expect "$1" "$2" "$(jq -r '[.servers[0].conformance.results[] | select(.outcome | IN("failed", "untested")).code]
     | unique | join(" ")' "$work/report" || echo "no results")"
 }

@@ -24,8 +24,8 @@ pub(crate) struct ServerSdk {
     /// The two ends of the releases that were measured.
     pub oldest: Version,
     pub newest: Version,
-    /// What it says in words of its own. A server on it has them all.
-    marks: &'static [Mark],
+    /// What it says in words of its own. A server on it has all the marks of one of these sets.
+    marks: &'static [&'static [Mark]],
     faults: &'static [Fault],
 }
 
@@ -59,9 +59,10 @@ pub(super) fn recognise<'a>(view: &'a View, cases: &[Case]) -> Vec<Recognised<'a
         let found = view.launch.sdk().filter(|found| found.name == sdk.package);
         found.map(|found| found.version.as_str())
     };
+    let has_all = |marks: &&[Mark]| marks.iter().all(|mark| mark.is_in(cases));
     measured::SDKS
         .iter()
-        .filter(|sdk| sdk.marks.iter().all(|mark| mark.is_in(cases)))
+        .filter(|sdk| sdk.marks.iter().any(has_all))
         .map(|sdk| Recognised {
             sdk,
             installed: installed(sdk),
@@ -140,7 +141,13 @@ mod tests {
     fn every_pattern_is_valid() {
         for sdk in &measured::SDKS {
             let conditions = sdk.faults.iter().flat_map(|fault| &fault.only_with);
-            let marks = sdk.marks.iter().chain(conditions).map(|mark| mark.1);
+            let marks = sdk
+                .marks
+                .iter()
+                .copied()
+                .flatten()
+                .chain(conditions)
+                .map(|mark| mark.1);
             for pattern in marks.chain(sdk.faults.iter().map(|fault| fault.seen)) {
                 assert!(Regex::new(pattern).is_ok(), "{pattern}");
             }
