@@ -1,11 +1,9 @@
-//! The words of `check` that follow no option and no `--`: entries' names, or a command whose `--`
-//! PowerShell has dropped. They are put into the form that the parser knows.
+//! The words of `check` and `test` that follow no option and no `--`: entries' names, or a command
+//! whose `--` PowerShell has dropped. They are put into the form that the parser knows.
 
 use std::{ffi::OsString, path::Path};
 
-use clap::Args as _;
-
-use super::check;
+use super::{check, test};
 use crate::{
     base::{Host, wording::closest},
     config::{self, Selection},
@@ -13,10 +11,7 @@ use crate::{
 
 /// `words` are those after `check`.
 pub(super) fn spell_out(words: &[OsString]) -> Vec<OsString> {
-    let texts: Vec<String> = words
-        .iter()
-        .map(|word| word.to_string_lossy().into_owned())
-        .collect();
+    let texts = texts(words);
     let mut words = words.to_vec();
     match read(&texts) {
         Meaning::AsWritten => {}
@@ -30,6 +25,51 @@ pub(super) fn spell_out(words: &[OsString]) -> Vec<OsString> {
     words
 }
 
+/// `words` are those after `test`. Its first bare word is the file.
+pub(super) fn spell_out_test(words: &[OsString]) -> Vec<OsString> {
+    let texts = texts(words);
+    let line = Line::after_test_file(&texts);
+    let mut words = words.to_vec();
+    if let Some(&start) = line.bare.first()
+        && !texts.iter().any(|word| word == "--")
+        && line.unknown_option.is_none_or(|at| at > start)
+        && ![is_url, is_config, is_address]
+            .iter()
+            .any(|is_other| is_other(&texts[start]))
+        && !may_continue_a_value(&texts[..start])
+        && line.starts_a_command(&texts, &[])
+    {
+        words.insert(start, "--".into());
+    }
+    words
+}
+
+/// Whether the word after `before` may belong to a value that lacks its quotes, such as a test's
+/// name. That must not be run.
+fn may_continue_a_value(before: &[String]) -> bool {
+    let takes_text = |word: &String| {
+        ["--only", "--env", "-e"]
+            .iter()
+            .any(|it| word.starts_with(it))
+    };
+    before.iter().rev().take(2).any(takes_text)
+}
+
+/// Whether the words after `test` name a second test file, as `*.yaml` does.
+pub(super) fn has_second_test_file(words: &[OsString]) -> bool {
+    let mut texts = texts(words);
+    texts.truncate(texts.iter().take_while(|word| *word != "--").count());
+    let line = Line::after_test_file(&texts);
+    let second = line.bare.first().map(|at| &texts[*at]);
+    line.unknown_option.is_none()
+        && second.is_some_and(|word| !is_url(word) && is_config(word) && !word.ends_with(".json"))
+}
+
+fn texts(words: &[OsString]) -> Vec<String> {
+    let texts = words.iter().map(|word| word.to_string_lossy().into_owned());
+    texts.collect()
+}
+
 enum Meaning {
     AsWritten,
     Command { start: usize },
@@ -40,7 +80,7 @@ fn read(words: &[String]) -> Meaning {
     if words.iter().any(|word| word == "--") || words.iter().all(|word| is_option(word)) {
         return Meaning::AsWritten;
     }
-    let line = Line::scan(words);
+    let line = Line::scan::<check::Args>(words);
     let Some(&start) = line.bare.first() else {
         return Meaning::AsWritten;
     };
@@ -65,20 +105,26 @@ fn read(words: &[String]) -> Meaning {
     }
 }
 
-/// A command line, read as if every option in it were one of `check`.
+/// A command line, read as if every option in it were one of the command's own.
 #[derive(Default)]
 struct Line {
     /// The positions of the words that are neither an option nor its value.
     bare: Vec<usize>,
-    /// The position of the first option that `check` does not have.
+    /// The position of the first option that the command does not have.
     unknown_option: Option<usize>,
     /// The configs that it chooses.
     selection: Selection,
 }
 
 impl Line {
-    fn scan(words: &[String]) -> Self {
-        let check = check::Args::augment_args(clap::Command::new("check"));
+    fn after_test_file(words: &[String]) -> Self {
+        let mut line = Self::scan::<test::Args>(words);
+        line.bare.drain(..line.bare.len().min(1));
+        line
+    }
+
+    fn scan<A: clap::Args>(words: &[String]) -> Self {
+        let command = A::augment_args(clap::Command::new("command"));
         let mut line = Self::default();
         let mut words = words.iter().enumerate().peekable();
         while let Some((position, word)) = words.next() {
@@ -86,7 +132,7 @@ impl Line {
                 line.bare.push(position);
                 continue;
             }
-            let Some((option, attached)) = find_option(&check, word) else {
+            let Some((option, attached)) = find_option(&command, word) else {
                 if !["-h", "--help"].contains(&word.as_str()) {
                     line.unknown_option.get_or_insert(position);
                 }
@@ -126,20 +172,20 @@ impl Line {
 
 /// The option that `word` ends with, and the value that is attached to it.
 fn find_option<'c, 'w>(
-    check: &'c clap::Command,
+    command: &'c clap::Command,
     word: &'w str,
 ) -> Option<(&'c clap::Arg, Option<&'w str>)> {
     if let Some(long) = word.strip_prefix("--") {
         let (name, value) = long
             .split_once('=')
             .map_or((long, None), |(name, value)| (name, Some(value)));
-        let mut options = check.get_arguments();
+        let mut options = command.get_arguments();
         return Some((options.find(|it| it.get_long() == Some(name))?, value));
     }
     let mut letters = word.strip_prefix('-')?.chars();
     loop {
         let letter = letters.next()?;
-        let mut options = check.get_arguments();
+        let mut options = command.get_arguments();
         let option = options.find(|it| it.get_short() == Some(letter))?;
         match letters.as_str() {
             "" => return Some((option, None)),

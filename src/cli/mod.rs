@@ -82,6 +82,12 @@ fn parse_and_run() -> Result<ExitCode, String> {
     // The word is not repeated: it may be the rest of a credential that lacks its quotes.
     const STRAY_WORD: &str = "error: there is a word too many; put a command after `--`, and \
                               quotes around a value that has spaces";
+    if let [_, command, rest @ ..] = words().as_slice()
+        && command == "test"
+        && bare_words::has_second_test_file(rest)
+    {
+        return Err("error: test takes one file; run it once for each".into());
+    }
     match Cli::try_parse_from(words()) {
         Ok(cli) => run(cli.command).map_err(|failure| format!("error: {failure}")),
         Err(help) if !help.use_stderr() => help.exit(),
@@ -125,6 +131,7 @@ fn words() -> Vec<OsString> {
         words.extend(match words.get(1).and_then(|command| command.to_str()) {
             Some("inspect") => inspect::rearrange(&rest),
             Some("check") => bare_words::spell_out(&rest),
+            Some("test") => bare_words::spell_out_test(&rest),
             _ => rest,
         });
         words

@@ -149,7 +149,11 @@ fn tool(view: &View) -> Result<String, String> {
     if names.is_empty() {
         return Err("no tool was named".to_owned());
     }
-    if let Some(name) = names.iter().find(|name| view.tool(name).is_none()) {
+    let is_test = view.options.steps().next().is_some();
+    let is_listed = |name: &str| {
+        view.tool(name).is_some() || is_test && view.tool_now_or_before(name).is_some()
+    };
+    if let Some(name) = names.iter().find(|name| !is_listed(name)) {
         return Err(format!("`{name}` was not listed"));
     }
     let names = wording::list(names.iter().map(|name| format!("`{name}`")));

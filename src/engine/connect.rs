@@ -3,6 +3,7 @@
 use super::{Console, RunPlan, bridge, launch, log_level};
 use crate::{
     evidence::Run,
+    policy::relisting,
     rules::Investigation,
     session::{HandshakePlan, Session, SessionSettings},
     wire::begin_run,
@@ -65,6 +66,7 @@ pub(super) fn settings(investigation: &Investigation) -> SessionSettings {
 
 fn expected_tools(investigation: &Investigation) -> Vec<String> {
     let options = &investigation.options;
-    let called = options.calls().map(|call| &call.tool);
+    let called = relisting::due_calls(&investigation.situation());
+    let called = called.map(|call| &call.tool);
     called.chain(&options.expect_tools).cloned().collect()
 }

@@ -166,6 +166,13 @@ impl<'a> Observations<'a> {
             .copied()
             .find(|tool| tool.name() == name)
     }
+
+    /// The same, or its last definition if a step of a test has made it go.
+    pub(crate) fn tool_now_or_before(&self, name: &str) -> Option<&'a Tool> {
+        let listed = self.listings.iter().flat_map(|listing| &listing.tools);
+        self.tool(name)
+            .or_else(|| listed.copied().rfind(|tool| tool.name() == name))
+    }
 }
 
 impl Deref for Observations<'_> {

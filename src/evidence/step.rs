@@ -63,6 +63,7 @@ pub(crate) fn miss(operation: &Operation, exchanges: &[Exchange]) -> Option<Miss
     match reply(exchanges) {
         Some(reply) if last.meets(&operation.expect) => missed_answer(step, exchanges)
             .or_else(|| missed_content(step, &reply))
+            .or_else(|| missed_progress(step, exchanges))
             .or_else(|| missed_time(step, exchanges)),
         _ => unmet(describe_outcome(exchanges, last)),
     }
@@ -151,6 +152,29 @@ fn missed_content(step: &Step, reply: &Message) -> Option<Miss> {
     })
 }
 
+fn missed_progress(step: &Step, exchanges: &[Exchange]) -> Option<Miss> {
+    let is_expected = step.reports_progress?;
+    // Each round has a token of its own, and counts afresh.
+    let mut rounds = exchanges.iter().map(Exchange::progress);
+    let (expected, came) = if !is_expected {
+        let values = rounds.find(|values| !values.is_empty())?;
+        ("no report of progress", describe_progress(&values))
+    } else if rounds.clone().all(|values| values.is_empty()) {
+        let came = "the reply, and no report with the call's `progressToken`";
+        ("a report of progress", came.to_owned())
+    } else {
+        let values = rounds.find(|values| !values.is_sorted_by(|a, b| a < b))?;
+        ("progress that increases", describe_progress(&values))
+    };
+    let expected = expected.to_owned();
+    Some(Miss { expected, came })
+}
+
+fn describe_progress(values: &[f64]) -> String {
+    let values: Vec<String> = values.iter().map(f64::to_string).collect();
+    format!("progress {}", values.join(", "))
+}
+
 fn missed_time(step: &Step, exchanges: &[Exchange]) -> Option<Miss> {
     let limit = step.within?;
     let taken: Duration = exchanges
@@ -224,6 +248,16 @@ impl<'a> Exchange<'a> {
             .and_then(|result| result["inputRequests"].as_object());
         let embedded = embedded.into_iter().flat_map(|requests| requests.values());
         embedded.chain(self.received().map(Message::json))
+    }
+
+    /// The values that the server reported for this request's own token.
+    fn progress(&self) -> Vec<f64> {
+        let token = &self.request.params()["_meta"]["progressToken"];
+        self.received()
+            .filter(|message| message.method() == Some("notifications/progress"))
+            .filter(|report| report.params()["progressToken"] == *token)
+            .filter_map(|report| report.params()["progress"].as_f64())
+            .collect()
     }
 
     pub(crate) fn was_cancelled(&self) -> bool {

@@ -53,6 +53,13 @@ pub(crate) const TASKS_UPDATE: &str = "tasks/update";
 pub(crate) const TASKS_RESULT: &str = "tasks/result";
 pub(crate) const TASKS_CANCEL: &str = "tasks/cancel";
 pub(crate) const SET_LOG_LEVEL: &str = "logging/setLevel";
+/// The requests that the modern era has dropped, besides the handshake.
+pub(crate) const LEGACY_ONLY: [&str; 4] = [
+    "ping",
+    SET_LOG_LEVEL,
+    "resources/subscribe",
+    "resources/unsubscribe",
+];
 
 pub(crate) const TASKS_EXTENSION: &str = "io.modelcontextprotocol/tasks";
 

@@ -21,6 +21,7 @@ mod options;
 pub(crate) mod probes;
 pub(crate) mod prompts;
 pub(crate) mod quota;
+pub(crate) mod relisting;
 pub(crate) mod secret_in_logs;
 pub(crate) mod share;
 mod situation;

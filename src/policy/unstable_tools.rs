@@ -6,7 +6,7 @@ use std::{collections::BTreeMap, ptr};
 use super::Situation;
 use crate::{
     evidence::{
-        Listing, Source,
+        Listing, Source, Transport,
         list_changes::{Compared, ToolChange},
     },
     mcp::{self, Era, Revision},
@@ -37,6 +37,9 @@ pub(crate) fn instability(situation: &Situation) -> Option<Instability> {
         let Some(earlier) = latest.insert(revision, listing) else {
             continue;
         };
+        if may_follow_unheard_notice(situation, listing) {
+            continue;
+        }
         let Some(between) = comparison(earlier, listing) else {
             continue;
         };
@@ -67,6 +70,18 @@ fn revision_of(situation: &Situation, listing: &Listing) -> Option<Revision> {
         .iter()
         .filter(|handshake| ptr::eq(handshake.exchange.run, run))
         .find_map(|handshake| handshake.agreed())
+}
+
+/// Whether a step of a test asked for `listing`, of a server that announces its changes. Only a
+/// legacy server on stdio does so without a stream or a subscription, which a test need not have.
+fn may_follow_unheard_notice(situation: &Situation, listing: &Listing) -> bool {
+    let Some(page) = listing.pages.first() else {
+        return false;
+    };
+    let mut handshakes = situation.handshakes.iter();
+    (page.run.transport != Transport::Stdio || listing.era == Era::Modern)
+        && page.operation().is_some_and(|asked| asked.step.is_some())
+        && handshakes.any(|it| it.capabilities()["tools"]["listChanged"] == true)
 }
 
 /// `None` if the two listings may rightly differ.

@@ -71,11 +71,14 @@ fn test_cases(server: &Server, tests: &Tests, warnings: Warnings) -> Vec<TestCas
         TestCaseStatus::success(),
         warnings,
     );
-    let runs = tests.runs.iter().map(|run| run_case(run, warnings));
+    let runs = tests
+        .runs
+        .iter()
+        .map(|run| run_case(run, &tests.file, warnings));
     std::iter::once(first).chain(runs).collect()
 }
 
-fn run_case(run: &TestRun, warnings: Warnings) -> TestCase {
+fn run_case(run: &TestRun, file: &str, warnings: Warnings) -> TestCase {
     let (name, otherwise) = match run.revision {
         Some(revision) => (
             format!("{} ({revision})", run.name),
@@ -88,6 +91,10 @@ fn run_case(run: &TestRun, warnings: Warnings) -> TestCase {
     };
     let mut case = findings_case(&name, &Vec::from_iter(&run.findings), otherwise, warnings);
     case.set_time(Duration::try_from_secs_f64(run.seconds).unwrap_or_default());
+    // CI services link a case to its source by these two.
+    case.extra.insert("file".into(), file.into());
+    case.extra
+        .insert("line".into(), run.line.to_string().into());
     case
 }
 

@@ -117,14 +117,17 @@ pub(super) struct Expect {
     pub not_text: Option<OneOrMore<Text>>,
     /// A regular expression that its text matches.
     pub matches: Option<OneOrMore<Regex>>,
-    /// Values by JSON pointer into `structuredContent`, or else into text that is JSON.
+    /// Values by JSON pointer into `structuredContent`, or else into text that is JSON. For a
+    /// JSON-RPC error, into its `data`.
     pub json: Option<Map<String, Value>>,
-    /// Values by JSON pointer into the whole result, such as `/contents/0/mimeType`.
+    /// Values by JSON pointer into the whole result or error, such as `/contents/0/mimeType`.
     pub result: Option<Map<String, Value>>,
     /// `true` for a JSON-RPC error or `isError`, or text that the error contains.
     pub error: Option<ExpectedError>,
     /// The code of the JSON-RPC error that must come.
     pub error_code: Option<i64>,
+    /// Whether the server reports the progress of the call, with values that increase.
+    pub progress: Option<bool>,
     /// The longest time that the step may take.
     pub within: Option<Time>,
 }

@@ -9,6 +9,22 @@ use crate::{
     config::syntax::{Span, SyntaxError},
 };
 
+/// What MCP and other test tools call the format's keys.
+const SYNONYMS: [(&str, &[&str]); 12] = [
+    ("call", &["tool"]),
+    ("read", &["resource", "uri"]),
+    ("request", &["method"]),
+    ("wait", &["sleep", "delay"]),
+    ("with", &["arguments", "args", "params", "input", "content"]),
+    ("expect", &["assert", "asserts", "assertions"]),
+    ("save", &["capture", "captures", "extract"]),
+    ("text", &["contains", "content"]),
+    ("not-text", &["not-contains", "not_contains", "notContains"]),
+    ("matches", &["regex", "pattern"]),
+    ("json", &["structuredContent"]),
+    ("error", &["isError"]),
+];
+
 #[derive(Debug)]
 pub(super) struct Mistake {
     /// `None` until the reader that met it adds the place.
@@ -25,6 +41,13 @@ impl Mistake {
             problem: problem.into(),
             advice: None,
         }
+    }
+
+    /// In `{text:hello}` the key runs on into the value.
+    pub(super) fn unspaced_colon(key: &str) -> Option<Self> {
+        let (name, _) = key.split_once(':')?;
+        let problem = format!("the colon after `{name}` has no space after it");
+        Some(Self::new(problem).advise(format!("Write `{name}: ...`")))
     }
 
     /// Gives it a place, unless it has a more exact one.
@@ -46,7 +69,12 @@ impl Mistake {
             let mut names = known.iter().copied();
             names.find(|name| typed.starts_with(name) || name.starts_with(typed))
         };
-        match closest(typed, known.iter().copied()).or_else(longer) {
+        let synonym = SYNONYMS
+            .iter()
+            .find(|(name, others)| known.contains(name) && others.contains(&typed))
+            .map(|(name, _)| *name);
+        let similar = || closest(typed, known.iter().copied());
+        match synonym.or_else(similar).or_else(longer) {
             Some(meant) => self.advise(format!("Did you mean `{meant}`?")),
             None => self.advise(format!("Use one of: {}", known.join(", "))),
         }
@@ -67,12 +95,8 @@ impl de::Error for Mistake {
     }
 
     fn unknown_field(key: &str, known: &'static [&'static str]) -> Self {
-        // In `{text:hello}` the key runs on into the value.
-        if let Some((name, _)) = key.split_once(':') {
-            return Self::new(format!("the colon after `{name}` has no space after it"))
-                .advise(format!("Write `{name}: ...`"));
-        }
-        Self::new(format!("`{key}` is not a key here")).suggest(key, known)
+        Self::unspaced_colon(key)
+            .unwrap_or_else(|| Self::new(format!("`{key}` is not a key here")).suggest(key, known))
     }
 
     fn unknown_variant(word: &str, known: &'static [&'static str]) -> Self {

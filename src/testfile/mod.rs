@@ -5,6 +5,7 @@ mod mistake;
 mod reader;
 mod references;
 mod server;
+mod spelling;
 mod steps;
 
 use std::{
@@ -131,6 +132,7 @@ impl Source<'_> {
     fn parse(&self) -> Result<Node, Mistake> {
         let mut root =
             syntax::parse(&self.text, Syntax::Yaml).map_err(|error| self.explain(error))?;
+        spelling::refuse_tags(&self.text)?;
         reader::expand_merges(&mut root)?;
         Ok(root)
     }
@@ -167,6 +169,7 @@ impl Loader<'_> {
         let nodes = root.get("tests").map(Node::items).unwrap_or_default();
         check_limits(nodes)?;
         let file = format::File::deserialize(Reader(&root)).map_err(|it| it.at(&root.span))?;
+        spelling::check(&root, &self.source.text)?;
         if nodes.is_empty() {
             return Err(Mistake::new("the file has no tests").at(span_of(&root, "tests")));
         }

@@ -13,7 +13,7 @@ use super::{
     span_of,
 };
 use crate::{
-    base::Location,
+    base::{Location, wording::closest},
     config::syntax::Node,
     mcp::{
         self, Expectation, Operation, OperationKind, RawOperation, ToolArguments, ToolCall,
@@ -44,8 +44,15 @@ pub(super) fn operation(
 ) -> Result<Operation, Mistake> {
     check_keys(node)?;
     let expect = step.expect.take().unwrap_or_default();
+    check_progress(&step, node)?;
     let is_error = expect.error_code.is_some()
         || !matches!(expect.error, None | Some(ExpectedError::Any(false)));
+    if let Some(method) = &step.request
+        && is_error
+        && expect.error_code.is_none()
+    {
+        refuse_slip(method).map_err(|mistake| mistake.at(span_of(node, "request")))?;
+    }
     let expectation = if is_error {
         Expectation::Error(None)
     } else {
@@ -54,6 +61,7 @@ pub(super) fn operation(
     let details = Step {
         place,
         within: expect.within.map(|time| time.0),
+        reports_progress: expect.progress,
         assertions: match node.get("expect") {
             Some(node) => assertions(expect, node)?,
             None => Vec::new(),
@@ -84,6 +92,8 @@ fn check_keys(node: &Node) -> Result<(), Mistake> {
         let mistake = if key != *kind && is_kind(key) {
             Mistake::new(format!("one step has both `{kind}` and `{key}`"))
                 .advise("Start each step with `- `")
+        } else if key == *kind && member.node.text() == Some("") {
+            Mistake::new(format!("`{kind}` is empty")).advise("Fill it in")
         } else if key != *kind && !takes.contains(&key) {
             Mistake::new(format!("`{kind}` does not take `{key}`")).advise("Remove it")
         } else if ["expect", "save"].contains(&key) && node.get("cancel-after").is_some() {
@@ -95,6 +105,31 @@ fn check_keys(node: &Node) -> Result<(), Mistake> {
         return Err(mistake.at(&member.key_span));
     }
     Ok(())
+}
+
+fn check_progress(step: &format::Step, node: &Node) -> Result<(), Mistake> {
+    let progress = node.get("expect").and_then(|it| it.member("progress"));
+    match progress {
+        Some(progress) if step.call.is_none() || step.task == Some(true) => Err(Mistake::new(
+            "`progress` can be expected only of a call that is no task",
+        )
+        .at(&progress.key_span)
+        .advise("Remove it")),
+        _ => Ok(()),
+    }
+}
+
+/// A misspelt method would get the expected error for the wrong reason.
+fn refuse_slip(method: &str) -> Result<(), Mistake> {
+    let lists = mcp::List::OTHERS.map(|list| list.method);
+    let others = [mcp::TOOLS_LIST, "completion/complete"];
+    let known = lists.into_iter().chain(others).chain(mcp::LEGACY_ONLY);
+    match closest(method, known).filter(|meant| *meant != method) {
+        Some(meant) => Err(Mistake::new("MCP has no such method").advise(format!(
+            "Did you mean `{meant}`? If not, say which `error-code` to expect"
+        ))),
+        None => Ok(()),
+    }
 }
 
 fn kind(step: format::Step, node: &Node) -> Result<OperationKind, Mistake> {

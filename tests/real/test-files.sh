@@ -39,13 +39,15 @@ for sdk in typescript python; do
   # expect_fault FAULT TEST EXPECTED [OPTION...]
   expect_fault() { expect_runs "$sdk, $1" "$3" "$notes" --only "$2" "${@:4}" -- "${server[@]}" "$1"; }
 
-  expect_runs "$sdk, sound" 16 "$notes" -- "${server[@]}" none
+  expect_runs "$sdk, sound" 20 "$notes" -- "${server[@]}" none
   expect_fault second-call 'its own note' "$(in_both tool-error "$notes" 'Wind the clock' -1)"
   expect_fault resource 'is a resource' "$(in_both expectation-failed "$notes" 'read: note')"
   if [ $sdk = python ]; then cause=expectation-failed; else cause=result-shape; fi
   expect_fault prompt 'its topic' "$(in_both $cause "$notes" 'prompt: summary')"
   expect_fault elicitation consent "$(in_both expectation-failed "$notes" 'call: delete_note')"
   expect_fault cancel cancelled "$(in_both expectation-failed "$notes" '0 running' -1)"
+  expect_fault progress progress "$(in_both expectation-failed "$notes" 'call: get_index')"
+  expect_fault unlock attic "$(in_both tool-missing "$notes" 'call: list_attic')"
   expect_fault idle pause "$(in_both crashed-while-idle "$notes" 'wait: 1500ms')"
 
   # Calls that do not overlap hide this fault, and a sound server has no other under load.
@@ -62,14 +64,14 @@ for sdk in typescript python; do
   } >"$work/http.yaml"
   # Without a session, as the TypeScript SDK serves the legacy era, a server can neither ask the client nor be told to cancel.
   if [ $sdk = python ]; then
-    expect_runs "$sdk, started over HTTP" 16 "$work/http.yaml"
+    expect_runs "$sdk, started over HTTP" 20 "$work/http.yaml"
   else
-    expect_runs "$sdk, started over HTTP" 8 "$work/http.yaml" --protocol 2026-07-28
+    expect_runs "$sdk, started over HTTP" 10 "$work/http.yaml" --protocol 2026-07-28
   fi
   confirm "$sdk, ended after the tests" "$python" -c "import socket; assert socket.socket().connect_ex(('127.0.0.1', $port))"
 
   "$binary" test --init "$work/$sdk.yaml" -- "${server[@]}" none >/dev/null
-  expect "$sdk, --init" 7 "$(grep -c -- '- call: ' "$work/$sdk.yaml")" "$work/$sdk.yaml"
+  expect "$sdk, --init" 9 "$(grep -c -- '- call: ' "$work/$sdk.yaml")" "$work/$sdk.yaml"
 done
 
 for era in legacy modern; do

@@ -8,6 +8,7 @@ use crate::{
     rules::{
         About, Finding, View,
         call::steps::{self, EXPECTATION_FAILED},
+        tools::catalogue::TOOL_MISSING,
     },
     testfile::Test,
 };
@@ -34,6 +35,7 @@ pub(super) fn assign(view: &View, test: &Test, diagnosis: &mut Diagnosis) {
     };
     let performed = match &missed {
         Some((performed, _)) => Some(*performed),
+        None if cause.rule == &TOOL_MISSING => None,
         None => conversation.and_then(suspect),
     };
     let step = performed.and_then(|performed| performed.operation.step.as_deref());
@@ -42,6 +44,12 @@ pub(super) fn assign(view: &View, test: &Test, diagnosis: &mut Diagnosis) {
         .or_else(|| step_about(cause, view));
     if let Some(fix) = step.and_then(|step| steps::fix_in_file(cause, step)) {
         cause.fix.get_or_insert_default().summary = fix.to_owned();
+    }
+    if let Some((conversation, (performed, _))) = conversation.zip(missed.as_ref())
+        && cause.layer == Layer::Call
+        && let Some(fix) = steps::fix_for_impossible(conversation, performed)
+    {
+        cause.fix.get_or_insert_default().summary = fix;
     }
     cause
         .location
@@ -78,9 +86,11 @@ fn step_at<'v>(cause: &Finding, view: &'v View) -> Option<&'v Step> {
     steps.find(|step| step.place.span == *span)
 }
 
-/// The first step that calls a tool which `cause` is about.
+/// The next step that calls a tool which `cause` is about.
 fn step_about<'v>(cause: &Finding, view: &'v View) -> Option<&'v Step> {
-    view.options.steps().find_map(|(operation, step)| {
+    let done = usize::try_from(view.operation_count()).unwrap_or(usize::MAX);
+    let mut steps = view.options.steps().skip(done).chain(view.options.steps());
+    steps.find_map(|(operation, step)| {
         let tool = About::tool(&operation.tool_call()?.tool);
         cause.about.contains(&tool).then_some(step)
     })

@@ -34,7 +34,7 @@ use crate::{
         self, Expectation, Operation, OperationKind, Revision, Tool, apps::AppPages,
         echo::NumberedEcho,
     },
-    policy::{self, secret_in_logs::SecretWatch},
+    policy::{self, relisting, secret_in_logs::SecretWatch},
     rules::View,
 };
 
@@ -57,7 +57,7 @@ pub(super) fn next_listed(view: &View) -> Option<Stretch> {
         1 => end_of_stretch(done),
         _ => (lanes * view.options.operations.len() as u64).max(done.saturating_mul(10)),
     };
-    let end = end.min(view.options.operation_count());
+    let end = end.min(end_of_known_tools(view));
     // After a single operation the plan asks the gate itself.
     let secret_watch = if end - done > 1 {
         SecretWatch::new(view)
@@ -215,11 +215,25 @@ fn end_of_stretch(done: u64) -> u64 {
     }
 }
 
-/// The tools that the list calls, by name. `None` if one of its calls cannot be made.
+/// No stretch goes past a step that lists the tools again for a later call.
+fn end_of_known_tools(view: &View) -> u64 {
+    let operations = &view.options.operations;
+    match relisting::in_force(view).end {
+        end if end < operations.len() && relisting::precedes_a_call(operations) => end as u64,
+        _ => view.options.operation_count(),
+    }
+}
+
+/// The tools that the list calls, by name, as far as they can be known by now. `None` if one of
+/// those calls cannot be made.
 fn called_tools(view: &View) -> Option<HashMap<String, Tool>> {
     let mut tools = HashMap::new();
-    for call in view.options.calls() {
-        let tool = view.tool(&call.tool)?;
+    let known = &view.options.operations[..relisting::in_force(view).end];
+    if relisting::due_calls(view).any(|call| view.tool(&call.tool).is_none()) {
+        return None;
+    }
+    for call in known.iter().filter_map(Operation::tool_call) {
+        let tool = view.tool_now_or_before(&call.tool)?;
         call.arguments_for(tool)?;
         tools.insert(call.tool.clone(), tool.clone());
     }

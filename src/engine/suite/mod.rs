@@ -12,7 +12,7 @@ use super::{Console, check};
 use crate::{
     diagnosis::{Status, suite::Suite},
     mcp::{Era, Revision, apps::AppPages},
-    policy::Options,
+    policy::{Options, relisting},
     rules::{Investigation, View},
     testfile::{Test, TestFile},
 };
@@ -112,6 +112,8 @@ impl Runner<'_> {
             None
         } else if steps.clone().any(|step| step.cancel_after.is_some()) {
             Some("it cancels a request")
+        } else if relisting::precedes_a_call(&test.operations) {
+            Some("it lists the tools again before a call")
         } else if revision.era() == Era::Legacy && steps.any(|step| !step.answers.is_empty()) {
             Some("a legacy server's question does not say which call it is for")
         } else {

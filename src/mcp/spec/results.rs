@@ -50,10 +50,7 @@ fn body(method: &str, era: Era) -> Option<&'static Shape> {
         ("completion/complete", _) => &COMPLETION,
         ("tasks/get" | "tasks/cancel", Era::Legacy) => &LEGACY_TASK,
         ("tasks/get", Era::Modern) => &MODERN_TASK,
-        (
-            "ping" | mcp::SET_LOG_LEVEL | "resources/subscribe" | "resources/unsubscribe",
-            Era::Legacy,
-        ) => &EMPTY,
+        (method, Era::Legacy) if mcp::LEGACY_ONLY.contains(&method) => &EMPTY,
         _ => return None,
     })
 }

@@ -32,6 +32,14 @@ impl Question {
         }
     }
 
+    /// What a client declares if it can be asked this.
+    pub(crate) fn capability(self) -> &'static str {
+        match self {
+            Self::Elicitation => "elicitation",
+            Self::Sampling => "sampling",
+        }
+    }
+
     /// What a request shows to the user or the model.
     pub(crate) fn words(request: &Value) -> String {
         let params = &request["params"];

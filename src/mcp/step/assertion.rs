@@ -24,9 +24,9 @@ pub(crate) enum Assertion {
 /// What a JSON pointer starts from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Part {
-    /// `structuredContent`, or else the first text that is JSON.
+    /// `structuredContent`, or else the first text that is JSON. Of an error, its `data`.
     Json,
-    /// The whole result.
+    /// The whole result or error.
     Result,
 }
 
@@ -46,8 +46,8 @@ pub(crate) enum Selector {
 impl Assertion {
     pub(crate) fn is_met_by(&self, reply: &Message) -> bool {
         match self {
-            Self::Contains(wanted) => texts(reply).any(|text| text.contains(wanted)),
-            Self::Lacks(unwanted) => !texts(reply).any(|text| text.contains(unwanted)),
+            Self::Contains(wanted) => contains(reply, wanted),
+            Self::Lacks(unwanted) => !contains(reply, unwanted),
             Self::Matches(pattern) => texts(reply).any(|text| pattern.is_in(&text)),
             Self::Equals {
                 part,
@@ -111,7 +111,13 @@ impl Save {
 
 impl Part {
     pub(crate) fn of(self, reply: &Message) -> Option<Cow<'_, Value>> {
-        let result = reply.result()?;
+        let Some(result) = reply.result() else {
+            let error = reply.error()?;
+            return match self {
+                Self::Result => Some(Cow::Borrowed(error)),
+                Self::Json => error.get("data").map(Cow::Borrowed),
+            };
+        };
         match self {
             Self::Result => reply.whole_result(),
             Self::Json if !result["structuredContent"].is_null() => {
@@ -150,6 +156,22 @@ fn describe_member(pointer: &str, value: &Value) -> String {
         return value.to_string();
     }
     format!("{value} at {pointer}")
+}
+
+/// A string of `structuredContent` is also searched as it is, since its JSON has escapes.
+fn contains(reply: &Message, wanted: &str) -> bool {
+    let structured = reply.result().map(|result| &result["structuredContent"]);
+    texts(reply).any(|text| text.contains(wanted))
+        || structured.is_some_and(|json| has_string_with(json, wanted))
+}
+
+fn has_string_with(json: &Value, wanted: &str) -> bool {
+    match json {
+        Value::String(text) => text.contains(wanted),
+        Value::Array(items) => items.iter().any(|item| has_string_with(item, wanted)),
+        Value::Object(members) => members.values().any(|it| has_string_with(it, wanted)),
+        Value::Null | Value::Bool(_) | Value::Number(_) => false,
+    }
 }
 
 /// Each text in which an assertion looks: what a model is shown, and the JSON of what is no text.

@@ -21,6 +21,8 @@ pub(crate) struct Step {
     pub assertions: Vec<Assertion>,
     /// The longest time from the first request to the last reply.
     pub within: Option<Duration>,
+    /// Whether the server must report progress, or must not.
+    pub reports_progress: Option<bool>,
     pub saves: Vec<Save>,
     /// What the user and the model say. The server must ask for each.
     pub answers: Vec<Answer>,

@@ -8,8 +8,8 @@ use super::{
 };
 use crate::{
     evidence::{Conversation, Performed},
-    mcp::{Operation, OperationKind, RawOperation, step::Step},
-    rules::{Finding, Findings, View, launch::telling_lines},
+    mcp::{self, Era, Operation, OperationKind, RawOperation, step::Step},
+    rules::{Finding, Findings, View, launch::telling_lines, tools::catalogue::TOOL_MISSING},
 };
 
 rules! {
@@ -81,7 +81,36 @@ pub(crate) fn fix_in_file(finding: &Finding, step: &Step) -> Option<&'static str
             "Declare the capability `tasks.requests.tools.call`, and the tool's \
              `execution.taskSupport`. A legacy client asks for a task only if both are there"
         }
+        rule if rule == &TOOL_MISSING && finding.fix.as_ref()?.summary.starts_with("Name") => {
+            "Name a listed tool, or check that no setting hides this one. If an earlier step makes \
+             it appear, put `- request: tools/list` after that step"
+        }
         _ => return None,
     };
     Some(fix)
+}
+
+/// The fix for a step that got a reply, but that no server could pass in this conversation.
+pub(crate) fn fix_for_impossible(
+    conversation: &Conversation,
+    performed: &Performed,
+) -> Option<String> {
+    let last = conversation.exchanges_of(performed).last()?;
+    let method = last.reply.and(last.request.method())?;
+    if last.request.era() == Era::Modern && mcp::LEGACY_ONLY.contains(&method) {
+        return Some(format!(
+            "Give the test `era: legacy`: the modern era has no {method}"
+        ));
+    }
+    let declared = match conversation.of(mcp::INITIALIZE).last() {
+        Some(initialize) => &initialize.request.params()["capabilities"],
+        None => &last.request.params()["_meta"][mcp::META_CAPABILITIES],
+    };
+    let answers = performed.operation.step.iter().flat_map(|it| &it.answers);
+    let mut needed = answers.map(|answer| answer.question.capability());
+    let lacking = needed.find(|capability| declared[*capability].is_null())?;
+    Some(format!(
+        "Run this test as another client: this one does not declare `{lacking}`, so the server \
+         may not ask"
+    ))
 }

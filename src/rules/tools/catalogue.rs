@@ -7,7 +7,7 @@ use crate::{
     base::wording::{closest, count, list},
     evidence::Source,
     mcp::Tool,
-    policy::write::may_suggest,
+    policy::{relisting, write::may_suggest},
     rules::{About, Finding, Findings, Rank, View},
 };
 
@@ -164,7 +164,7 @@ fn missing(view: &View, tools: &[&Tool], absence: &str) -> Option<Finding> {
         .options
         .expect_tools
         .iter()
-        .chain(view.options.calls().map(|call| &call.tool));
+        .chain(relisting::due_calls(view).map(|call| &call.tool));
     let absent: BTreeSet<&str> = wanted
         .map(String::as_str)
         .filter(|name| view.tool(name).is_none())

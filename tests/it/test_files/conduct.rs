@@ -174,3 +174,36 @@ fn a_server_that_dies_during_a_wait_fails_that_step() {
         .assert_cause_on("crashed-while-idle", 5)
         .assert_says("ECONNRESET");
 }
+
+#[test]
+fn an_answer_that_the_client_could_not_give_is_not_laid_to_the_server() {
+    let file = super::one_test(&["{call: echo, with: {text: a}, answers: {sample: b}}"]);
+    let sandbox = crate::support::Sandbox::new();
+    let outcome = sandbox.test_json(json!({}), &file, &["--client", "claude-desktop"]);
+    outcome.assert_says("does not declare `sampling`");
+    let outcome = sandbox.test_json(json!({}), &file, &[]);
+    outcome.assert_says("Correct the server, or the step");
+}
+
+#[test]
+fn progress_must_be_for_the_call_and_increase() {
+    let step = "{call: echo, with: {text: a}, expect: {progress: true}}";
+    let run = |step: &str, token: &Value, values: &[u8]| {
+        let reports = values.iter().map(|value| {
+            let params = json!({"progressToken": token, "progress": value});
+            let report =
+                json!({"jsonrpc": "2.0", "method": "notifications/progress", "params": params});
+            json!({"stdout": format!("{report}\n")})
+        });
+        let on = json!({"tools/call": Vec::from_iter(reports)});
+        run_steps(json!({"eras": ["legacy"], "on": on}), &[step])
+    };
+    let stray = run(step, &json!("other"), &[1]);
+    stray
+        .assert_cause_on("expectation-failed", 4)
+        .assert_says("no report with the call's");
+    let token = &stray.sent("tools/call")[0]["_meta"]["progressToken"];
+    run(step, token, &[1, 2]).assert_clean();
+    run(step, token, &[1, 1]).assert_says("came: progress 1, 1");
+    run(&step.replace("true", "false"), token, &[1]).assert_says("no report of progress");
+}

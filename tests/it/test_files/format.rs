@@ -171,10 +171,52 @@ fn a_mistake_in_a_step_gets_its_line_and_a_suggestion() {
         ("{call: '${id}'}", "not filled in"),
         ("{read: '${TOKEN}'}", "`${env:TOKEN}`"),
         ("{read: '${env:UNSET}'}", "UNSET is not set"),
+        ("{call: a, arguments: {b: c}}", "Did you mean `with`?"),
+        ("{call: a, expect: {contains: b}}", "Did you mean `text`?"),
+        ("{call: ''}", "`call` is empty"),
+        ("{read: a, expect: {progress: true}}", "only of a call"),
+        (
+            "{request: tools/lsit, expect: {error: true}}",
+            "Did you mean `tools/list`?",
+        ),
     ];
     for (step, says) in mistakes {
         assert_refused(&one_test(&["{call: a, save: {id: /id}}", step]), 5, says);
     }
+}
+
+#[test]
+fn yaml_that_would_be_misread_is_refused() {
+    let mistakes = [
+        ("{text:hello}", "no space after it"),
+        ("{text: hello, world}", "has no value"),
+        ("{text: {{id}}}", "not text"),
+        ("{text: !env NAME}", "a YAML tag"),
+        ("{zip: 01234}", "a number or null"),
+        ("{sizes: [.5]}", "a number or null"),
+        ("{id: 123456789012345678901234567890}", "too long"),
+        ("{text: “hello”}", "curly quotes"),
+    ];
+    for (arguments, says) in mistakes {
+        let step = format!("{{call: a, with: {arguments}}}");
+        assert_refused(&one_test(&[&step]), 4, says);
+    }
+    let cut = one_test(&["call: a\n    expect:\n      text: note #1"]);
+    assert_refused(&cut, 6, "starts a comment");
+}
+
+#[test]
+fn yaml_that_is_plain_in_its_meaning_is_sent_as_written() {
+    let step = "call: any\n    with:\n      a: null\n      b: '01234'\n      c: c#1 # note\n      \
+                d: [0.5, -1, ~, 1.2.3, wow!, no]\n      '': \"#1\" #note";
+    let outcome = super::run_steps(json!({"tools": [tool("any", json!({}))]}), &[step]);
+    assert_eq!(
+        outcome.assert_clean().sent("tools/call")[0]["arguments"],
+        json!({
+            "a": null, "b": "01234", "c": "c#1", "": "#1",
+            "d": [0.5, -1, null, "1.2.3", "wow!", "no"],
+        })
+    );
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod conduct;
 mod format;
 mod init;
+mod relisting;
 mod reports;
 mod server;
 mod steps;

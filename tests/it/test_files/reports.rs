@@ -52,6 +52,7 @@ fn junit_has_one_case_for_each_run_and_counts_a_failure_once() {
         (6, 2, 1),
         "{xml}"
     );
+    assert!(xml.contains(&format!("file=\"{FILE}\" line=")), "{xml}");
     assert!(xml.contains("name=\"echo works (2026-07-28)\""), "{xml}");
 
     let noisy = json!({"start": [{"stdout": "starting\n"}]});

@@ -147,3 +147,27 @@ fn start_takes_no_shell_syntax() {
         "{outcome}"
     );
 }
+
+#[test]
+fn a_command_is_taken_without_the_dashes_that_powershell_drops() {
+    let sandbox = Sandbox::new();
+    let [program, script] = sandbox.puppet("puppet", json!({}));
+    sandbox.write(FILE, one_test(&["{call: echo, with: {text: a}}"]));
+    let outcome = sandbox.run(&["test", "--format", "json", FILE, &program, &script]);
+    assert_eq!(outcome.assert_clean().statuses(), ["passed"; 2]);
+
+    let unquoted = sandbox.run(&["test", FILE, "--only", "one", &program, &script]);
+    assert!(
+        unquoted.status == 2 && unquoted.stderr.contains("quotes"),
+        "{unquoted}"
+    );
+}
+
+#[test]
+fn a_second_file_is_not_run_as_a_command() {
+    let outcome = Sandbox::new().run(&["test", "a/one.yaml", "a/two.yaml", "a/three.yaml"]);
+    assert!(
+        outcome.status == 2 && outcome.stderr.contains("one file"),
+        "{outcome}"
+    );
+}

@@ -278,3 +278,28 @@ fn repeat_and_parallel_make_a_load_test_in_which_each_round_has_its_own_values()
     assert_eq!(outcome.status, 1);
     outcome.assert_says("came: lost");
 }
+
+#[test]
+fn pointers_lead_into_an_error_too() {
+    let error = json!({"code": -32602, "message": "no", "data": {"field": "text"}});
+    let script = json!({"on": {"tools/call": [{"error": error}]}});
+    let step = "{call: echo, expect: {error: no, json: {/field: text}, result: {/code: -32602}}}";
+    run_steps(script.clone(), &[step]).assert_clean();
+    run_steps(script, &[&step.replace("field: text", "field: name")])
+        .assert_cause_on("expectation-failed", 4);
+}
+
+#[test]
+fn text_is_found_in_structured_content_whatever_json_escapes() {
+    let path = json!({"structuredContent": {"paths": [r"C:\notes"]}});
+    let script = json!({"on": {"tools/call": [{"patch_result": path}]}});
+    let step = r"{call: echo, with: {text: a}, expect: {not-text: 'C:\notes'}}";
+    run_steps(script, &[step]).assert_cause_on("expectation-failed", 4);
+}
+
+#[test]
+fn a_method_of_the_other_era_is_not_laid_to_the_server() {
+    let outcome = run_steps(json!({}), &["{request: ping}"]);
+    assert_eq!(outcome.statuses(), ["passed", "failed"]);
+    outcome.assert_says("`era: legacy`");
+}

@@ -1,5 +1,5 @@
 # One file for the servers on each SDK. test-files.sh names the server, and the fault to plant in it.
-allow-write: [add_note, delete_note]
+allow-write: [add_note, delete_note, unlock_attic]
 timeout: 20s
 tests:
   - name: each call gets its own note
@@ -76,3 +76,15 @@ tests:
       - call: count_searches
       - wait: 1500ms
       - call: count_searches
+
+  - name: indexing reports its progress
+    steps:
+      - call: get_index
+        expect: {progress: true}
+
+  - name: the attic appears once it is unlocked
+    steps:
+      - call: unlock_attic
+      - request: tools/list
+      - call: list_attic
+        expect: {text: no old notes}

@@ -12,6 +12,7 @@ let added = 0;
 let latestText;
 let searches = 0;
 let idleTimer;
+let isUnlocked = false;
 
 const say = (text, more = {}) => ({ content: [{ type: "text", text }], ...more });
 const ask = (request) => inputRequired({ inputRequests: { only: request } });
@@ -47,6 +48,15 @@ function countSearches() {
   return say(`${searches} running`);
 }
 
+async function getIndex(context) {
+  const { progressToken } = context.mcpReq._meta;
+  for (const done of [1, 2]) {
+    const params = { progressToken, progress: fault === "progress" ? 0 : done, total: 2 };
+    await context.mcpReq.notify({ method: "notifications/progress", params });
+  }
+  return say("indexed");
+}
+
 function readNote({ href }, { id }) {
   if (!notes.has(id)) throw new Error("no such note");
   const text = fault === "resource" ? String({ text: notes.get(id) }) : notes.get(id);
@@ -69,6 +79,14 @@ function notebook() {
   );
   tool("slow_search", undefined, slowSearch);
   tool("count_searches", undefined, countSearches);
+  tool("get_index", undefined, getIndex);
+  const openAttic = () => tool("list_attic", undefined, () => say("no old notes"));
+  if (isUnlocked) openAttic();
+  tool("unlock_attic", undefined, () => {
+    if (!isUnlocked && fault !== "unlock") openAttic();
+    isUnlocked = fault !== "unlock";
+    return say("unlocked");
+  });
   server.registerResource("note", new ResourceTemplate("note://{id}", { list: undefined }), {}, readNote);
   server.registerPrompt("summary", { argsSchema: z.object({ topic: z.string() }) }, ({ topic }) => ({
     messages: [{ role: fault === "prompt" ? "system" : "user", content: { type: "text", text: `Sum up the notes on ${topic}.` } }],

@@ -7,7 +7,7 @@ import sys
 from typing import Annotated
 
 import uvicorn
-from mcp.server.mcpserver import Elicit, ListRoots, MCPServer, Resolve, Sample
+from mcp.server.mcpserver import Context, Elicit, ListRoots, MCPServer, Resolve, Sample
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp_types import CreateMessageResult, ListRootsResult, SamplingMessage, TextContent
 from pydantic import BaseModel
@@ -110,6 +110,29 @@ async def count_searches() -> str:
     if fault == "idle":
         asyncio.get_running_loop().call_later(1, lose_connection)
     return f"{searches} running"
+
+
+@notebook.tool()
+async def get_index(context: Context) -> str:
+    """Indexes the notes."""
+    for done in (1, 2):
+        await context.report_progress(0 if fault == "progress" else done, 2)
+    return "indexed"
+
+
+def list_attic() -> str:
+    """The old notes."""
+    return "no old notes"
+
+
+@notebook.tool()
+async def unlock_attic(context: Context) -> str:
+    """Makes the attic's tool appear."""
+    if fault != "unlock":
+        notebook.add_tool(list_attic)
+    await context.notify_tools_changed()
+    await context.session.send_tool_list_changed()
+    return "unlocked"
 
 
 @notebook.resource("note://{id}", mime_type="text/plain")

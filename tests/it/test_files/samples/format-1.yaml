@@ -57,3 +57,7 @@ tests:
     skip: it needs a slow tool
     steps:
       - {call: echo, cancel-after: 1.5s}
+
+  - name: progress
+    steps:
+      - {call: echo, with: {text: a}, expect: {progress: false}}
