@@ -224,3 +224,18 @@ fn overlapping_pieces(text: &str) -> impl Iterator<Item = &str> {
         &text[text.floor_char_boundary(start)..end]
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_across_the_end_of_a_piece_is_whole_in_one() {
+        let padding = "é".repeat((1 << 19) - 2);
+        let text = format!("{padding}straddles{padding}last");
+        for word in ["straddles", "last"] {
+            assert!(overlapping_pieces(&text).any(|piece| piece.contains(word)));
+        }
+        assert!(overlapping_pieces(&text).all(|piece| piece.len() < text.len()));
+    }
+}
