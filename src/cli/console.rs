@@ -227,6 +227,17 @@ impl Screen {
             columns: columns.into(),
         }
     }
+
+    /// `text` after `lead`, broken at spaces, with `indent` before each further line.
+    pub(crate) fn wrapped(self, text: &str, lead: &str, indent: &str) -> Vec<String> {
+        let options = textwrap::Options::new(self.columns)
+            .word_separator(textwrap::WordSeparator::AsciiSpace)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation)
+            .initial_indent(lead)
+            .subsequent_indent(indent);
+        let lines = textwrap::wrap(text, options).into_iter();
+        lines.map(|line| line.into_owned()).collect()
+    }
 }
 
 /// Runs one of the library's prompts. One that is cut short would leave the terminal raw, and its

@@ -25,15 +25,19 @@ pub(crate) fn tell(notice: FixNotice, redactor: &Redactor) {
                 headline(fix)
             )
         }
+        FixNotice::Held(path) => format!(
+            "error: {} was not fixed: its servers could not be put in their new file",
+            path.display()
+        ),
         FixNotice::Written(clients) => format!(
             "Restart {} to load this. `mcptriage undo` takes it back",
-            list(clients)
+            clients.join(", ")
         ),
         FixNotice::NotLoaded(reason) => {
             format!("error: the report is from before the fix, since {reason}")
         }
     };
-    say(redactor, &line);
+    say_wrapped(redactor, &line);
 }
 
 /// The list of fixes comes last, where it is still on the screen for the question.
@@ -46,14 +50,24 @@ pub(crate) fn show(draft: &Draft, redactor: &Redactor) {
     }
     say(redactor, "");
     for (number, fix) in (1..).zip(&draft.fixes) {
-        say(redactor, &format!("{number:2}. {}", headline(fix)));
+        say_wrapped(redactor, &format!("{number:2}. {}", headline(fix)));
     }
 }
 
 fn describe(change: &FileChange, redactor: &Redactor) -> Vec<String> {
     match change {
         FileChange::Config { file, text } => {
-            diff::unified(change.path(), &file.text, text, redactor)
+            let path = change.path();
+            let mut lines = Vec::new();
+            if file.is_utf16() {
+                lines.push(format!("*** {}: UTF-16 changed to UTF-8", path.display()));
+            } else if !path.exists() {
+                lines.push(format!("*** {}: created", path.display()));
+            }
+            if file.text != **text {
+                lines.extend(diff::unified(path, &file.text, text, redactor));
+            }
+            lines
         }
         FileChange::Script { path, edits } => {
             let done = edits.iter().map(|edit| match edit {
@@ -140,6 +154,15 @@ pub(crate) fn write(file: &FileChange, journal: &mut Journal, redactor: &Redacto
 /// The report may be JSON on stdout, so all of this goes to stderr.
 fn say(redactor: &Redactor, line: &str) {
     _ = writeln!(std::io::stderr(), "{}", one_line(redactor, line));
+}
+
+/// A terminal would break the line in the middle of a word.
+fn say_wrapped(redactor: &Redactor, text: &str) {
+    if !console::is_interactive() {
+        return say(redactor, text);
+    }
+    let lines = console::Screen::current().wrapped(&one_line(redactor, text), "", "    ");
+    _ = writeln!(std::io::stderr(), "{}", lines.join("\n"));
 }
 
 fn one_line(redactor: &Redactor, text: &str) -> String {

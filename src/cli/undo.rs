@@ -100,6 +100,7 @@ fn describe(FileOutcome { path, fate }: &FileOutcome) -> Vec<String> {
             kept.extend(keeps_repair.then(|| "so is the correction of its syntax".into()));
             ("restored", kept)
         }
+        Fate::Removed => ("removed", Vec::new()),
         Fate::Unchanged => ("as it was", Vec::new()),
         Fate::Left { reason, backup } => {
             let backup = backup

@@ -32,6 +32,21 @@ impl ConfigChange {
         self.edited(excerpt.as_deref().unwrap_or(&file.text), file)
     }
 
+    /// The file that holds the entry afterwards, as far as its diagnosis needs it.
+    fn file_for(&self, facts: &ConfigFacts) -> Option<ConfigFile> {
+        let text = self.edited_for(facts)?;
+        let Some(transfer) = &self.transfer else {
+            return Some(ConfigFile::parse(facts.file.origin.clone(), text));
+        };
+        let whole = facts.destination()?;
+        let outline = whole.outline(None, &[]);
+        let file = outline.as_ref().unwrap_or(whole);
+        let text = transfer
+            .edit()
+            .apply(&file.text, file.origin.dialect.syntax)?;
+        Some(ConfigFile::parse(file.origin.clone(), text))
+    }
+
     /// The config facts and the target, read again from the edited text.
     pub(crate) fn reread(
         &self,
@@ -40,7 +55,7 @@ impl ConfigChange {
     ) -> Option<(ConfigFacts, Target)> {
         let file = ConfigFile {
             is_edited: true,
-            ..ConfigFile::parse(facts.file.origin.clone(), self.edited_for(facts)?)
+            ..self.file_for(facts)?
         };
         let mut status = match &facts.status {
             EntryStatus::Misplaced { .. } => EntryStatus::Moved,

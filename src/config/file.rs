@@ -17,6 +17,7 @@ use super::{
     repository::repository_of,
     spoil,
     syntax::{self, FaultKind, Member, Node, Span, SyntaxError},
+    transfer::Destination,
 };
 use crate::{
     base::{
@@ -44,6 +45,7 @@ pub(crate) struct ConfigFile {
     pub(super) agents: Vec<ConfigFile>,
     /// Its servers, if it is a package's.
     pub(super) packaged: Vec<PackagedServer>,
+    pub(super) destination: Option<Destination>,
 }
 
 /// Where a file is, and whose.
@@ -76,15 +78,17 @@ pub(crate) struct FileOrigin {
 
 impl ConfigFile {
     pub(crate) fn new(origin: FileOrigin, content: io::Result<Vec<u8>>) -> Self {
+        let wide = content.as_deref().ok().and_then(from_utf16);
         match decode(content) {
             Ok(text) => Self::parse(origin, text),
             Err(fault) => Self {
                 origin,
-                text: "".into(),
+                text: wide.unwrap_or_default().into(),
                 root: Err(fault),
                 is_edited: false,
                 agents: Vec::new(),
                 packaged: Vec::new(),
+                destination: None,
             },
         }
     }
@@ -96,6 +100,7 @@ impl ConfigFile {
         let mut file = Self {
             agents: agents.unwrap_or_default(),
             packaged: Vec::new(),
+            destination: None,
             root,
             text,
             origin,
@@ -105,6 +110,12 @@ impl ConfigFile {
             file.packaged = package.servers(&file);
         }
         file
+    }
+
+    /// Whether `text` is what the file would be in UTF-8. It does not parse as it is.
+    pub(crate) fn is_utf16(&self) -> bool {
+        let fault = self.root.as_ref().err();
+        fault.is_some_and(|fault| fault.kind == FaultKind::Encoding) && !self.text.is_empty()
     }
 
     pub(crate) fn location(&self, span: &Span) -> Location {
@@ -268,6 +279,21 @@ fn is_no_entry(node: &Node) -> bool {
 /// A file's bytes, if there are not too many.
 pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
     files::read_regular(path, CONFIG_BYTES as u64)
+}
+
+/// The text after a byte order mark of UTF-16, if all of it is valid. A local code page has no such
+/// mark, and cannot be told from another.
+pub(crate) fn from_utf16(bytes: &[u8]) -> Option<String> {
+    let ([mark, pairs @ ..], []) = bytes.as_chunks::<2>() else {
+        return None;
+    };
+    let unit = match mark {
+        [0xFF, 0xFE] => u16::from_le_bytes,
+        [0xFE, 0xFF] => u16::from_be_bytes,
+        _ => return None,
+    };
+    let characters = char::decode_utf16(pairs.iter().copied().map(unit));
+    characters.collect::<Result<_, _>>().ok()
 }
 
 fn decode(content: io::Result<Vec<u8>>) -> Result<String, SyntaxError> {

@@ -10,7 +10,9 @@ use super::{
     ConfigFile, Entry, FileOrigin,
     discover::{candidates, is_same},
     facts::ConfigFacts,
-    file, guess, packages, precedence, trust, unknown,
+    file, guess, packages, precedence,
+    transfer::Destination,
+    trust, unknown,
 };
 use crate::{
     base::{
@@ -199,7 +201,8 @@ fn open_existing(
     selection: &Selection,
     host: &Host,
 ) -> Vec<Arc<ConfigFile>> {
-    let existing = origins.iter().filter(|origin| origin.path.exists());
+    let exists = |path: &Path| path.exists() || host.draft_of(path).is_some();
+    let existing = origins.iter().filter(|origin| exists(&origin.path));
     let files: Vec<_> = existing
         .map(|origin| {
             let origin = supply(origin.clone(), selection, host);
@@ -224,6 +227,7 @@ fn open_existing(
         .map(|(mut file, distrust)| {
             file.origin.is_out_of_reach &= !is_named(&file);
             file.origin.distrust = distrust;
+            file.destination = Destination::of(&file.origin, origins);
             Arc::new(file)
         });
     judged.collect()

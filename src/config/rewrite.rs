@@ -52,7 +52,9 @@ pub(crate) fn edits(
     }
     let edits = translate(facts, change)?;
     let (after, written) = edits.reread(facts, target).ok_or(Unwritable::Layout)?;
-    if writes_secret(target, facts, &after, change) {
+    let transfer = edits.transfer.as_deref();
+    let is_exposed = transfer.is_some_and(|it| facts.is_exposed_by(it));
+    if is_exposed || writes_secret(target, facts, &after, change) {
         return Err(Unwritable::Secret);
     }
     let mut tried = target.clone();
@@ -281,7 +283,16 @@ impl Entry {
             for (offset, word) in added.iter().enumerate() {
                 let path = list.index(start + offset);
                 let same = old.iter().find(|setting| compared(setting) == word);
-                let spelling = same.map_or(word, |setting| &setting.written).as_str();
+                let replaced = old
+                    .get(removed.start + offset)
+                    .filter(|_| offset < removed.len());
+                let spelling = match (same, replaced) {
+                    (Some(same), _) => same.written.clone(),
+                    (None, Some(old)) if *compared(old) != old.written => {
+                        with_placeholders(word, old)
+                    }
+                    (None, _) => word.clone(),
+                };
                 if offset < removed.len() {
                     edits.push(Edit::Set(path, spelling.into()));
                 } else {

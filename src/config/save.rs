@@ -44,6 +44,16 @@ pub(super) fn save(real: &Path, old: &[u8], new: &[u8]) -> Result<(), SaveError>
     }
 }
 
+/// Makes the file at `real` in one step, unless there is one.
+pub(super) fn create(real: &Path, content: &[u8]) -> io::Result<()> {
+    let draft = NamedTempFile::with_prefix_in(DRAFT, real.parent().unwrap_or(real))?;
+    draft.as_file().write_all(content)?;
+    draft
+        .persist_noclobber(real)
+        .map_err(|failed| failed.error)?;
+    Ok(())
+}
+
 /// Removes the drafts that a killed run has left beside `real`, since they hold its secrets.
 pub(super) fn remove_drafts(real: &Path) {
     let neighbours = fs::read_dir(real.parent().unwrap_or(real));

@@ -44,7 +44,11 @@ pub(crate) enum Obstacle {
         target: PathBuf,
         leads: Leads,
     },
-    Folder(PathBuf),
+    Folder {
+        path: PathBuf,
+        /// The script that its `package.json` names.
+        script: Option<PathBuf>,
+    },
     NoPermission(PathBuf),
     /// A text file that does not say what runs it. `runs_with` is a guess from its name or its
     /// text.
@@ -90,6 +94,8 @@ pub(crate) struct Setup {
     pub wanted_program: Leads,
     pub live_copy: Option<LiveCopy>,
     pub lost_paths: Vec<LostPath>,
+    /// The positions in the server's command of the words that are one path together.
+    pub cut_path: Option<std::ops::Range<usize>>,
     /// What a script lacks that a shell or a wrapper starts.
     pub script_flaw: Option<ScriptFix>,
 }

@@ -25,7 +25,7 @@ impl From<Obstacle> for OnDisk {
                 target: text(target),
                 candidates: leads.into(),
             },
-            Obstacle::Folder(path) => Self::Directory { path: text(path) },
+            Obstacle::Folder { path, .. } => Self::Directory { path: text(path) },
             Obstacle::NoPermission(path) => Self::NoPermission { path: text(path) },
             Obstacle::NoShebang {
                 script,
@@ -71,7 +71,10 @@ impl From<OnDisk> for Obstacle {
                 target: target.into(),
                 leads: candidates.into(),
             },
-            OnDisk::Directory { path } => Self::Folder(path.into()),
+            OnDisk::Directory { path } => Self::Folder {
+                path: path.into(),
+                script: None,
+            },
             OnDisk::NoPermission { path } => Self::NoPermission(path.into()),
             OnDisk::NoShebang {
                 script,

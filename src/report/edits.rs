@@ -47,6 +47,8 @@ pub(crate) enum EditOperation {
     /// Corrects the syntax at the finding's location, and each such fault after it.
     RepairSyntax,
     RemoveByteOrderMark,
+    /// From UTF-16, and with no byte order mark.
+    SaveAsUtf8,
     /// In the first line, and in every line of a shell script.
     RemoveCarriageReturns,
     MakeExecutable,
@@ -70,16 +72,20 @@ fn in_order(change: &ConfigChange, config: &Path, redactor: &Redactor) -> Vec<Fi
     let of_config = change.edits.iter();
     let of_config = of_config.map(|edit| config_edit(edit, config, redactor));
     let of_scripts = change.scripts.iter().map(|fix| script_edit(fix, redactor));
-    of_config.chain(of_scripts).collect()
+    let arrival = change.transfer.iter();
+    let arrival = arrival.map(|it| config_edit(&it.edit(), &it.file, redactor));
+    arrival.chain(of_config).chain(of_scripts).collect()
 }
 
 fn config_edit(edit: &Edit, config: &Path, redactor: &Redactor) -> FileEdit {
     let (operation, value) = match edit {
         Edit::Set(path, value) => (EditOperation::Set, Some((path, value))),
         Edit::Insert(path, value) => (EditOperation::Insert, Some((path, value))),
+        Edit::Paste(path, clipping) => (EditOperation::Set, Some((path, &clipping.value))),
         Edit::Remove(_) => (EditOperation::Remove, None),
         Edit::Rename(..) | Edit::Move(..) => (EditOperation::Move, None),
         Edit::Merge(_) => (EditOperation::Merge, None),
+        Edit::Reencode => (EditOperation::SaveAsUtf8, None),
         Edit::Repair => (EditOperation::RepairSyntax, None),
         Edit::RemoveByteOrderMark => (EditOperation::RemoveByteOrderMark, None),
     };

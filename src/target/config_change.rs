@@ -1,7 +1,7 @@
 //! An edit of a config, as the one thing that a trial or a fix changes. Making it is the job of
 //! `config`.
 
-use std::fmt;
+use std::{fmt, path::PathBuf};
 
 use serde_json::Value as Json;
 
@@ -16,7 +16,23 @@ pub(crate) struct ConfigChange {
     pub edits: Vec<Edit>,
     /// What is done to the file that the entry starts.
     pub scripts: Vec<ScriptFix>,
+    /// Where the entry goes that `edits` take out.
+    pub transfer: Option<Box<Transfer>>,
     pub depth: Depth,
+}
+
+/// An entry's arrival in another config, which may not exist yet.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Transfer {
+    pub file: PathBuf,
+    pub to: KeyPath,
+    pub entry: Clipping,
+}
+
+impl Transfer {
+    pub(crate) fn edit(&self) -> Edit {
+        Edit::Paste(self.to.clone(), self.entry.clone())
+    }
 }
 
 /// How far the trial of a change goes.
@@ -34,6 +50,7 @@ impl ConfigChange {
         Self {
             edits,
             scripts: Vec::new(),
+            transfer: None,
             depth: Depth::Try,
         }
     }
@@ -49,12 +66,15 @@ impl ConfigChange {
     /// This change, followed by `next`. `None` if it ends with that already, or grows too long.
     pub(crate) fn then(&self, next: &Self) -> Option<Self> {
         let is_repeat = self.edits.ends_with(&next.edits) && self.scripts.ends_with(&next.scripts);
-        if is_repeat || self.edits.len() + next.edits.len() > MOST_EDITS {
+        // What follows a transfer concerns another file.
+        let has_transfer = self.transfer.is_some() || next.transfer.is_some();
+        if is_repeat || has_transfer || self.edits.len() + next.edits.len() > MOST_EDITS {
             return None;
         }
         Some(Self {
             edits: [&self.edits[..], &next.edits].concat(),
             scripts: [&self.scripts[..], &next.scripts].concat(),
+            transfer: None,
             depth: self.depth,
         })
     }
@@ -66,6 +86,8 @@ pub(crate) enum Edit {
     Set(KeyPath, Json),
     /// Puts an item in a list, at the index that ends the path.
     Insert(KeyPath, Json),
+    /// Puts a value at a free place, as it was written at another.
+    Paste(KeyPath, Clipping),
     Remove(KeyPath),
     Rename(KeyPath, String),
     /// Takes a member to a free place, as it is written.
@@ -75,6 +97,17 @@ pub(crate) enum Edit {
     /// Fixes the faults that keep the text from parsing.
     Repair,
     RemoveByteOrderMark,
+    /// Changes no text, but has it saved as UTF-8.
+    Reencode,
+}
+
+/// A JSON value with its layout and its comments.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Clipping {
+    pub value: Json,
+    pub text: String,
+    /// That of the line on which it began.
+    pub indentation: String,
 }
 
 impl Edit {
@@ -82,11 +115,12 @@ impl Edit {
         match self {
             Self::Set(path, _)
             | Self::Insert(path, _)
+            | Self::Paste(path, _)
             | Self::Remove(path)
             | Self::Rename(path, _)
             | Self::Move(path, _)
             | Self::Merge(path) => Some(path),
-            Self::Repair | Self::RemoveByteOrderMark => None,
+            Self::Repair | Self::RemoveByteOrderMark | Self::Reencode => None,
         }
     }
 

@@ -90,7 +90,7 @@ impl Question<'_> {
     /// Never shortened: the end of a command is as much a part of what is approved as its start.
     fn detail(&self, request: &Request) -> Vec<String> {
         let text = self.clean(&format!("{}: {}", request.id.name, describe(request)));
-        self.wrapped(&text, "    ", "      ")
+        self.screen.wrapped(&text, "    ", "      ")
     }
 
     fn items(&self) -> Vec<String> {
@@ -135,7 +135,7 @@ impl Question<'_> {
             let label = client.map(|client| format!("{client}: "));
             let lead = format!("  {}", self.clean(&label.unwrap_or_default()));
             let names = self.listed(requests.iter().map(|it| &it.id.name), length);
-            lines.extend(self.wrapped(&names, &lead, "    "));
+            lines.extend(self.screen.wrapped(&names, &lead, "    "));
         }
         lines
     }
@@ -143,7 +143,7 @@ impl Question<'_> {
     fn need_lines(&self, length: Length) -> Vec<String> {
         let lines = self.needs().flat_map(|(label, items)| {
             let text = format!("{label} {}", self.listed(items.iter(), length));
-            self.wrapped(&text, "", "  ")
+            self.screen.wrapped(&text, "", "  ")
         });
         lines.collect()
     }
@@ -160,7 +160,8 @@ impl Question<'_> {
             }
             Length::Short => {
                 let names = self.listed(own.map(|it| &it.id.name), length);
-                self.wrapped(&format!("{LEAD} for {names}"), "", "  ")
+                self.screen
+                    .wrapped(&format!("{LEAD} for {names}"), "", "  ")
             }
         }
     }
@@ -191,17 +192,6 @@ impl Question<'_> {
             Length::Full => items.collect::<Vec<_>>().join(", "),
             Length::Short => wording::list(items),
         }
-    }
-
-    /// `text` after `lead`, broken at spaces, with `indent` before each further line.
-    fn wrapped(&self, text: &str, lead: &str, indent: &str) -> Vec<String> {
-        let options = textwrap::Options::new(self.screen.columns)
-            .word_separator(textwrap::WordSeparator::AsciiSpace)
-            .word_splitter(textwrap::WordSplitter::NoHyphenation)
-            .initial_indent(lead)
-            .subsequent_indent(indent);
-        let lines = textwrap::wrap(text, options).into_iter();
-        lines.map(|line| line.into_owned()).collect()
     }
 
     fn by_client(&self) -> Vec<(Option<&str>, Vec<&Request>)> {

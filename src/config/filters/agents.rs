@@ -85,5 +85,6 @@ fn agent(origin: &FileOrigin, path: PathBuf) -> Option<ConfigFile> {
         is_edited: false,
         agents: Vec::new(),
         packaged: Vec::new(),
+        destination: None,
     })
 }

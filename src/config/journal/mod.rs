@@ -66,6 +66,23 @@ impl Journal {
         self.replace(path, None, old, new)
     }
 
+    /// Makes a file that does not exist, for its owner alone.
+    pub(crate) fn create(&mut self, path: &Path, content: &str) -> io::Result<()> {
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
+            return Err(io::ErrorKind::InvalidInput.into());
+        };
+        let real = folder.canonicalize()?.join(name);
+        let _turn = self.store.wait_for_turn()?;
+        let alteration = Alteration::Creation {
+            content: store::copy_name(&real, content.as_bytes()),
+        };
+        let created = self
+            .announce(Step::new(path, &real, alteration), &[])
+            .and_then(|_| save::create(&real, content.as_bytes()));
+        self.conclude(created.is_ok());
+        created
+    }
+
     pub(crate) fn set_mode(&mut self, path: &Path, old: u32, new: u32) -> io::Result<()> {
         let real = path.canonicalize()?;
         let _turn = self.store.wait_for_turn()?;

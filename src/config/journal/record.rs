@@ -49,6 +49,10 @@ pub(super) enum Alteration {
         after: String,
         syntax: Option<Syntax>,
     },
+    /// The file did not exist. `content` is the name that a copy of its first content has.
+    Creation {
+        content: String,
+    },
     Mode {
         before: u32,
         after: u32,

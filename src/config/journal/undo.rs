@@ -47,6 +47,8 @@ pub(crate) enum Fate {
     Merged {
         keeps_repair: bool,
     },
+    /// The run had made it.
+    Removed,
     /// It is already as it was before the run.
     Unchanged,
     Left {
@@ -178,7 +180,10 @@ struct Rewrite<'a> {
 }
 
 /// What is to be put back.
+#[derive(Default)]
 struct Plan {
+    /// Whether the run made the file, and nothing has been put in it since.
+    removes: bool,
     content: Option<Restoration>,
     mode: Option<u32>,
 }
@@ -193,6 +198,7 @@ struct Restoration {
 impl Plan {
     fn fate(&self) -> Fate {
         match (&self.content, self.mode) {
+            _ if self.removes => Fate::Removed,
             (Some(content), _) if content.keeps_later_edits => Fate::Merged {
                 keeps_repair: content.keeps_repair,
             },
@@ -217,21 +223,39 @@ impl ChangedFile<'_> {
 
     fn plan(&self) -> io::Result<Plan> {
         if !self.path.try_exists()? {
-            return Err(io::Error::other("it no longer exists"));
+            return match self.first_content() {
+                Some(_) => Ok(Plan::default()),
+                None => Err(io::Error::other("it no longer exists")),
+            };
         }
         if self.path.canonicalize()? != self.real {
             return Err(io::Error::other("its name now leads to another file"));
         }
+        let content = self.plan_content()?;
+        let removes = match (self.first_content(), &content) {
+            (Some(first), Some(content)) => Fingerprint::of(&content.restored).is_in(first),
+            (Some(first), None) => Fingerprint::of(&file::read(self.real)?).is_in(first),
+            (None, _) => false,
+        };
         Ok(Plan {
-            content: self.plan_content()?,
+            removes,
+            content,
             mode: self.plan_mode()?,
+        })
+    }
+
+    /// The name of what the run made the file with, if it did not exist before.
+    fn first_content(&self) -> Option<&str> {
+        self.steps.iter().find_map(|step| match &step.alteration {
+            Alteration::Creation { content } => Some(content.as_str()),
+            _ => None,
         })
     }
 
     fn plan_mode(&self) -> io::Result<Option<u32>> {
         let changes = self.steps.iter().filter_map(|step| match step.alteration {
             Alteration::Mode { before, after } => Some((before, after)),
-            Alteration::Content { .. } => None,
+            Alteration::Content { .. } | Alteration::Creation { .. } => None,
         });
         let changes: Vec<_> = changes.collect();
         let Some(&(original, _)) = changes.first() else {
@@ -299,7 +323,9 @@ impl ChangedFile<'_> {
         if self.steps.iter().any(|step| !step.is_finished) {
             save::remove_drafts(self.real);
         }
-        if let Some(content) = &plan.content {
+        if plan.removes {
+            std::fs::remove_file(self.real)?;
+        } else if let Some(content) = &plan.content {
             self.write(&content.current, &content.restored)?;
         }
         if let Some(original) = plan.mode {
@@ -336,7 +362,7 @@ impl ChangedFile<'_> {
                 syntax: *syntax,
                 is_finished: step.is_finished,
             }),
-            Alteration::Mode { .. } => None,
+            Alteration::Mode { .. } | Alteration::Creation { .. } => None,
         });
         rewrites.collect()
     }

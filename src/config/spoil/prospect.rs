@@ -1,11 +1,11 @@
 //! What an entry that its client does not use would start or contact, if the client did.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use url::Url;
 
 use crate::config::{
-    ConfigFile, Entry,
+    ConfigFile, Entry, Misplacement,
     facts::{ConfigFacts, EntryStatus},
     syntax,
 };
@@ -52,7 +52,12 @@ impl ConfigFacts {
         let broken = outline.as_ref().unwrap_or(&self.file);
         let text = syntax::repaired(&broken.text, broken.origin.dialect.syntax)?;
         let file = Arc::new(ConfigFile::parse(broken.origin.clone(), text));
-        let prospects = file.servers().into_iter().filter_map(|(path, member)| {
+        let strays = file.strays().into_iter().filter(|stray| {
+            stray.parked_by.is_none() && !matches!(stray.misplacement, Misplacement::Project(_))
+        });
+        let strays = strays.map(|stray| (stray.path, Cow::Owned(stray.member)));
+        let written = file.servers().into_iter().chain(strays);
+        let prospects = written.filter_map(|(path, member)| {
             let entry = Entry::read(&file, path, &member, host);
             if entry.off_switch().is_some() {
                 return None;

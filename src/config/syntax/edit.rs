@@ -12,8 +12,10 @@ impl Edit {
     /// The edited text, or `None` if this cannot be done without changing something else.
     pub(crate) fn apply(&self, text: &str, syntax: Syntax) -> Option<String> {
         match self {
+            Self::Reencode => return Some(text.to_owned()),
             Self::Repair => return repaired(text, syntax),
             Self::Move(from, to) => return relocate::moved(text, syntax, from, to),
+            Self::Paste(to, clipping) => return relocate::pasted(text, syntax, to, clipping),
             Self::Merge(path) => return relocate::merged(text, syntax, path),
             Self::RemoveByteOrderMark => {
                 return Some(text.trim_start_matches(BYTE_ORDER_MARK).to_owned());

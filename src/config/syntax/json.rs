@@ -135,12 +135,6 @@ fn explain(text: &str, error: &ParseError) -> SyntaxError {
     }
 }
 
-impl SyntaxError {
-    fn repaired_by(self, repair: Option<(Span, String)>) -> Self {
-        Self { repair, ..self }
-    }
-}
-
 fn unclosed_string(text: &str, span: Span) -> SyntaxError {
     if let Some(fault) = pasted_character(text, span.start) {
         return fault;

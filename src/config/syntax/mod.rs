@@ -156,6 +156,10 @@ impl SyntaxError {
         .replaced_by(escaped)
     }
 
+    fn repaired_by(self, repair: Option<(Span, String)>) -> Self {
+        Self { repair, ..self }
+    }
+
     /// Adds the repair that removes its span from `text`.
     fn removed_from(self, text: &str) -> Self {
         Self {

@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use super::{Member, Node, NodeLayout, Span, Syntax, Value, line_around, parse, splice, write};
-use crate::target::config_change::{Edit, KeyPath, PathStep};
+use crate::target::config_change::{Clipping, Edit, KeyPath, PathStep};
 
 /// The key that the earlier of two blocks has while it is emptied.
 const SET_ASIDE: &str = "mcptriage-earlier-block";
@@ -29,6 +29,37 @@ pub(super) fn moved(text: &str, syntax: Syntax, from: &KeyPath, to: &KeyPath) ->
     drop_if_empty(&mut intended, &from.parent().0);
     drop_if_empty(&mut actual, &from.parent().0);
     (actual == intended).then_some(edited)
+}
+
+/// `text` with `clipping` at `to`, if that place is free and its syntax allows all that is in it.
+pub(super) fn pasted(
+    text: &str,
+    syntax: Syntax,
+    to: &KeyPath,
+    clipping: &Clipping,
+) -> Option<String> {
+    let root = parse(text, syntax).ok()?;
+    if root.at(&to.0).is_some() {
+        return None;
+    }
+    let added = match (syntax, to.0.last()?) {
+        (Syntax::Toml, PathStep::Key(name)) => {
+            // A comment would be lost on the way.
+            serde_json::from_str::<Json>(&clipping.text).ok()?;
+            write::document(&to.parent().to_string(), name, &clipping.value, syntax)
+        }
+        _ => format!(": {}", clipping.text.replace("\r\n", "\n")),
+    };
+    let newline = newline_of(text);
+    let added = added.replace('\n', newline);
+    let edited = match syntax {
+        Syntax::Toml if text.is_empty() => added,
+        Syntax::Toml => [text, newline, &added].concat(),
+        _ => placed(text, syntax, to, &added, &clipping.indentation)?,
+    };
+    let mut intended = root.to_json();
+    Edit::Set(to.clone(), clipping.value.clone()).apply_to_content(&mut intended)?;
+    (parse(&edited, syntax).ok()?.to_json() == intended).then_some(edited)
 }
 
 /// `text` with one object in place of all that have the key at `path`, if no name is in two.
@@ -63,18 +94,28 @@ impl Node {
             (PathStep::Index(_), _) => None,
         }
     }
-}
 
-impl Member {
-    /// Whether a comment stands in this object, other than inside one of its members.
+    /// This value of a JSON `text`, to be pasted elsewhere.
+    pub(crate) fn clip(&self, text: &str) -> Option<Clipping> {
+        Some(Clipping {
+            value: self.to_json(),
+            text: text.get(self.span.clone())?.to_owned(),
+            indentation: indentation(text, self.span.start).to_owned(),
+        })
+    }
+
+    /// Whether a comment stands in this object or list, other than inside one of its parts.
     pub(crate) fn has_own_comment(&self, text: &str) -> bool {
-        let members = self.node.members();
-        let ends = members.iter().map(|member| member.node.span.end);
-        let starts = members.iter().map(|member| member.key_span.start);
-        let mut gaps = [self.key_span.end]
-            .into_iter()
-            .chain(ends)
-            .zip(starts.chain([self.node.span.end]));
+        self.has_comment_from(self.span.start, text)
+    }
+
+    fn has_comment_from(&self, start: usize, text: &str) -> bool {
+        let members = self.members().iter();
+        let members = members.map(|member| member.key_span.start..member.node.span.end);
+        let parts = members.chain(self.items().iter().map(|item| item.span.clone()));
+        let ends = parts.clone().map(|part| part.end);
+        let starts = parts.map(|part| part.start).chain([self.span.end]);
+        let mut gaps = [start].into_iter().chain(ends).zip(starts);
         gaps.any(|(start, end)| {
             text.get(start..end)
                 .is_some_and(|gap| gap.contains(['/', '#']))
@@ -82,7 +123,14 @@ impl Member {
     }
 }
 
-/// Takes the member out, adds a stand-in at `to`, and puts the member's own text in its place.
+impl Member {
+    /// The same, from its key on.
+    pub(crate) fn has_own_comment(&self, text: &str) -> bool {
+        self.node.has_comment_from(self.key_span.end, text)
+    }
+}
+
+/// Takes the member out, and puts its own text at `to`.
 fn carried(
     text: &str,
     syntax: Syntax,
@@ -92,16 +140,22 @@ fn carried(
 ) -> Option<String> {
     let value = text.get(member.key_span.end..member.node.span.end)?;
     let without = Edit::Remove(from.clone()).apply(text, syntax)?;
+    let indent = indentation(text, member.key_span.start);
+    placed(&without, syntax, to, value, indent)
+}
+
+/// Adds a stand-in at `to`, and puts `value`, which is all that follows a key, in its place.
+fn placed(text: &str, syntax: Syntax, to: &KeyPath, value: &str, indent: &str) -> Option<String> {
     let spans_lines = value.contains('\n');
     let with_stand_in = spans_lines
-        .then(|| as_first_member(&without, syntax, to))
+        .then(|| as_first_member(text, syntax, to))
         .flatten()
-        .or_else(|| Edit::Set(to.clone(), 0.into()).apply(&without, syntax))?;
+        .or_else(|| Edit::Set(to.clone(), 0.into()).apply(text, syntax))?;
     let root = parse(&with_stand_in, syntax).ok()?;
     let stand_in = root.member_at(to)?;
     let value = value.replace(
-        &format!("\n{}", indentation(text, member)),
-        &format!("\n{}", indentation(&with_stand_in, stand_in)),
+        &format!("\n{indent}"),
+        &format!("\n{}", indentation(&with_stand_in, stand_in.key_span.start)),
     );
     let span = stand_in.key_span.end..stand_in.node.span.end;
     splice(&with_stand_in, span, &value)
@@ -123,8 +177,8 @@ fn as_first_member(text: &str, syntax: Syntax, to: &KeyPath) -> Option<String> {
     let text = Edit::Set(to.parent(), 0.into()).apply(text, syntax)?;
     let root = parse(&text, syntax).ok()?;
     let holder = root.member_at(&to.parent())?;
-    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    let outer = indentation(&text, holder);
+    let newline = newline_of(&text);
+    let outer = indentation(&text, holder.key_span.start);
     let step = if outer.contains('\t') { "\t" } else { "  " };
     let line = format!(
         "{newline}{outer}{step}{}",
@@ -137,8 +191,13 @@ fn as_first_member(text: &str, syntax: Syntax, to: &KeyPath) -> Option<String> {
     splice(&text, holder.key_span.end..holder.node.span.end, &block)
 }
 
-fn indentation<'t>(text: &'t str, member: &Member) -> &'t str {
-    let line = &text[line_around(text, member.key_span.start)];
+fn newline_of(text: &str) -> &'static str {
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
+}
+
+/// That of the line which holds `at`.
+fn indentation(text: &str, at: usize) -> &str {
+    let line = &text[line_around(text, at)];
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
 }
 

@@ -206,6 +206,16 @@ fn scalar(text: &str, style: ScalarStyle, span: Span) -> Node {
     Node { span, value }
 }
 
+/// The repair of a file that is indented with tabs alone. Beside spaces, a tab's depth is unknown.
+fn with_spaces(text: &str) -> Option<(Span, String)> {
+    let lines = text.split_inclusive('\n').map(|line| {
+        let content = line.trim_start_matches('\t');
+        let depth = line.len() - content.len();
+        (!content.starts_with(' ')).then(|| "  ".repeat(depth) + content)
+    });
+    Some((0..text.len(), lines.collect::<Option<_>>()?))
+}
+
 fn explain(text: &str, error: &ScanError) -> SyntaxError {
     let at = error.marker().byte_offset().unwrap_or(0);
     let message = error.info();
@@ -224,6 +234,7 @@ fn explain(text: &str, error: &ScanError) -> SyntaxError {
             "a line is indented with a tab",
             "Indent with spaces",
         )
+        .repaired_by(with_spaces(text))
     } else if let Some(fault) =
         pasted_character(text, at).or_else(|| pasted_character(text, line.start.saturating_sub(1)))
     {

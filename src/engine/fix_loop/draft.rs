@@ -1,16 +1,21 @@
 //! The proven fixes, made in memory.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use super::{FileChange, memory::EntryId};
 use crate::{
     base::files,
     config::{
         ConfigFile,
+        facts::ConfigFacts,
         rewrite::Unwritable,
         syntax::{self, Shelf},
     },
     diagnosis::Diagnosis,
+    policy::Permissions,
     rules::{Finding, Investigation, View},
     target::{
         Endpoint,
@@ -24,12 +29,14 @@ pub(crate) type Drafts = Vec<(PathBuf, Arc<str>)>;
 
 #[derive(Default)]
 pub(crate) struct Draft {
-    /// In the order in which they were made.
+    /// Those of one server stand together, in the order in which they were made.
     pub fixes: Vec<ProvenFix>,
     /// As of the last round.
     pub(super) left: Vec<LeftFix>,
     /// Whether any server had a root cause in the last round.
     pub(super) has_fault: bool,
+    /// The entries that the last round has moved to another file, and what each was permitted.
+    pub(super) arrivals: Vec<(EntryId, Permissions)>,
     configs: Vec<DraftConfig>,
     scripts: Vec<(EntryId, ScriptFix)>,
 }
@@ -108,21 +115,44 @@ impl Draft {
         };
         let is_new = !self.has(&fix);
         let edits_config = !fix.change.edits.is_empty();
-        if edits_config && !(is_new && self.edit(&facts.file, &fix.change)) {
+        if edits_config && !(is_new && self.edit(facts, &fix.change)) {
             return false;
         }
         let id = EntryId::of(investigation);
+        if let Some(transfer) = &fix.change.transfer {
+            let moved = id.clone().moved_to(transfer.file.clone());
+            self.arrivals
+                .push((moved, investigation.options.allow.clone()));
+        }
         let scripts = fix.change.scripts.iter();
         self.scripts
             .extend(scripts.map(|script| (id.clone(), script.clone())));
         if is_new {
-            self.fixes.push(fix);
+            let is_own = |it: &ProvenFix| it.client == fix.client && it.server == fix.server;
+            let last = self.fixes.iter().rposition(is_own);
+            self.fixes
+                .insert(last.map_or(self.fixes.len(), |at| at + 1), fix);
         }
         true
     }
 
-    fn edit(&mut self, file: &Arc<ConfigFile>, change: &ConfigChange) -> bool {
-        self.config_for(file).edit(change)
+    /// An entry leaves its file only if the other takes it.
+    fn edit(&mut self, facts: &ConfigFacts, change: &ConfigChange) -> bool {
+        let Some(text) = self.config_for(&facts.file).edited(change) else {
+            return false;
+        };
+        if let Some(transfer) = &change.transfer {
+            let arrival = ConfigChange::new(vec![transfer.edit()]);
+            let Some(destination) = facts.destination().map(|file| self.config_for(file)) else {
+                return false;
+            };
+            let Some(text) = destination.edited(&arrival) else {
+                return false;
+            };
+            destination.accept(&arrival, text);
+        }
+        self.config_for(&facts.file).accept(change, text);
+        true
     }
 
     /// Later rounds read a large file without its bulk, also if it needs no fix.
@@ -181,9 +211,12 @@ impl Draft {
         }
     }
 
-    /// Each file that would change.
+    /// Each file that would change. One that gives up a server comes after the one that gets it.
     pub(crate) fn files(&self) -> Vec<FileChange<'_>> {
-        let configs = self.configs.iter().filter(|it| it.text != it.file.text);
+        let configs = self
+            .configs
+            .iter()
+            .filter(|it| it.text != it.file.text || it.file.is_utf16());
         let mut changes: Vec<_> = configs
             .map(|DraftConfig { file, text, .. }| FileChange::Config { file, text })
             .collect();
@@ -196,14 +229,24 @@ impl Draft {
                 edits: fixes.iter().map(|fix| fix.edit).collect(),
             });
         }
+        changes.sort_by_key(|change| self.destination_of(change).is_some());
         changes
+    }
+
+    /// Where the servers go that `file` gives up.
+    pub(super) fn destination_of(&self, file: &FileChange) -> Option<&Path> {
+        let mut fixes = self.fixes.iter().filter(|fix| fix.config == file.path());
+        fixes.find_map(|fix| Some(fix.change.transfer.as_ref()?.file.as_path()))
     }
 
     /// The clients whose entries a change of `file` fixes.
     pub(super) fn clients_of(&self, file: &FileChange) -> Vec<&'static str> {
         let fixes = self.fixes.iter().filter(|fix| {
             let mut scripts = fix.change.scripts.iter();
-            fix.config == file.path() || scripts.any(|script| script.path == file.path())
+            let mut transfer = fix.change.transfer.iter();
+            fix.config == file.path()
+                || transfer.any(|it| it.file == file.path())
+                || scripts.any(|script| script.path == file.path())
         });
         fixes.map(|fix| fix.client).collect()
     }
@@ -224,26 +267,25 @@ impl DraftConfig {
         }
     }
 
-    fn edit(&mut self, change: &ConfigChange) -> bool {
-        let paths: Vec<_> = change.edits.iter().flat_map(touched_by).collect();
-        let overlaps = |one: &KeyPath| {
+    /// The text after `change`, if that can be made in this round and changes something.
+    fn edited(&self, change: &ConfigChange) -> Option<String> {
+        let overlaps = |one: KeyPath| {
             let mut earlier = self.touched.iter();
             earlier.any(|other| one.0.starts_with(&other.0) || other.0.starts_with(&one.0))
         };
-        if paths.iter().any(overlaps) {
-            return false;
+        if change.edits.iter().flat_map(touched_by).any(overlaps) {
+            return None;
         }
-        let edited = change.edited(&self.text, &self.file);
-        let Some(text) = edited.filter(|text| *text != *self.text) else {
-            return false;
-        };
-        if self.shelf.put_back(&self.file.text, &text).is_none() {
-            return false;
-        }
+        let text = change.edited(&self.text, &self.file)?;
+        self.shelf.put_back(&self.file.text, &text)?;
+        (text != *self.text || change.edits.contains(&Edit::Reencode)).then_some(text)
+    }
+
+    fn accept(&mut self, change: &ConfigChange, text: String) {
         self.text = text.into();
         self.is_edited = true;
-        self.touched.extend(paths);
-        true
+        self.touched
+            .extend(change.edits.iter().flat_map(touched_by));
     }
 }
 

@@ -34,6 +34,10 @@ impl EntryId {
             name: target.name.clone(),
         }
     }
+
+    pub(super) fn moved_to(self, file: PathBuf) -> Self {
+        Self { file, ..self }
+    }
 }
 
 /// What the user has permitted for each entry. That holds for it after a fix, as it did in the
@@ -42,6 +46,11 @@ impl EntryId {
 pub(crate) struct Granted(HashMap<EntryId, Permissions>);
 
 impl Granted {
+    /// For entries that have moved to another file, with the answer that they had.
+    pub(super) fn extend(&mut self, moved: impl Iterator<Item = (EntryId, Permissions)>) {
+        self.0.extend(moved);
+    }
+
     /// `servers` with their permissions. Those that are new go to `ask` first.
     pub(crate) fn settle(
         &mut self,

@@ -5,6 +5,8 @@ mod draft;
 mod memory;
 mod write;
 
+use std::path::Path;
+
 pub(crate) use draft::{Draft, Drafts, LeftFix, ProvenFix};
 pub(crate) use memory::Granted;
 use memory::Memory;
@@ -51,6 +53,8 @@ pub(crate) enum FixNotice<'a> {
     NotApplied(&'a LeftFix),
     /// A fix that the user wants, and that is proven only after one that they declined.
     NeedsDeclined(&'a ProvenFix),
+    /// This file keeps its servers, since the one that they were to move to was not written.
+    Held(&'a Path),
     /// Files have changed, which these clients have yet to load.
     Written(&'a [&'static str]),
     /// Why the configs could not be loaded after a fix.
@@ -141,6 +145,7 @@ impl<F: FixFrontend> FixRun<'_, F> {
             if !draft.add_round(&checked, &wanted) {
                 break;
             }
+            self.memory.granted.extend(draft.arrivals.drain(..));
         }
         draft.complete();
         Ok((draft, checked))
@@ -180,8 +185,15 @@ impl<F: FixFrontend> FixRun<'_, F> {
         let mut journal = Journal::new(host, Cause::Fix);
         let mut outcome = FixOutcome::Settled;
         let mut clients = Vec::new();
+        let mut unwritten = Vec::new();
         for file in draft.files() {
+            let destination = draft.destination_of(&file);
+            if destination.is_some_and(|path| unwritten.iter().any(|it| it == path)) {
+                self.frontend.tell(FixNotice::Held(file.path()), redactor);
+                continue;
+            }
             if !self.frontend.write(&file, &mut journal, redactor) {
+                unwritten.push(file.path().to_owned());
                 outcome = FixOutcome::NotWritten;
                 continue;
             }

@@ -4,7 +4,7 @@ use std::{io, path::Path, sync::Arc};
 
 use crate::{
     base::{files, limits::CONFIG_BYTES},
-    config::{ConfigFile, journal::Journal},
+    config::{ConfigFile, from_utf16, journal::Journal},
     target::script_fix::ScriptEdit,
 };
 
@@ -29,7 +29,19 @@ impl FileChange<'_> {
 
     pub(crate) fn write(&self, journal: &mut Journal) -> io::Result<()> {
         match self {
+            Self::Config { file, text } if file.is_utf16() => {
+                let old = files::read_regular(self.path(), CONFIG_BYTES as u64)?;
+                if from_utf16(&old).as_deref() != Some(&*file.text) {
+                    return Err(io::Error::other(
+                        "it has changed since it was checked; run the command again",
+                    ));
+                }
+                journal.replace_bytes(self.path(), &old, text.as_bytes())?;
+            }
             Self::Config { file, text } => {
+                if !self.path().exists() && file.is_blank() {
+                    journal.create(self.path(), &file.text)?;
+                }
                 let syntax = file.origin.dialect.syntax;
                 journal.replace_config(self.path(), syntax, &file.text, text)?;
             }

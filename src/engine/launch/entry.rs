@@ -78,6 +78,17 @@ pub(crate) fn of_npm_package(folder: &Path) -> Option<EntryPoint> {
     })
 }
 
+/// The script of the Node.js project in `folder`, if it names just one.
+pub(super) fn of_project(folder: &Path) -> Option<PathBuf> {
+    let manifest = read_json(&folder.join("package.json"))?;
+    let script = match manifest["bin"].as_object() {
+        Some(programs) if programs.len() == 1 => programs.values().next()?.as_str(),
+        Some(_) => None,
+        None => manifest["bin"].as_str().or(manifest["main"].as_str()),
+    };
+    Some(tidy(&folder.join(script?))).filter(|path| path.is_file())
+}
+
 /// The folder from which to look upwards for the server's project.
 pub(crate) fn code_folder(
     search: &Search,

@@ -177,6 +177,7 @@ async fn look_around(
     } = action
     {
         setup.lost_paths = lost::paths(search, &command, investigation.config.as_ref());
+        setup.cut_path = lost::pieces(search.launch, &command);
         setup.script_flaw = wrapped_script::flaw(search, &command);
         if let Some(name) = wanted_program {
             setup.wanted_program = search.leads(name);

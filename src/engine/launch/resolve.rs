@@ -6,7 +6,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Search, entry::read_bytes, lost};
+use super::{
+    Search,
+    entry::{self, read_bytes},
+    lost,
+};
 use crate::{
     base::{Platform, programs::Language},
     evidence::launch::{Obstacle, Program},
@@ -57,7 +61,8 @@ fn why_not_found(search: &Search) -> Obstacle {
         } else if path.is_file() {
             return Obstacle::NoPermission(path);
         } else if path.is_dir() && search.is_path(name) {
-            return Obstacle::Folder(path);
+            let script = entry::of_project(&path);
+            return Obstacle::Folder { path, script };
         } else if !path.exists()
             && let Ok(target) = fs::read_link(&path)
         {

@@ -19,7 +19,7 @@ pub(crate) struct Search<'a> {
 }
 
 /// Where installers put programs, under the home folder unless absolute. `*` stands for a version.
-const USUAL_FOLDERS: [&str; 20] = [
+const USUAL_FOLDERS: [&str; 30] = [
     ".local/bin",
     ".cargo/bin",
     ".bun/bin",
@@ -27,6 +27,15 @@ const USUAL_FOLDERS: [&str; 20] = [
     ".volta/bin",
     ".nvm/versions/node/*/bin",
     ".local/share/fnm/node-versions/*/installation/bin",
+    "Library/Application Support/fnm/node-versions/*/installation/bin",
+    ".npm-global/bin",
+    ".local/share/pnpm",
+    "Library/pnpm",
+    "AppData/Local/pnpm",
+    ".yarn/bin",
+    "Library/Python/*/bin",
+    ".pixi/bin",
+    ".nix-profile/bin",
     ".local/share/mise/shims",
     ".asdf/shims",
     ".pyenv/shims",
@@ -37,6 +46,7 @@ const USUAL_FOLDERS: [&str; 20] = [
     "scoop/shims",
     "AppData/Roaming/npm",
     "/opt/homebrew/bin",
+    "/home/linuxbrew/.linuxbrew/bin",
     "/usr/local/bin",
     "/usr/local/go/bin",
     "/usr/bin",

@@ -176,12 +176,16 @@ fn ignored(subject: Subject, unknown: &[&GivenField]) -> Option<Finding> {
     Some(finding)
 }
 
-/// Gives a field the client's own name for it, or takes a variable to the entry's others.
+/// Gives a field the client's own name for it, or takes a variable or a header to the entry's others.
 fn edit(subject: Subject, given: &GivenField) -> Option<Edit> {
     if let Some(own) = intended(subject, given) {
         return Some(Edit::Rename(given.path.clone(), own.into()));
     }
     let name = &given.member.key;
+    if name == "Authorization" && subject.entry.url().is_some() {
+        let headers = subject.entry.path_of(Field::Headers, subject.dialect)?;
+        return Some(Edit::Move(given.path.clone(), headers.key(name)));
+    }
     let is_variable = name.contains('_') && !name.contains(char::is_lowercase);
     if !is_variable || given.member.node.text().is_none() || subject.entry.url().is_some() {
         return None;

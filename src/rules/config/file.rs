@@ -100,7 +100,8 @@ fn unparsed(file: &ConfigFile, fault: &SyntaxError) -> Finding {
         Some((line, column)) => format!("{client} cannot parse it at line {line}, column {column}"),
         None => format!("the file is {}", file.origin.path.display()),
     };
-    let change = ConfigChange::of(fault.repair.as_ref().map(|_| Edit::Repair));
+    let repair = fault.repair.as_ref().map(|_| Edit::Repair);
+    let change = ConfigChange::of(repair.or(file.is_utf16().then_some(Edit::Reencode)));
     finding
         .at(location)
         .evidence(evidence)

@@ -10,7 +10,10 @@ use crate::{
         syntax::Node,
     },
     rules::{Finding, Findings, Severity, View},
-    target::config_change::{ConfigChange, Edit, KeyPath},
+    target::{
+        Change,
+        config_change::{ConfigChange, Edit, KeyPath, PathStep},
+    },
 };
 
 rules! {
@@ -79,7 +82,8 @@ fn misplaced(view: &View, facts: &ConfigFacts, entry: &Entry, how: &Misplacement
         Misplacement::Copy => return copy(facts, entry),
         Misplacement::File(instead) => NOT_READ
             .error(format!("{client} never loads servers from this file"))
-            .fix(format!("Move `{name}` to `{instead}`, under `{key}`")),
+            .fix(format!("Move `{name}` to `{instead}`, under `{key}`"))
+            .change(facts.transfer().map(Change::Config)),
         Misplacement::Replaced(later) => {
             let (line, _) = file.location(later).position();
             DUPLICATE_KEY
@@ -135,7 +139,16 @@ fn in_list(file: &ConfigFile, list: &KeyPath) -> Finding {
             "the server is in a list, but {client} reads only an object called `{key}`"
         ))
     };
-    finding.fix(as_expected(file))
+    // With a name around each item, the entry is one step further down.
+    let own = list
+        .0
+        .iter()
+        .take_while(|step| matches!(step, PathStep::Key(_)));
+    let edits = relocate::out_of_list(file, &KeyPath(own.cloned().collect()));
+    let wants_object =
+        finding.rule == &SHAPE && !matches!(file.origin.dialect.layout, Layout::List);
+    let change = edits.filter(|_| wants_object).and_then(ConfigChange::of);
+    finding.fix(as_expected(file)).change(change)
 }
 
 fn as_expected(file: &ConfigFile) -> String {

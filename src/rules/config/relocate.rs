@@ -119,7 +119,50 @@ fn moving_all(
         .map(|name| Edit::Move(holder.key(name), home.key(name)))
         .collect();
     if file.origin.dialect.syntax != Syntax::Toml && !block.has_own_comment(&file.text) {
-        edits.push(Edit::Remove(holder));
+        edits.push(Edit::Remove(outermost(file, root, holder, home)));
+    }
+    Some(edits)
+}
+
+/// `holder`, or the object around it that holds nothing else. Left empty, that may be taken for a
+/// server.
+fn outermost(file: &ConfigFile, root: &Node, holder: KeyPath, home: &KeyPath) -> KeyPath {
+    let parent = holder.parent();
+    let is_wrapper = root.member_at(&parent).is_some_and(|around| {
+        around.node.members().len() == 1 && !around.has_own_comment(&file.text)
+    });
+    if is_wrapper && !home.0.starts_with(&parent.0) {
+        outermost(file, root, parent, home)
+    } else {
+        holder
+    }
+}
+
+/// The edits that make an object of the JSON list at `list`, if each item has a name of its own.
+pub(super) fn out_of_list(file: &ConfigFile, list: &KeyPath) -> Option<Vec<Edit>> {
+    let holder = file.root.as_ref().ok()?.member_at(list)?;
+    let is_json = !matches!(file.origin.dialect.syntax, Syntax::Toml | Syntax::Yaml);
+    if !is_json || !holder.node.is_list() || holder.has_own_comment(&file.text) {
+        return None;
+    }
+    let mut edits = vec![Edit::Set(list.clone(), serde_json::json!({}))];
+    for item in holder.node.items() {
+        if is_server(item) {
+            let path = list.key(item.get("name")?.text()?);
+            edits.push(Edit::Paste(path.clone(), item.clip(&file.text)?));
+            edits.push(Edit::Remove(path.key("name")));
+            continue;
+        }
+        let [server] = item.members() else {
+            return None;
+        };
+        if item.has_own_comment(&file.text) {
+            return None;
+        }
+        edits.push(Edit::Paste(
+            list.key(&server.key),
+            server.node.clip(&file.text)?,
+        ));
     }
     Some(edits)
 }

@@ -5,10 +5,10 @@ use serde_json::json;
 
 use super::{CLIENTS, Subject, fields::intended, quoted, remote, values};
 use crate::{
-    base::wording::closest,
+    base::{programs::is_launcher, wording::closest},
     clients::{Cost, EntryKind, Field, PROFILES, Typed, ValueType},
     config::{
-        Entry, GivenField, Rejection, Setting,
+        Entry, GivenField, Rejection, Setting, is_server,
         syntax::{Span, Value},
     },
     rules::{Finding, Findings, View},
@@ -183,6 +183,23 @@ fn not_an_object(subject: Subject) -> Finding {
     subject
         .refused_whole(message)
         .fix("Put each server's fields in an object, under the server's name")
+        .change(ConfigChange::of(as_object(subject)))
+}
+
+/// The edit for an entry that is only a URL or a runtime's command line. Other text may be a remark.
+fn as_object(subject: Subject) -> Option<Edit> {
+    let text = subject.entry.member.node.text()?;
+    let is_url = text.starts_with("http://") || text.starts_with("https://");
+    let (program, _) = text.split_once(' ').unwrap_or_default();
+    let field = match (is_url, is_launcher(program)) {
+        (true, _) => "url",
+        (_, true) => subject.dialect.name_of(Field::Command)?,
+        _ => return None,
+    };
+    Some(Edit::Set(
+        subject.entry.path.clone(),
+        json!({ field: text }),
+    ))
 }
 
 fn holds_servers(subject: Subject) -> Finding {
@@ -196,18 +213,26 @@ fn holds_servers(subject: Subject) -> Finding {
     finding.change(unwrapping(subject).and_then(ConfigChange::of))
 }
 
-/// The edits for an entry that holds nothing but a server of its own name.
+/// The edits for an entry that holds nothing but a server of its own name, perhaps in the whole
+/// block of a README.
 fn unwrapping(subject: Subject) -> Option<[Edit; 3]> {
     let Entry { path, member, .. } = subject.entry;
-    let [inner] = member.node.members() else {
-        return None;
-    };
-    if inner.key != member.key || member.has_own_comment(&subject.file.text) {
+    let (mut inner_path, mut inner) = (path.clone(), member);
+    while !is_server(&inner.node) {
+        let [only] = inner.node.members() else {
+            return None;
+        };
+        if inner.has_own_comment(&subject.file.text) {
+            return None;
+        }
+        (inner_path, inner) = (inner_path.key(&only.key), only);
+    }
+    if inner.key != member.key || inner_path == *path {
         return None;
     }
     let beside = path.parent().key(&format!("{}-inner", member.key));
     Some([
-        Edit::Move(path.key(&inner.key), beside.clone()),
+        Edit::Move(inner_path, beside.clone()),
         Edit::Remove(path.clone()),
         Edit::Rename(beside, member.key.clone()),
     ])
@@ -284,6 +309,9 @@ fn wrong_type(subject: Subject, given: &GivenField, message: &str) -> Finding {
 }
 
 fn no_endpoint(subject: Subject) -> Finding {
+    if unwrapping(subject).is_some() {
+        return holds_servers(subject);
+    }
     if let Some(finding) = misnamed_endpoint(subject) {
         return finding;
     }
@@ -374,6 +402,13 @@ fn bad_url(subject: Subject, url: &Setting, problem: &str) -> Finding {
             subject.label(url)
         ),
     );
+    let bare = url.written.trim_matches(['<', '>', '"', '\'', '`']);
+    if bare != url.written && bare.starts_with("http") {
+        let edit = Edit::Set(url.path.clone(), bare.into());
+        return finding
+            .fix("Take out the marks around it")
+            .change(ConfigChange::of([edit]));
+    }
     let starts_with_host = url
         .value
         .starts_with(|c: char| c.is_alphanumeric() || c == '[');

@@ -63,12 +63,34 @@ fn with_fix(subject: Subject, finding: Finding, given: &GivenField, mismatch: Mi
     let name = &given.member.key;
     let expected = mismatch.expected.describe();
     if !is_whole_value(given, mismatch) {
+        if let Some(words) = flattened(given) {
+            let change = ConfigChange::of([Edit::Set(given.path.clone(), words)]);
+            return finding
+                .fix(format!("Write `{name}` as one list of strings"))
+                .change(change);
+        }
         return finding.fix(format!("Write that value as {expected}"));
     }
     let (advice, edits) = without_quotes(given, mismatch)
         .or_else(|| conversion(subject, given))
         .unwrap_or((format!("Write `{name}` as {expected}"), Vec::new()));
     finding.fix(advice).change(ConfigChange::of(edits))
+}
+
+/// The arguments, where a list of them was pasted into the list.
+fn flattened(given: &GivenField) -> Option<Json> {
+    let items = given.member.node.items();
+    if given.meaning != Some(Field::Args) || !items.iter().any(Node::is_list) {
+        return None;
+    }
+    let words = items.iter().flat_map(|item| {
+        if item.is_list() {
+            item.items()
+        } else {
+            std::slice::from_ref(item)
+        }
+    });
+    words.map(|word| word.text().map(Json::from)).collect()
 }
 
 /// For a number or a boolean that is wrong only in being a string.
@@ -101,9 +123,14 @@ fn conversion(subject: Subject, given: &GivenField) -> Option<(String, Vec<Edit>
     }
 }
 
-/// Makes an object of a list such as Docker Compose's `["NAME=value"]`.
+/// Makes an object of a list such as Docker Compose's `["NAME=value"]`, or of one such pair.
 fn from_pairs(given: &GivenField, separator: char) -> Option<(String, Vec<Edit>)> {
-    let items = given.member.node.items();
+    let node = &given.member.node;
+    let items = match node.text() {
+        // A string that may hold several pairs cannot be divided with certainty.
+        Some(text) if text.matches(separator).count() == 1 => std::slice::from_ref(node),
+        _ => node.items(),
+    };
     let pairs = items.iter().map(|item| {
         let (name, value) = item.text()?.split_once(separator)?;
         Some((name.to_owned(), Json::from(value.trim_start())))

@@ -86,6 +86,11 @@ fn shell_line(subject: Subject) -> Option<Finding> {
             Some(finding.evidence(evidence).fix(fix))
         }
         Reading::Words => {
+            // A README shows its commands after a prompt.
+            let words = match &words[..] {
+                [prompt, line @ ..] if prompt == "$" && !line.is_empty() => line,
+                all => all,
+            };
             let leading = words.iter().take_while(|word| is_assignment(word)).count();
             let (assignments, line) = words.split_at(leading);
             with_rewrite(subject, finding, assignments, line)

@@ -1,4 +1,4 @@
-//! A variable that the entry sets under a name which the server does not read.
+//! A variable that the entry sets under a name, or in a place, which the server does not read.
 //!
 //! A server starts with any value at all, so a trial cannot show that this is the right one. Only a
 //! name that leaves no doubt is taken: a key must never go to another service.
@@ -12,7 +12,10 @@ use crate::{
     config::{Entry, Setting},
     evidence::entry::LiveEntry,
     rules::View,
-    target::config_change::{ConfigChange, Edit},
+    target::{
+        Container,
+        config_change::{ConfigChange, Edit},
+    },
 };
 
 /// Words that people add to a name, or leave out, without meaning another thing.
@@ -20,8 +23,47 @@ const FILLERS: [&str; 5] = ["API", "ACCESS", "PERSONAL", "AUTH", "MCP"];
 /// In a shorter word, one letter is all that tells `HOST` from `POST`.
 const SHORTEST_WITH_A_SLIP: usize = 5;
 
-/// Gives each of the `wanted` variables the value that the entry has under a near name.
-pub(super) fn renaming(view: &View, wanted: &[&str]) -> Option<Remedy> {
+/// Gives the `wanted` variables the values that the entry has for them elsewhere.
+pub(super) fn remedy(view: &View, wanted: &[&str]) -> Option<Remedy> {
+    renaming(view, wanted).or_else(|| out_of_arguments(view, wanted))
+}
+
+/// `claude mcp add` and its like take a `--env NAME=value` that comes too late for the server's own.
+fn out_of_arguments(view: &View, wanted: &[&str]) -> Option<Remedy> {
+    let LiveEntry {
+        entry,
+        dialect,
+        target,
+        ..
+    } = LiveEntry::of(view)?;
+    if Container::of(target.launch()?).is_some() {
+        return None;
+    }
+    let env = entry.path_of(Field::Env, dialect)?;
+    let args: Vec<_> = entry.settings_of(Field::Args).collect();
+    let mut edits = Vec::new();
+    let mut names = Vec::new();
+    // From the end, so that each removal leaves the indices of the next as they were.
+    for (index, arg) in args.iter().enumerate().rev() {
+        let pair = arg.written.split_once('=');
+        let Some((name, value)) = pair.filter(|(name, _)| wanted.contains(name)) else {
+            continue;
+        };
+        edits.push(Edit::Set(env.key(name), value.into()));
+        edits.push(Edit::Remove(arg.path.clone()));
+        let option = args[..index].last();
+        let option = option.filter(|it| matches!(it.written.as_str(), "-e" | "--env"));
+        edits.extend(option.map(|it| Edit::Remove(it.path.clone())));
+        names.push(format!("`{name}`"));
+    }
+    let summary = format!(
+        "Move {} from the arguments to the entry's environment",
+        list(names)
+    );
+    Some(Remedy::new(summary, ConfigChange::of(edits)?))
+}
+
+fn renaming(view: &View, wanted: &[&str]) -> Option<Remedy> {
     let entry = LiveEntry::of(view)?.entry;
     let mut edits = Vec::new();
     let mut pairs = Vec::new();
@@ -43,9 +85,15 @@ pub(super) fn renaming(view: &View, wanted: &[&str]) -> Option<Remedy> {
 /// The one variable of the entry that is a misspelling of `name`.
 fn meant_as<'a>(view: &View, entry: &'a Entry, name: &str) -> Option<&'a Setting> {
     let mut near = entry.settings_of(Field::Env).filter(|setting| {
-        let given = setting.name.trim();
+        // The name may have come along with a shell's syntax.
+        let given = setting
+            .name
+            .trim()
+            .trim_start_matches("export ")
+            .trim_start_matches('$');
         let is_read = view.launch.script_mentions(given) && !name.contains(given);
-        !setting.value.is_empty() && !is_read && is_same_name(&setting.name, name)
+        let is_near = given == name && setting.name != name || is_same_name(given, name);
+        !setting.value.is_empty() && !is_read && is_near
     });
     near.next().filter(|_| near.next().is_none())
 }

@@ -6,6 +6,7 @@ use super::{
     command::{COMMAND_NOT_EXECUTABLE, COMMAND_NOT_FOUND, CWD_MISSING, INTERPRETER_NOT_FOUND},
     crash::WRONG_CWD,
     remedy::{Remedy, script_change, text, with_first, with_remedies},
+    reworded,
 };
 use crate::{
     base::{
@@ -14,10 +15,9 @@ use crate::{
         variable,
         wording::list,
     },
-    config::{Reading, Splitter, WordPurpose},
     evidence::launch::{Leads, Obstacle},
     rules::{Finding, View},
-    target::{Change, Command, Launch, program_name, script_fix::ScriptEdit},
+    target::{Change, Launch, program_name, script_fix::ScriptEdit},
 };
 
 pub(crate) fn explain(view: &View, launch: &Launch, obstacle: &Obstacle) -> Finding {
@@ -32,13 +32,7 @@ pub(crate) fn explain(view: &View, launch: &Launch, obstacle: &Obstacle) -> Find
             target,
             leads,
         } => dangling_link(view, launch, link, target, leads),
-        Obstacle::Folder(path) => COMMAND_NOT_EXECUTABLE
-            .error(format!("`{program}` is a folder, not a program"))
-            .evidence(format!("{} is a folder", path.display()))
-            .fix(
-                "Make the runtime the command, such as `node` or `python3`, and the server's file \
-                 its argument",
-            ),
+        Obstacle::Folder { path, script } => folder(view, launch, path, script.as_deref()),
         Obstacle::NoPermission(path) => {
             let chmod = view.command(["chmod", "+x", &text(path)]);
             COMMAND_NOT_EXECUTABLE
@@ -94,6 +88,18 @@ fn no_folder(view: &View, launch: &Launch, meant: Option<&Path>) -> Finding {
         let summary = format!("Change it to `{}`", folder.display());
         Remedy::new(summary, Change::Cwd(folder.to_owned()))
     });
+    with_first(finding, view, Vec::from_iter(remedy))
+}
+
+fn folder(view: &View, launch: &Launch, path: &Path, script: Option<&Path>) -> Finding {
+    let finding = COMMAND_NOT_EXECUTABLE
+        .error(format!("`{}` is a folder, not a program", launch.program))
+        .evidence(format!("{} is a folder", path.display()))
+        .fix(
+            "Make the runtime the command, such as `node` or `python3`, and the server's file its \
+             argument",
+        );
+    let remedy = script.map(|script| run_script_with(launch, "node", script));
     with_first(finding, view, Vec::from_iter(remedy))
 }
 
@@ -155,7 +161,7 @@ fn not_found(view: &View, launch: &Launch, leads: &Leads) -> Finding {
     };
     let finding = COMMAND_NOT_FOUND.error(message).evidence(searched).fix(fix);
 
-    let mut remedies: Vec<Remedy> = reworded(view, launch).into_iter().collect();
+    let mut remedies: Vec<Remedy> = reworded::command(view, launch).into_iter().collect();
     if let Some(path) = &leads.elsewhere {
         remedies.push(absolute(launch, path));
         // `npx` looks for `node` on the PATH in its turn.
@@ -178,60 +184,6 @@ fn unscrambled(launch: &Launch, leads: &Leads) -> Option<Remedy> {
     let summary = format!("Correct the command: did you mean `{similar}`?");
     (letters(similar) == letters(&launch.program))
         .then(|| Remedy::start_with(summary, launch, similar.clone(), &[]))
-}
-
-/// The command as it was meant, where it was written for a shell or for Windows.
-fn reworded(view: &View, launch: &Launch) -> Option<Remedy> {
-    let platform = view.target.host.platform;
-    if launch.program_name() == "cmd" && platform != Platform::Windows {
-        without_cmd(launch)
-    } else {
-        split_into_words(launch, platform)
-    }
-}
-
-fn without_cmd(launch: &Launch) -> Option<Remedy> {
-    let commands = Command::all(launch);
-    let [command] = commands.as_slice() else {
-        return None;
-    };
-    let words: Vec<String> = command.words().map(str::to_owned).collect();
-    start_as("Take `cmd /c` out: it exists only on Windows", &words)
-}
-
-fn split_into_words(launch: &Launch, platform: Platform) -> Option<Remedy> {
-    let splitter = Splitter {
-        platform,
-        exists: &is_runtime,
-    };
-    let line = splitter.split(&launch.program, WordPurpose::Program)?;
-    let [first, _, ..] = line.words.as_slice() else {
-        return None;
-    };
-    if line.reading != Reading::Words || !is_launcher(&program_name(first)) {
-        return None;
-    }
-    let words = [line.words, launch.args.clone()].concat();
-    start_as(
-        "Give the program and each of its arguments as separate words",
-        &words,
-    )
-}
-
-fn start_as(summary: &str, words: &[String]) -> Option<Remedy> {
-    let (program, args) = words.split_first()?;
-    let change = Change::Command {
-        program: program.clone(),
-        args: args.to_vec(),
-    };
-    Some(Remedy::new(summary, change))
-}
-
-/// A rule cannot look at the disk, but a path that ends in `node` is whole. One that ends in
-/// `Docker` may go on.
-fn is_runtime(path: &str, position: WordPurpose) -> bool {
-    let name = program_name(path);
-    position == WordPurpose::Program && is_launcher(&name) && path.ends_with(&name)
 }
 
 fn no_shebang(

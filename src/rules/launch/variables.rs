@@ -110,7 +110,7 @@ pub(crate) fn sharpen(view: &View, launch: &Launch, recognised: &Recognised) -> 
     // What the entry sets under a near name is meant, whatever the shell has.
     let is_withheld = !in_shell.is_empty()
         && in_shell.iter().all(|name| !launch.declared.contains(*name))
-        && misspelt::renaming(view, &in_shell).is_none();
+        && misspelt::remedy(view, &in_shell).is_none();
 
     let finding = if let Some(container) = &container
         && !stranded.is_empty()
@@ -170,11 +170,7 @@ fn not_set(view: &View, launch: &Launch, container: Option<&Container>, names: &
         .error(format!("the server needs {quoted} in its environment"))
         .evidence_lines(names.iter().filter_map(|name| near_miss(launch, name)))
         .fix(format!("Set {quoted} {place}{also}{shared}"));
-    with_first(
-        finding,
-        view,
-        Vec::from_iter(misspelt::renaming(view, names)),
-    )
+    with_first(finding, view, Vec::from_iter(misspelt::remedy(view, names)))
 }
 
 fn not_inherited(view: &View, client: &str, names: &[&str]) -> Finding {

@@ -77,7 +77,7 @@ fn an_entry_that_the_client_refuses_is_not_started() {
         (CLAUDE, r#""args": ["a"]"#, "no command"),
         (
             CLAUDE,
-            r#""command": "notes", "env": ["A=b"]"#,
+            r#""command": "notes", "env": ["A"]"#,
             "an object of names",
         ),
         (

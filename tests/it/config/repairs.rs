@@ -2,7 +2,9 @@
 
 mod brackets;
 mod paths;
+mod places;
 mod remote;
+mod words;
 
 use std::{fs, os::unix::fs::PermissionsExt};
 

@@ -93,7 +93,7 @@ struct Judge<'t> {
 
 impl Judge<'_> {
     fn value(&mut self, text: &str, role: ValueRole) {
-        let text = unquoted(text.trim());
+        let text = unquoted(text.trim().trim_matches(crate::base::wording::is_invisible));
         if shapes::is_harmless(text, role) {
             return;
         }

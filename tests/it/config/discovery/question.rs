@@ -172,3 +172,34 @@ fn a_fix_brings_no_second_question() {
     assert_eq!(terminal.screen().matches("mcptriage would").count(), 1);
     assert_eq!(started(&sandbox), ["--comma", "joined", "stray"]);
 }
+
+#[test]
+fn a_server_behind_two_faults_or_in_another_file_brings_none_either() {
+    let sandbox = stage();
+    let entry = |name: &str| json!({name: {"command": "notes", "args": [name]}});
+    let unparsed = format!(r#"{{"servers": {}, "mcpServers": {{}},}}"#, entry("hidden"));
+    sandbox.write("home/.cursor/mcp.json", unparsed);
+    let settings = json!({"mcpServers": entry("moved")});
+    sandbox.write("home/.claude/settings.json", settings.to_string());
+    let mut terminal = Terminal::check(&sandbox, "--fix");
+    terminal.answer("Go ahead?", &"y\r".repeat(8));
+    assert_eq!(terminal.status(), Some(0), "{}", terminal.screen());
+    assert_eq!(terminal.screen().matches("mcptriage would").count(), 1);
+    assert_eq!(started(&sandbox), ["hidden", "moved"]);
+}
+
+#[test]
+fn a_fix_that_is_declined_is_not_written_and_the_others_are() {
+    let sandbox = stage();
+    let file = "home/.cursor/mcp.json";
+    let entries = json!({"a": {"command": "notes a"}, "b": {"command": "notes b"}});
+    sandbox.write(file, json!({"mcpServers": entries}).to_string());
+    let mut terminal = Terminal::check(&sandbox, "--fix");
+    terminal.answer("Go ahead?", "y\r");
+    terminal.answer("Apply these 2 fixes?", "c\r");
+    terminal.answer("[x] 2.", " \r");
+    assert_eq!(terminal.status(), Some(1), "{}", terminal.screen());
+    let expected = json!({"a": {"command": "notes a"}, "b": {"command": "notes", "args": ["b"]}});
+    let written: serde_json::Value = serde_json::from_str(&sandbox.read(file)).unwrap();
+    assert_eq!(written["mcpServers"], expected);
+}

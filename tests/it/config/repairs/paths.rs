@@ -46,3 +46,53 @@ fn a_server_is_never_given_the_whole_home_folder() {
         assert_eq!(sandbox.read(CURSOR), config(CURSOR, &entry));
     }
 }
+
+#[test]
+fn a_path_is_read_as_a_terminal_or_a_browser_wrote_it() {
+    let cases = [
+        r#"["§/My\\ Old\\ Notes"]"#,
+        r#"["§/My", "Old", "Notes"]"#,
+        r#"["file://§/My%20Old%20Notes"]"#,
+        r#"["“§/My Old Notes”"]"#,
+        r#"["\\", "§/My Old Notes"]"#,
+        r#"["\u202a§/My Old Notes"]"#,
+    ];
+    for args in cases {
+        let sandbox = stage();
+        sandbox.write("home/My Old Notes/first.txt", "");
+        let path = script(&sandbox, NEEDS_FOLDER, 0o755);
+        let args = args.replace('§', &sandbox.path("home"));
+        let entry = command(&path) + r#", "args": "# + &args;
+        fix(&sandbox, CURSOR, &entry).assert_verdict("connected");
+        let expected = json!([sandbox.path("home/My Old Notes")]);
+        assert_eq!(written(&sandbox, CURSOR)["args"], expected, "{args}");
+    }
+}
+
+#[test]
+fn software_is_followed_to_its_newest_installation() {
+    let cases = [
+        ("node/v8.1.0/bin/serve", "node/v22.0.0/bin/serve"),
+        ("app/venv/bin/serve", "app/.venv/bin/serve"),
+    ];
+    for (given, meant) in cases {
+        let sandbox = stage();
+        sandbox.program("home/node/v9.0.0/bin/serve", "#!/bin/sh\nexec notes\n");
+        sandbox.write("home/node/v23.0.0/bin/other", "");
+        sandbox.program(&format!("home/{meant}"), "#!/bin/sh\nexec notes\n");
+        let entry = command(&sandbox.path(&format!("home/{given}")));
+        fix(&sandbox, CURSOR, &entry).assert_verdict("connected");
+        let expected = sandbox.path(&format!("home/{meant}"));
+        assert_eq!(written(&sandbox, CURSOR)["command"], expected);
+    }
+}
+
+#[test]
+fn another_version_of_the_data_is_not_put_in() {
+    let sandbox = stage();
+    sandbox.write("home/data/2.0/notes/first.txt", "");
+    let path = script(&sandbox, NEEDS_FOLDER, 0o755);
+    let args = json!([sandbox.path("home/data/1.0/notes")]);
+    let entry = command(&path) + &format!(r#", "args": {args}"#);
+    assert_eq!(fix(&sandbox, CURSOR, &entry).starts(), 0);
+}
