@@ -42,7 +42,7 @@ pub(crate) enum EditOperation {
     Remove,
     /// Gives the member another key or place. Its value stays as it is.
     Move,
-    /// Makes one object of all that have this key.
+    /// Makes one object of all that have this key. The tables of a TOML array go under their `name`.
     Merge,
     /// Corrects the syntax at the finding's location, and each such fault after it.
     RepairSyntax,

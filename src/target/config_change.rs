@@ -92,7 +92,7 @@ pub(crate) enum Edit {
     Rename(KeyPath, String),
     /// Takes a member to a free place, as it is written.
     Move(KeyPath, KeyPath),
-    /// Makes one object of all that have this key.
+    /// Makes one object of all that have this key. The tables of a TOML array go under their `name`.
     Merge(KeyPath),
     /// Fixes the faults that keep the text from parsing.
     Repair,

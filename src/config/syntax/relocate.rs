@@ -66,6 +66,9 @@ pub(super) fn pasted(
 pub(super) fn merged(text: &str, syntax: Syntax, path: &KeyPath) -> Option<String> {
     let root = parse(text, syntax).ok()?;
     let last = root.member_at(path)?;
+    if matches!(last.node.value, Value::List(_, NodeLayout::Section)) {
+        return with_named_tables(text, &root, path);
+    }
     let siblings = root.at(&path.parent().0)?.members();
     let first = siblings.iter().find(|member| member.key == last.key)?;
     if first.key_span == last.key_span {
@@ -85,6 +88,31 @@ pub(super) fn merged(text: &str, syntax: Syntax, path: &KeyPath) -> Option<Strin
         )?;
     }
     merged(&Edit::Remove(aside).apply(&text, syntax)?, syntax, path)
+}
+
+/// Gives each table of the TOML array at `path` a header with its `name`.
+fn with_named_tables(text: &str, root: &Node, path: &KeyPath) -> Option<String> {
+    let tables = root.at(&path.0)?.items();
+    let names = tables.iter().map(|table| table.get("name")?.text());
+    let names: Vec<&str> = names.collect::<Option<_>>()?;
+    let (opening, inner) = (format!("[[{path}]]"), format!("[{path}."));
+    let mut keys = names.iter().map(|name| write::key(name, Syntax::Toml));
+    let mut key = String::new();
+    let mut edited = String::new();
+    for line in text.split_inclusive('\n') {
+        if let Some(rest) = line.strip_prefix(&opening) {
+            key = keys.next()?;
+            edited += &format!("[{path}.{key}]{rest}");
+        } else if let Some(rest) = line.strip_prefix(&inner) {
+            edited += &format!("[{path}.{key}.{rest}");
+        } else {
+            edited += line;
+        }
+    }
+    let by_name = names.into_iter().zip(tables.iter().map(Node::to_json));
+    let mut intended = root.to_json();
+    Edit::Set(path.clone(), by_name.collect()).apply_to_content(&mut intended)?;
+    (parse(&edited, Syntax::Toml).ok()?.to_json() == intended).then_some(edited)
 }
 
 impl Node {

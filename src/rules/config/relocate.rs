@@ -138,12 +138,24 @@ fn outermost(file: &ConfigFile, root: &Node, holder: KeyPath, home: &KeyPath) ->
     }
 }
 
-/// The edits that make an object of the JSON list at `list`, if each item has a name of its own.
+/// The edits that make an object of the list at `list`, if each item has a name of its own.
 pub(super) fn out_of_list(file: &ConfigFile, list: &KeyPath) -> Option<Vec<Edit>> {
     let holder = file.root.as_ref().ok()?.member_at(list)?;
-    let is_json = !matches!(file.origin.dialect.syntax, Syntax::Toml | Syntax::Yaml);
-    if !is_json || !holder.node.is_list() || holder.has_own_comment(&file.text) {
-        return None;
+    match file.origin.dialect.syntax {
+        Syntax::Toml => {
+            let items = holder.node.items().iter();
+            let names = items.map(|item| {
+                let name = item.get("name")?.text()?;
+                Some(Edit::Remove(list.key(name).key("name")))
+            });
+            return [Some(Edit::Merge(list.clone()))]
+                .into_iter()
+                .chain(names)
+                .collect();
+        }
+        Syntax::Yaml => return None,
+        _ if !holder.node.is_list() || holder.has_own_comment(&file.text) => return None,
+        _ => {}
     }
     let mut edits = vec![Edit::Set(list.clone(), serde_json::json!({}))];
     for item in holder.node.items() {

@@ -312,6 +312,13 @@ fn no_endpoint(subject: Subject) -> Finding {
     if unwrapping(subject).is_some() {
         return holds_servers(subject);
     }
+    if let (Some(empty), Some(_)) = (subject.entry.setting(Field::Command), subject.entry.url()) {
+        let label = subject.label(empty);
+        return subject
+            .refused(&empty.span, format!("{label} is empty, and hides the URL"))
+            .fix(format!("Remove {label}"))
+            .change(ConfigChange::of([Edit::Remove(empty.path.clone())]));
+    }
     if let Some(finding) = misnamed_endpoint(subject) {
         return finding;
     }

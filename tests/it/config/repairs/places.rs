@@ -196,3 +196,15 @@ fn a_server_in_json_becomes_a_table_of_codexs_toml() {
     let expected = format!("{own}\n[mcp_servers.notes]\ncommand = \"notes\"\n");
     assert_eq!(sandbox.read(CODEX), expected, "{outcome}");
 }
+
+#[test]
+fn the_tables_of_an_array_get_their_names() {
+    let text = "[[mcp_servers]] # First.\nname = 'a'\ncommand = 'notes'\n[mcp_servers.env]\nA = '1'\n\n\
+                [[mcp_servers]]\nname = 'b'\ncommand = 'notes'\n";
+    let expected = "[mcp_servers.a] # First.\ncommand = 'notes'\n[mcp_servers.a.env]\nA = '1'\n\n\
+                    [mcp_servers.b]\ncommand = 'notes'\n";
+    let (outcome, fixed) = after_fix(CODEX, text);
+    assert_eq!((outcome.status, fixed.as_str()), (0, expected), "{outcome}");
+    let twice = text.replace("'b'", "'a'");
+    assert_eq!(after_fix(CODEX, &twice).1, twice);
+}

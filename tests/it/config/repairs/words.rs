@@ -153,6 +153,10 @@ fn an_entry_that_is_one_string_becomes_an_object_unless_it_is_a_remark() {
             json!({"url": format!("<{}>", url.url)}),
             json!({"url": url.url}),
         ),
+        (
+            json!({"command": "", "url": url.url}),
+            json!({"url": url.url}),
+        ),
         (json!("notes for work"), json!("notes for work")),
     ];
     for (entry, expected) in cases {
