@@ -95,6 +95,24 @@ same_with 1 "$binary" serve --era modern --method tools/list --protocol-era lega
 printf '{"mcpServers": {"one": {"command": "node", "args": ["%s"], "metadata": {"a": 1}}}}' "${server[1]}" >config.json
 same --config config.json --server one --cwd . -e GIVEN=3 "${mirror[@]}" --metadata b=2
 
+# Two load summaries must have the same members, and the same values but for times and rates.
+untimed='const timed = /^(elapsedMs|\w*[tT]hroughput|achievedRate|plannedStarts|droppedSlots|min|mean|p\d+|max)$/;
+  console.log(JSON.stringify(JSON.parse(fs.readFileSync(0)), (name, value) => (timed.test(name) ? "timed" : value), 1))'
+summarize() {
+  local status=0
+  "$@" >stdout 2>stderr || status=$?
+  node -e "$untimed" <stdout
+  echo "exit $status"
+}
+same_load() {
+  summarize mcp-inspector --cli "${@:2}" --load >theirs
+  summarize "$binary" inspect --cli "${@:2}" --load >ours
+  if [ "$(tail -n 1 theirs)" = "exit $1" ] && diff theirs ours; then pass; else fail "${*:2} --load"; fi
+}
+same_load 0 "${server[@]}" "${mirror[@]}" --load-requests 30 --load-concurrency 3 --load-max-p99 60000
+same_load 0 "${server[@]}" "${mirror[@]}" --load-requests 10 --load-duration 60 --load-rate 50 --format json
+same_load 10 "${server[@]}" "${mirror[@]}" --load-requests 5 --load-min-throughput 10000000
+
 for method in initialize tools/list resources/list resources/templates/list prompts/list; do
   same mcp-server-everything stdio --method "$method"
 done

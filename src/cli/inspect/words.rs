@@ -15,6 +15,14 @@ use clap::{Args as _, error::ErrorKind};
 const SEPARATE: &str =
     "If it is the server's, put the options first, then `--`, then the server's command";
 
+/// The load options of `check`, and what takes their place here.
+const LOAD_OF_CHECK: [(&str, &str); 4] = [
+    ("--repeat", "--load --load-requests N"),
+    ("--parallel", "--load --load-concurrency N"),
+    ("--max-latency", "--load --load-max-p95 MS"),
+    ("--hold", "`mcptriage check --hold SECONDS`"),
+];
+
 /// The words after `inspect`, sorted.
 #[derive(Default)]
 pub(crate) struct InspectorWords {
@@ -294,6 +302,9 @@ impl WordReader<'_> {
         } else {
             "one of the options"
         };
+        if let Some((_, instead)) = LOAD_OF_CHECK.iter().find(|(option, _)| *option == name) {
+            return format!("{name} is not an option of inspect; use {instead}");
+        }
         if let Some(meant) = misspelt(name) {
             return format!("{subject} is not an option of inspect; did you mean {meant}?");
         }

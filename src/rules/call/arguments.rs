@@ -21,15 +21,16 @@ rules! {
         spec!("server/tools#calling-tools"),
         owner: User;
 
-    /// The tool's `inputSchema` requires an argument that was not given. The call was not sent.
+    /// The tool's `inputSchema` requires an argument that was not given. Such a call is sent only
+    /// on request.
     ///
     /// Add it with `--arg NAME=VALUE`, or give all the arguments with `--args JSON`.
     ARGUMENT_MISSING = "argument-missing", Call, "A required argument is missing",
         spec!("server/tools#calling-tools"),
         owner: User;
 
-    /// An argument is not of the type that the tool's `inputSchema` asks for. The call was not
-    /// sent.
+    /// An argument is not of the type that the tool's `inputSchema` asks for. Such a call is
+    /// sent only on request.
     ///
     /// `--arg` converts its value to the schema's type, and takes JSON for an array or an object.
     /// `--args` is sent as it is written. Leave an optional argument out instead of giving `null`.
@@ -38,7 +39,7 @@ rules! {
         owner: User;
 
     /// An argument has the right type, but breaks another rule of the tool's `inputSchema`, such as
-    /// an `enum`, a bound or a pattern. The call was not sent.
+    /// an `enum`, a bound or a pattern. Such a call is sent only on request.
     ///
     /// Give a value that the schema allows.
     ARGUMENT_INVALID = "argument-invalid", Call, "An argument's value is not allowed",
@@ -85,6 +86,17 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         }
     }
     found.extend(findings);
+}
+
+/// What is wrong with the arguments, if the user had the call sent whatever its schema says.
+pub(super) fn sent_on_purpose(view: &View) -> Option<Finding> {
+    if !view.options.allow.invalid_arguments {
+        return None;
+    }
+    let call = view.options.calls().next()?;
+    let faults = faults(call, listed_tool(view, call)?);
+    let fault = faults.into_iter().find(Finding::is_cause)?;
+    Some(fault.fix("Correct the arguments. The server needs no fix: it refused them, as it should"))
 }
 
 /// `inspect` has another option for arguments, and one that sends them as they are.

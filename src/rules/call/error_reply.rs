@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{
-    expectation,
+    arguments, expectation,
     failure::{ARGUMENTS_REJECTED, TOOL_ERROR},
     is_recorded,
     load::circumstances,
@@ -134,7 +134,7 @@ fn cause_of_error(view: &View, call: &Exchange, text: &str, logged: &[String]) -
         || is_pydantic_rejection(text)
         || call.request.params()["arguments"].is_null() && says(text, &["undefined", "required"]);
     if is_rejection && !is_unlisted {
-        return rejected(view, call);
+        return arguments::sent_on_purpose(view).unwrap_or_else(|| rejected(view, call));
     }
     if says(text, &RATE_LIMITS)
         && let Some(finding) = quota::reached_by_load(call)

@@ -66,6 +66,11 @@ fn invalid_arguments_are_sent_only_on_request() {
         "{refused}"
     );
 
+    assert!(
+        refused.stderr.contains("error[argument-type]") && !refused.stderr.contains("they fit"),
+        "{refused}"
+    );
+
     let lax = json!({"on": {"tools/call": [{"result": {"content": []}}]}});
     let accepted = inspect(lax, &format!("{call} --no-validate"));
     assert_eq!(accepted.status, 0, "{accepted}");

@@ -153,6 +153,7 @@ fn a_load_option_that_would_be_ignored_is_refused() {
         ("--load --load-concurrency 1001", "--load-concurrency"),
         ("--load --load-rate 0", "--load-rate"),
         ("--load --load-max-error-rate 5", "from 0 to 1"),
+        ("--repeat 5", "--load-requests"),
         ("--load --app-info", "--app-info"),
         ("--load --tool-arg id={{seq}}", "placeholders"),
         ("--load --load-scenario mix.json", "mcptriage test"),
