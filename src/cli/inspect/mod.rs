@@ -20,7 +20,7 @@ use super::{
 use crate::{
     base::{Host, Layer, wording},
     engine::{self, setup::ServerSetup},
-    mcp::HttpTransport,
+    mcp::{self, HttpTransport},
     redact::Redactor,
     report::{
         Invocation, Report, ReportContext, Server,
@@ -199,6 +199,14 @@ impl Args {
                 &redactor,
                 "note: the server did not answer within --connect-timeout; raise that if it is \
                  only slow",
+            );
+        }
+        let had_task = view.exchanges().any(|it| it.method() == mcp::TASKS_GET);
+        let is_answered = outcome == InspectOutcome::Answered;
+        if self.request.task && is_answered && !had_task && !self.output.quiet {
+            say(
+                &redactor,
+                "warning: --task had no effect: the server offers no task for this tool",
             );
         }
         // 2, 6 and 10 are the statuses that the Inspector documents for those options.

@@ -39,7 +39,7 @@ pub(crate) struct RequestArgs {
     /// Ask for a task of a legacy tool that only allows one; a tool that requires one always gets
     /// it
     #[arg(long, conflicts_with = "app_info")]
-    task: bool,
+    pub task: bool,
     /// The resource to read
     #[arg(long, required_if_eq("method", mcp::RESOURCES_READ))]
     uri: Option<String>,

@@ -132,10 +132,12 @@ fn a_task_is_followed_to_its_result() {
         "createdAt": "2026-01-01T00:00:00Z", "lastUpdatedAt": "2026-01-01T00:00:00Z",
     });
     let result = json!({"content": [{"type": "text", "text": "12 notes"}]});
+    let capabilities = json!({"tools": {}, "tasks": {"requests": {"tools": {"call": {}}}}});
     for (support, option, is_task) in [
         ("required", "", true),
         ("optional", " --task", true),
         ("optional", "", false),
+        ("forbidden", " --task", false),
     ] {
         let reply = if is_task {
             &json!({"task": task})
@@ -147,7 +149,7 @@ fn a_task_is_followed_to_its_result() {
             "inputSchema": {"type": "object"},
             "execution": {"taskSupport": support},
         });
-        let script = json!({"tools": [tool], "on": {
+        let script = json!({"capabilities": capabilities, "tools": [tool], "on": {
             "tools/call": [{"result": reply}],
             "tasks/get": [{"result": task}],
             "tasks/result": [{"result": result}],
@@ -158,5 +160,7 @@ fn a_task_is_followed_to_its_result() {
         );
         assert_eq!((outcome.status, &outcome.json), (0, &result), "{outcome}");
         assert_eq!(sent(&outcome, "tools/call")[0]["task"].is_object(), is_task);
+        let is_warned = outcome.stderr.contains("--task had no effect");
+        assert_eq!(is_warned, support == "forbidden", "{outcome}");
     }
 }

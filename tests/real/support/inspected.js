@@ -45,7 +45,9 @@ const handlers = {
   },
   "tools/call"(params) {
     fs.writeFileSync("called", "");
-    return { content: [{ type: "text", text: JSON.stringify([seen, params.arguments, params._meta]) }] };
+    // Only mcptriage sends one.
+    const { progressToken: _, ...meta } = params._meta ?? {};
+    return { content: [{ type: "text", text: JSON.stringify([seen, params.arguments, meta]) }] };
   },
   "resources/read": ({ uri }) => resources[uri] && { contents: [{ uri, ...resources[uri] }] },
 };
