@@ -2,12 +2,13 @@
 
 use std::io::Write;
 
-use super::{console, diff, runtime};
+use super::{console, diff, output_args::layout, runtime};
 use crate::{
     base::wording::list,
     config::journal::Journal,
     engine::fix_loop::{Draft, FileChange, FixNotice, ProvenFix},
     redact::Redactor,
+    report::text::Page,
     target::script_fix::ScriptEdit,
 };
 
@@ -17,12 +18,16 @@ pub(crate) fn tell(notice: FixNotice, redactor: &Redactor) {
     let line = match notice {
         FixNotice::NothingProven => "--fix has no proven change to apply".to_owned(),
         FixNotice::NotApplied(left) => {
-            format!("Not applied: {} ({})", headline(&left.fix), left.reason)
+            format!(
+                "Not applied: {} ({})",
+                headline(&left.fix, redactor),
+                left.reason
+            )
         }
         FixNotice::NeedsDeclined(fix) => {
             format!(
                 "Not applied: {} (it needs a fix that you left out)",
-                headline(fix)
+                headline(fix, redactor)
             )
         }
         FixNotice::Held(path) => format!(
@@ -50,7 +55,8 @@ pub(crate) fn show(draft: &Draft, redactor: &Redactor) {
     }
     say(redactor, "");
     for (number, fix) in (1..).zip(&draft.fixes) {
-        say_wrapped(redactor, &format!("{number:2}. {}", headline(fix)));
+        let headline = headline(fix, redactor);
+        say_wrapped(redactor, &format!("{number:2}. {headline}"));
     }
 }
 
@@ -80,15 +86,15 @@ fn describe(change: &FileChange, redactor: &Redactor) -> Vec<String> {
     }
 }
 
-fn headline(fix: &ProvenFix) -> String {
+fn headline(fix: &ProvenFix, redactor: &Redactor) -> String {
     let ProvenFix {
         server,
         client,
         code,
         message,
-        summary,
         ..
     } = fix;
+    let summary = redactor.advice(&fix.summary, &fix.commands, LINE_CHARS);
     format!("{server} ({client}): {message} [{code}]. Fix: {summary}")
 }
 
@@ -161,8 +167,10 @@ fn say_wrapped(redactor: &Redactor, text: &str) {
     if !console::is_interactive() {
         return say(redactor, text);
     }
-    let lines = console::Screen::current().wrapped(&one_line(redactor, text), "", "    ");
-    _ = writeln!(std::io::stderr(), "{}", lines.join("\n"));
+    // A page keeps a command on one line, so that it can be pasted.
+    let mut page = Page::new(layout::of(std::io::stderr()));
+    _ = page.paragraph("", "    ", &one_line(redactor, text));
+    _ = write!(std::io::stderr(), "{}", page.into_text());
 }
 
 fn one_line(redactor: &Redactor, text: &str) -> String {

@@ -139,12 +139,21 @@ impl Redactor {
             let end = start + word.len();
             let mut masks = clipped(&in_line, start..end);
             masks.extend(self.find(word));
+            masks.extend(masked_homes(word));
             masks.retain(|mask| !mask.span.is_empty());
             with_masks.push((word, merged(masks)));
             start = end + 1;
         }
         with_masks
     }
+}
+
+/// A recording holds paths whose home folder is masked already.
+fn masked_homes<'a>(word: &str) -> Vec<Found<'a>> {
+    let kind = PrivateKind::Home;
+    let homes = word.match_indices(kind.mask());
+    let spans = homes.map(|(start, mask)| start..start + mask.len());
+    spans.map(|span| Found { span, kind }).collect()
 }
 
 /// What lies inside `word` of a line's ordered `masks`, with spans that count from its start.

@@ -7,7 +7,7 @@ use std::{
 
 use super::{FileChange, memory::EntryId};
 use crate::{
-    base::files,
+    base::{ShellCommand, files},
     config::{
         ConfigFile,
         facts::ConfigFacts,
@@ -60,6 +60,8 @@ pub(crate) struct ProvenFix {
     pub code: &'static str,
     pub message: String,
     pub summary: String,
+    /// Those that `summary` quotes.
+    pub commands: Vec<ShellCommand>,
     config: PathBuf,
     change: ConfigChange,
 }
@@ -311,6 +313,7 @@ impl ProvenFix {
             code: finding.rule.code,
             message: finding.message.clone(),
             summary: fix.summary.clone(),
+            commands: fix.commands.clone(),
             config: origin.path.clone(),
             change,
         };

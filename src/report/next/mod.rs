@@ -11,7 +11,7 @@ use crate::{
     policy::offer,
     redact::{Redactor, Runnable},
     rules::{
-        Finding, View,
+        Finding, Owner, View,
         client::scope::{ATTEMPT_JUDGED, LOG_SHOWS_LITTLE},
     },
     target::{Change, Endpoint, RemoteChange},
@@ -73,8 +73,14 @@ impl Invocation {
         self.has("--fix") && (self.has("--yes") || self.has("-y"))
     }
 
-    fn has(&self, option: &str) -> bool {
-        self.words.iter().any(|word| word == option)
+    /// Whether the user chose entries by name.
+    pub(super) fn picks_servers(&self) -> bool {
+        self.has("--server")
+    }
+
+    pub(super) fn has(&self, option: &str) -> bool {
+        let mut names = self.words.iter().filter_map(|word| word.split('=').next());
+        names.any(|name| name == option)
     }
 
     /// The options with which the same command would apply the fixes that it has found.
@@ -144,7 +150,10 @@ pub(super) fn after_a_log(views: &[View], diagnoses: &[Diagnosis]) -> Option<Nex
     let is_unsettled = |(view, diagnosis): (&View, &Diagnosis)| {
         let mut rules = diagnosis.findings.iter().map(|finding| finding.rule);
         let is_of_log = rules.any(|rule| [&ATTEMPT_JUDGED, &LOG_SHOWS_LITTLE].contains(&rule));
-        is_of_log && view.target.client.is_some() && diagnosis.root_cause().is_some()
+        // A check plays the client, so it cannot repeat what a recorded one did wrong.
+        let can_repeat =
+            |cause: &Finding| view.target.client.is_some() || cause.owner != Owner::Client;
+        is_of_log && diagnosis.root_cause().is_some_and(can_repeat)
     };
     views.iter().zip(diagnoses).any(is_unsettled).then(|| Next {
         words: vec!["mcptriage".to_owned(), "check".to_owned()],

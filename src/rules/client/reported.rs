@@ -119,6 +119,7 @@ fn said(view: &View, ruled_out: &[&Rule]) -> Option<Finding> {
             .find(|(line, is_of_mcp)| (pattern.is_telling || *is_of_mcp) && pattern.is_in(line));
         if let Some((line, _)) = matching {
             let finding = pattern.finding().evidence(format!("log: {}", line.trim()));
+            let finding = with_servers_name(finding, pattern.fix, line, view);
             return Some(finding.ranked_as(&CLIENT_REPORTED_ERROR));
         }
     }
@@ -142,6 +143,22 @@ fn unknown(view: &View) -> Option<Finding> {
         finding
             .fix("Run `mcptriage check`, which starts or contacts the server as this client does"),
     )
+}
+
+/// Puts the server's name into a command of `fix` that ends in `NAME`, so that it can be pasted.
+fn with_servers_name(finding: Finding, fix: &str, line: &str, view: &View) -> Finding {
+    let name = view.target.name.as_str();
+    // Pasted text is named after its file, which is no server's name.
+    let is_known = view.target.client.is_some() && line.contains(name);
+    let template = fix.split('`').find(|piece| piece.ends_with(" NAME"));
+    let Some(template) = template.filter(|_| is_known) else {
+        return finding;
+    };
+    let words = template.split(' ');
+    let command = view.command(words.map(|word| if word == "NAME" { name } else { word }));
+    finding
+        .fix(fix.replace(template, &command.to_string()))
+        .running(command)
 }
 
 /// What went wrong before the client connected after all was no failure, but stray output stays a

@@ -116,3 +116,36 @@ fn a_variable_that_an_option_needs_is_asked_for() {
     let sandbox = sandbox.with_env(variable, "notes");
     paste(&sandbox, outcome.json["next"].as_str().unwrap());
 }
+
+#[test]
+fn a_fix_from_a_recording_runs_although_the_recording_hides_the_home_folder() {
+    let sandbox = stage();
+    let script = sandbox.write("home/my tools/run.sh", "#!/bin/sh\nexec notes\n");
+    sandbox.run(&["tap", "--record", "tap.jsonl", "--", &script]);
+    let outcome = sandbox.run(&["analyze", "tap.jsonl"]);
+    assert_eq!(next(&outcome), "mcptriage check\n");
+    paste(&sandbox, printed(&outcome, "chmod"));
+    assert_eq!(sandbox.run(&["check", "--", &script]).status, 0);
+}
+
+#[test]
+fn a_command_in_the_list_of_fixes_runs() {
+    let sandbox = stage();
+    let script = sandbox.write("home/my tools/run.sh", "#!/bin/sh\nexec notes\n");
+    let config = json!({"mcpServers": {"notes": {"command": script}}});
+    sandbox.write("home/.cursor/mcp.json", config.to_string());
+    let shown = sandbox.run(&["check", "notes", "--fix"]);
+    let mut pieces = shown.stderr.lines().flat_map(|line| line.split('`'));
+    let command = pieces.find(|piece| piece.starts_with("chmod "));
+    paste(&sandbox, command.unwrap_or_else(|| panic!("{shown}")));
+    assert_eq!(sandbox.run(&["check", "notes"]).status, 0);
+}
+
+#[test]
+fn a_clients_login_command_has_the_servers_name() {
+    let sandbox = stage();
+    let log = include_str!("../analyze/real_samples/codex.txt");
+    let log = sandbox.write("codex.txt", log);
+    let outcome = sandbox.run(&["analyze", &log, "--server", "locked"]);
+    assert_eq!(printed(&outcome, "codex"), "codex mcp login locked");
+}
