@@ -29,7 +29,7 @@ rules! {
     CLIENT_WRONG_TRANSPORT = "client-wrong-transport", Transport,
         "The client uses HTTP+SSE, and the server does not",
         spec!("basic/transports/streamable-http"),
-        owner: Server, rank: LastResort;
+        owner: User, rank: LastResort;
 
     /// The file shows no known fault, and no working connection either. It may be the wrong file,
     /// end too early, or hold an error that has no signature here.

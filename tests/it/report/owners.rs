@@ -50,3 +50,11 @@ fn a_fault_that_a_variable_only_hides_stays_the_authors() {
     let args = ["--", BINARY, "serve", "--fault", "stdout-noise"];
     assert_owner(AUTHORS, &args, &Sandbox::new());
 }
+
+#[test]
+fn a_server_on_this_machine_is_the_users_to_start() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/mcp", listener.local_addr().unwrap());
+    drop(listener);
+    assert_owner(USER, &[&url], &Sandbox::new());
+}

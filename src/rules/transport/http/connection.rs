@@ -11,7 +11,7 @@ use super::failed::{HttpFailure, address, blame, changed_address, last_trace, us
 use crate::{
     base::Layer,
     evidence::http::{ConnectionFault, Dial, Stage},
-    rules::{Attempt, Finding, Findings, Trial, View},
+    rules::{Attempt, Finding, Findings, Owner, Trial, View},
     target::{Change, is_loopback},
 };
 
@@ -151,8 +151,15 @@ fn no_connection(failed: &HttpFailure, dials: &[Dial]) -> Finding {
             "Start the server, and have it listen on port {port} of 0.0.0.0, not only on 127.0.0.1"
         ),
     };
+    // On this machine, it is the user who starts the server and chooses its port.
+    let owner = if is_loopback(failed.url) {
+        Owner::User
+    } else {
+        Owner::Server
+    };
     CONNECTION_REFUSED
         .error(format!("nothing is listening at `{authority}`"))
+        .owned_by(owner)
         .fix(fix)
         .change(attempt.change())
 }
