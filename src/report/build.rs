@@ -75,10 +75,15 @@ impl Report {
         let views: Vec<View> = checked.iter().map(View::new).collect();
         let mut diagnoses: Vec<Diagnosis> =
             views.iter().map(|view| context.diagnose(view)).collect();
-        let totals = totals::of(&views, &diagnoses);
+        let mut totals = totals::of(&views, &diagnoses);
         totals::add_warnings(&totals, &views, &mut diagnoses);
+        // The sum of a few chosen entries would pass for the client's.
+        let invocation = context.invocation.as_ref();
+        if invocation.is_some_and(Invocation::picks_servers) {
+            totals.clear();
+        }
         prepare_redactor(&mut redactor, &views, &diagnoses);
-        let next = match &context.invocation {
+        let next = match invocation {
             Some(invocation) => next::command(invocation, &views, &diagnoses),
             None => next::after_a_log(&views, &diagnoses),
         };
@@ -98,8 +103,8 @@ impl Report {
             if let Some(tests) = &context.suite {
                 suite::add(tests, view, &redactor, &mut server);
             }
-            if let Some(invocation) = &context.invocation {
-                let words = record::reproduction(invocation, view);
+            if let Some(invocation) = invocation {
+                let words = record::reproduction(invocation, view, &views);
                 server.reproduce = Some(redactor.runnable(&words, platform).line);
                 if invocation.applied_every_fix() {
                     withdraw_automatic_fixes(&mut server);

@@ -78,7 +78,7 @@ pub(crate) fn other_definitions(view: &View, redactor: &Redactor) -> OtherDefini
 }
 
 /// The words that check this one server again, and write no file.
-pub(crate) fn reproduction(invocation: &Invocation, view: &View) -> Vec<String> {
+pub(crate) fn reproduction(invocation: &Invocation, view: &View, all: &[View]) -> Vec<String> {
     let mut words = Vec::new();
     let mut given = invocation.words.iter();
     while let Some(word) = given.next() {
@@ -98,9 +98,25 @@ pub(crate) fn reproduction(invocation: &Invocation, view: &View) -> Vec<String> 
             words.extend(["--"].into_iter().chain(launch.words()).map(String::from))
         }
         Endpoint::Url(remote) if view.config.is_none() => words.push(remote.url.to_string()),
-        _ => words.extend(["--server".to_owned(), view.target.name.clone()]),
+        _ => {
+            words.extend(["--server".to_owned(), view.target.name.clone()]);
+            if let Some(client) = client_to_name(invocation, view, all) {
+                words.extend(["--client".to_owned(), client.to_owned()]);
+            }
+        }
     }
     words
+}
+
+/// The id of the entry's client, if another client has an entry of the same name.
+fn client_to_name(invocation: &Invocation, view: &View, all: &[View]) -> Option<&'static str> {
+    // With `--config`, `--client` chooses no file.
+    if invocation.has("--client") || invocation.has("--config") {
+        return None;
+    }
+    let id = |view: &View| view.target.client.map(|client| client.id);
+    let is_namesake = |other: &View| other.target.name == view.target.name && id(other) != id(view);
+    id(view).filter(|_| all.iter().any(is_namesake))
 }
 
 pub(crate) fn runs(view: &View, redactor: &Redactor) -> Vec<Run> {

@@ -5,13 +5,18 @@ use std::{
     fmt::{self, Write},
 };
 
-use super::{BOLD, CYAN, DIM, GREEN, Layout, Page, one_line};
-use crate::report::actions::{Action, Advice, Place};
+use super::{BOLD, CYAN, DIM, GREEN, Page, one_line, page::words};
+use crate::{
+    base::wording,
+    report::actions::{Action, Advice, Place},
+};
 
 /// With the lines that follow it, a list of this many lines fits a screen of 24.
 const ONE_SCREEN: usize = 19;
 /// The same for a screen of 40.
-const ONE_TALL_SCREEN: usize = 36;
+const ONE_TALL_SCREEN: usize = 35;
+/// More items than this do not fit a tall screen in any form that is worth reading.
+const MOST_SQUEEZED: usize = 12;
 /// The most of one item that are shown without `--verbose`.
 const MOST_FILES: usize = 8;
 const MOST_NAMES: usize = 12;
@@ -24,6 +29,8 @@ enum Spacing {
     Close,
     /// As `Close`, and each step follows its fault on the same line.
     RunOn,
+    /// As `RunOn`, and the fault follows its place. One that `--fix` repairs has only its code.
+    Tight,
 }
 
 pub(super) fn write(page: &mut Page, actions: &[Action]) -> fmt::Result {
@@ -31,21 +38,20 @@ pub(super) fn write(page: &mut Page, actions: &[Action]) -> fmt::Result {
         return Ok(());
     }
     writeln!(page, "\n{BOLD}What to do{BOLD:#}")?;
-    list(page, actions, spacing(actions, page.layout))
+    let spacing = spacing(page, actions);
+    list(page, actions, spacing)
 }
 
-fn spacing(actions: &[Action], layout: Layout) -> Spacing {
-    let height = |spacing| {
-        let mut draft = Page::new(layout);
-        _ = list(&mut draft, actions, spacing);
-        draft.into_text().lines().count()
-    };
-    if layout.is_verbose || height(Spacing::Roomy) <= ONE_SCREEN {
+fn spacing(page: &Page, actions: &[Action]) -> Spacing {
+    let height = |spacing| page.height_of(|draft| list(draft, actions, spacing));
+    if page.layout.is_verbose || height(Spacing::Roomy) <= ONE_SCREEN {
         Spacing::Roomy
-    } else if height(Spacing::Close) > ONE_TALL_SCREEN && actions.len() <= ONE_TALL_SCREEN / 3 {
+    } else if actions.len() > MOST_SQUEEZED || height(Spacing::Close) <= ONE_TALL_SCREEN {
+        Spacing::Close
+    } else if height(Spacing::RunOn) <= ONE_TALL_SCREEN {
         Spacing::RunOn
     } else {
-        Spacing::Close
+        Spacing::Tight
     }
 }
 
@@ -57,15 +63,6 @@ fn list(page: &mut Page, actions: &[Action], spacing: Spacing) -> fmt::Result {
         if spacing == Spacing::Roomy && number > 1 {
             writeln!(page)?;
         }
-        let lead = format!("{BOLD}{number:digits$}.{BOLD:#} ");
-        if action.is_stop() && action.entries > MOST_NAMES && !page.layout.is_verbose {
-            // No entry needs an edit, and the rows have named them all.
-            let (entries, code) = (action.entries, action.finding.code);
-            let subject = format!("{BOLD}{entries} servers{BOLD:#}, whose rows say {code}");
-            page.paragraph(&lead, &indent, &subject)?;
-        } else {
-            places(page, &lead, &indent, &action.places)?;
-        }
         let steps = action.advice.iter().map(|advice| {
             let first = *said.entry(&advice.text).or_insert(number);
             let is_repeat = first < number && advice.text.len() > page.layout.width;
@@ -75,28 +72,51 @@ fn list(page: &mut Page, actions: &[Action], spacing: Spacing) -> fmt::Result {
                 step(advice, &advice.text)
             }
         });
-        for paragraph in paragraphs(action, steps.collect(), spacing) {
-            page.paragraph(&indent, &indent, &paragraph)?;
+        let paragraphs = paragraphs(action, steps.collect(), spacing);
+        let mut lines = subject(action, page.layout.is_verbose);
+        for paragraph in &paragraphs {
+            let words = words(paragraph).into_iter().map(String::from);
+            match lines.last_mut() {
+                Some(line) if spacing == Spacing::Tight => run_on(line, words),
+                _ => lines.push(words.collect()),
+            }
+        }
+        let mut lead = format!("{BOLD}{number:digits$}.{BOLD:#} ");
+        for line in &lines {
+            page.words(&lead, &indent, line)?;
+            lead.clone_from(&indent);
         }
     }
     Ok(())
 }
 
-fn places(page: &mut Page, lead: &str, indent: &str, places: &[Place]) -> fmt::Result {
-    let (most_files, most_names) = if page.layout.is_verbose {
+fn run_on(line: &mut Vec<String>, words: impl Iterator<Item = String>) {
+    if let Some(last) = line.last_mut() {
+        *last = format!("{}  ", last.trim_end());
+    }
+    line.extend(words);
+}
+
+/// The entries that have the fault: the words of a line for each file.
+fn subject(action: &Action, is_verbose: bool) -> Vec<Vec<String>> {
+    if action.is_stop() && action.entries > MOST_NAMES && !is_verbose {
+        // No entry needs an edit, and the rows have named them all.
+        let (entries, code) = (action.entries, action.finding.code);
+        let subject = format!("{BOLD}{entries} servers{BOLD:#}, whose rows say {code}");
+        return vec![words(&subject).into_iter().map(String::from).collect()];
+    }
+    let (most_files, most_names) = if is_verbose {
         (usize::MAX, usize::MAX)
     } else {
         (MOST_FILES, MOST_NAMES)
     };
-    let mut lead = lead;
-    for place in places.iter().take(most_files) {
-        page.words(lead, indent, &place_words(place, most_names))?;
-        lead = indent;
+    let places = action.places.iter().take(most_files);
+    let mut lines: Vec<_> = places.map(|place| place_words(place, most_names)).collect();
+    if let more @ 1.. = action.places.len().saturating_sub(most_files) {
+        let files = wording::count(more, "more file");
+        lines.push(vec![format!("{DIM}and in {files}{DIM:#}")]);
     }
-    match places.len().saturating_sub(most_files) {
-        0 => Ok(()),
-        more => writeln!(page, "{indent}{DIM}and in {more} more files{DIM:#}"),
-    }
+    lines
 }
 
 /// `redis, kafka  mcp.json:3,9`. A name or a path may have spaces, and is still one word.
@@ -122,12 +142,19 @@ fn paragraphs(action: &Action, mut steps: Vec<String>, spacing: Spacing) -> Vec<
     if spacing == Spacing::Roomy {
         problem += &format!(" {DIM}[{}]{DIM:#}", action.finding.code);
     } else if action.is_automatic() {
-        problem = format!("{GREEN}`--fix` repairs this:{GREEN:#} {problem}");
+        problem = if spacing == Spacing::Tight {
+            format!("{GREEN}`--fix` repairs{GREEN:#} {}", action.finding.code)
+        } else {
+            format!("{GREEN}`--fix` repairs this:{GREEN:#} {problem}")
+        };
         steps.clear();
     }
     let parts = [problem].into_iter().chain(side_effect).chain(steps);
-    if spacing == Spacing::RunOn {
-        vec![parts.collect::<Vec<_>>().join(". ")]
+    if matches!(spacing, Spacing::RunOn | Spacing::Tight) {
+        let sentences: Vec<String> = parts
+            .map(|part| part.trim_end_matches('.').into())
+            .collect();
+        vec![sentences.join(". ")]
     } else {
         parts.collect()
     }

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use super::{
     BOLD, DIM, Page, action_list,
-    remarks::Remarks,
+    remarks::{Detail, Remarks},
     server,
     table::{self, Row},
     totals,
@@ -15,6 +15,9 @@ use crate::{
     report::{Server, actions, totals::Client},
 };
 
+/// The most lines between the rows and the count. With thirty rows, a report then has a hundred.
+const BELOW_THE_ROWS: usize = 64;
+
 pub(super) fn write(page: &mut Page, servers: &[Server], clients: &[Client]) -> fmt::Result {
     let remarks = Remarks::of(servers);
     let rows: Vec<Row> = servers
@@ -22,21 +25,37 @@ pub(super) fn write(page: &mut Page, servers: &[Server], clients: &[Client]) -> 
         .map(|server| Row::of(server, remarks.singles_out(server)))
         .collect();
     table::write(page, &Vec::from_iter(&rows))?;
-    totals::write(page, clients)?;
-    if page.layout.is_verbose {
-        for server in servers {
-            writeln!(page)?;
-            server::write(page, server)?;
+    let actions = actions::of(servers);
+    let below_the_rows = |page: &mut Page, detail: Detail| {
+        totals::write(page, clients)?;
+        if page.layout.is_verbose {
+            in_full(page, servers)?;
+        } else {
+            remarks.write(page, detail)?;
+            gaps(page, servers)?;
         }
+        action_list::write(page, &actions)
+    };
+    let fits = page.layout.is_verbose
+        || page.height_of(|draft| below_the_rows(draft, Detail::Messages)) <= BELOW_THE_ROWS;
+    let detail = if fits {
+        Detail::Messages
     } else {
-        remarks.write(page)?;
-        gaps(page, servers)?;
-    }
-    action_list::write(page, &actions::of(servers))?;
+        Detail::Codes
+    };
+    below_the_rows(page, detail)?;
     let total = wording::count(servers.len(), "server");
     let tally = tally(servers.iter().map(|server| server.verdict));
     writeln!(page)?;
     page.hanging(&format!("{BOLD}{total}:{BOLD:#} "), &tally)
+}
+
+fn in_full(page: &mut Page, servers: &[Server]) -> fmt::Result {
+    for server in servers {
+        writeln!(page)?;
+        server::write(page, server)?;
+    }
+    Ok(())
 }
 
 /// What the verdicts of the working servers leave out, and where the rest of the report is.
@@ -54,7 +73,11 @@ fn gaps(page: &mut Page, servers: &[Server]) -> fmt::Result {
     if let Some(gaps) = gaps {
         page.paragraph("", "  ", &format!("{DIM}not covered: {gaps}{DIM:#}"))?;
     }
-    let hint = "--verbose shows layers and evidence, and --server NAME shows one server's";
+    let hint = if actions::names(servers.iter()).len() > 1 {
+        "--verbose shows layers and evidence, and --server NAME picks a server"
+    } else {
+        "--verbose shows layers and evidence"
+    };
     page.paragraph("", "  ", &format!("{DIM}{hint}{DIM:#}"))
 }
 

@@ -44,6 +44,14 @@ impl Page {
         self.text
     }
 
+    /// How many lines `write` would add to a page like this one.
+    pub(super) fn height_of(&self, write: impl FnOnce(&mut Self) -> fmt::Result) -> usize {
+        let mut draft = Self::new(self.layout);
+        // Writing to a string cannot fail.
+        _ = write(&mut draft);
+        draft.text.lines().count()
+    }
+
     /// Writes `text` after `lead`, with each further line after `indent`.
     pub(crate) fn paragraph(&mut self, lead: &str, indent: &str, text: &str) -> fmt::Result {
         self.words(lead, indent, &words(text))
@@ -89,7 +97,7 @@ impl Write for Page {
 }
 
 /// `text`, cut at each place where a line may break.
-fn words(text: &str) -> Vec<&str> {
+pub(super) fn words(text: &str) -> Vec<&str> {
     let mut backticks_left = text.matches('`').count();
     let mut code_start = None;
     let mut is_path = false;

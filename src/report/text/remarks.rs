@@ -27,11 +27,21 @@ pub(super) struct Remarks<'r> {
     working: usize,
 }
 
+/// How much is said of the warnings.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Detail {
+    Messages,
+    /// For a report that is long without them.
+    Codes,
+}
+
 struct Remark<'r> {
     first: &'r Finding,
     servers: Vec<&'r Server>,
     /// Whether all of its findings say the same.
     is_uniform: bool,
+    /// Whether `--fix` repairs all of them.
+    is_automatic: bool,
 }
 
 impl<'r> Remarks<'r> {
@@ -41,7 +51,7 @@ impl<'r> Remarks<'r> {
             // A skipped entry has its reason in its row.
             let in_row = usize::from(server.is_skipped());
             for finding in server.findings.iter().skip(in_row) {
-                if finding.severity <= Severity::Stop {
+                if finding.is_to_do() {
                     continue;
                 }
                 let kind = kinds.entry((finding.severity, finding.code));
@@ -63,16 +73,19 @@ impl<'r> Remarks<'r> {
             .findings
             .iter()
             .filter_map(|finding| self.kinds.get(&(Severity::Warning, finding.code)));
-        warnings
-            .map(|remark| remark.servers.len())
-            .any(|count| count <= MOST_NAMED || 2 * count <= self.working)
+        let mut counts = warnings.map(|remark| remark.servers.len());
+        server.findings.iter().any(Finding::is_to_do)
+            || counts.any(|count| count <= MOST_NAMED || 2 * count <= self.working)
     }
 
-    pub(super) fn write(&self, page: &mut Page) -> fmt::Result {
+    pub(super) fn write(&self, page: &mut Page, detail: Detail) -> fmt::Result {
         writeln!(page)?;
+        let mut warnings = Vec::new();
         let mut notes = Vec::new();
         for (&(severity, code), remark) in &self.kinds {
-            if severity == Severity::Warning {
+            if severity == Severity::Warning && detail == Detail::Codes {
+                warnings.push(format!("{code} ({})", subject(&remark.servers)));
+            } else if severity == Severity::Warning {
                 let label = format!("{YELLOW}warning[{code}]{YELLOW:#}");
                 let text = format!("{label} {}: {}", subject(&remark.servers), remark.gist());
                 page.paragraph("", "  ", &text)?;
@@ -84,6 +97,10 @@ impl<'r> Remarks<'r> {
             } else {
                 notes.push(format!("{code} ({})", remark.servers.len()));
             }
+        }
+        if !warnings.is_empty() {
+            let text = format!("{YELLOW}warnings:{YELLOW:#} {}", warnings.join(", "));
+            page.paragraph("", "  ", &text)?;
         }
         self.write_unchecked(page)?;
         if notes.is_empty() {
@@ -141,11 +158,13 @@ impl<'r> Remark<'r> {
             first,
             servers: Vec::new(),
             is_uniform: true,
+            is_automatic: true,
         }
     }
 
     fn add(&mut self, server: &'r Server, finding: &Finding) {
         self.is_uniform &= finding.message == self.first.message;
+        self.is_automatic &= finding.fix.as_ref().is_some_and(|fix| fix.automatic);
         let last = self.servers.last();
         if !last.is_some_and(|last| std::ptr::eq(*last, server)) {
             self.servers.push(server);
@@ -153,10 +172,14 @@ impl<'r> Remark<'r> {
     }
 
     fn gist(&self) -> String {
-        if self.is_uniform {
+        let gist = if self.is_uniform {
             one_line(&self.first.message)
         } else {
             as_clause(self.first.rule.title)
+        };
+        if self.is_automatic {
+            return format!("{gist}. `--fix` repairs this");
         }
+        gist
     }
 }

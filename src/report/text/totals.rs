@@ -1,6 +1,9 @@
 //! A row for each client's totals.
 
-use std::fmt::{self, Write};
+use std::{
+    fmt::{self, Write},
+    ops::RangeInclusive,
+};
 
 use super::{
     DIM, Page, YELLOW, one_line,
@@ -11,8 +14,8 @@ use crate::report::totals::{self, Client, HEADINGS};
 const GAP: usize = 2;
 /// The indent that puts the table under the servers' names.
 const MARGIN: &str = "  ";
-/// How wide a server's name may be. The first that lets the table fit is taken.
-const NAME_WIDTHS: [usize; 6] = [40, 24, 16, 12, 10, 8];
+/// How wide a server's name may be. The widest that lets the table fit is taken.
+const NAME_WIDTHS: RangeInclusive<usize> = 8..=40;
 
 type Cells = [String; HEADINGS.len()];
 
@@ -43,7 +46,7 @@ pub(super) fn write(page: &mut Page, clients: &[Client]) -> fmt::Result {
 
 fn fitted(clients: &[Client], room: usize) -> Vec<Cells> {
     let mut rows = Vec::new();
-    for most in NAME_WIDTHS {
+    for most in NAME_WIDTHS.rev() {
         let fit = |name: &str| shortened(&one_line(name), most);
         let cells = |client: &Client| client.cells(fit).map(|cell| one_line(&cell));
         rows = clients.iter().map(cells).collect();

@@ -66,7 +66,7 @@ fn gate(subject: Subject) -> Option<Finding> {
             }),
         Unapproved::Discovered => NOT_APPROVED
             .stop(format!(
-                "this entry of {} was found, and waits for your approval",
+                "checking an entry from {}'s config needs your approval",
                 subject.file.origin.client_label()
             ))
             .fix("Pass `--yes`, or name it with `--server`")

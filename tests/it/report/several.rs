@@ -126,6 +126,60 @@ fn thirty_entries_with_ten_faults_to_mend_by_hand_fit_a_page() {
 }
 
 #[test]
+fn a_list_of_wordy_faults_is_set_tighter_to_stay_in_sight() {
+    let sandbox = stage();
+    let mut servers = numbered("broken", 8, |n| {
+        let script = format!(
+            "#!/bin/sh\necho 'Error: the index of shelf {n} is damaged beyond repair, and so is \
+             the spare copy that was made of it last night, which leaves nothing to read' >&2\n\
+             exit 1\n"
+        );
+        json!({"command": sandbox.program(&format!("bin/broken{n}"), script)})
+    });
+    servers.extend(numbered(
+        "joined",
+        4,
+        |n| json!({"command": format!("notes -{n}")}),
+    ));
+    write(&sandbox, CURSOR, servers.into());
+    let outcome = sandbox.run(&["check", "--yes", "--quick"]);
+    let (_, list) = outcome.stdout.split_once("What to do").unwrap();
+    assert!(list.lines().count() <= 40, "{outcome}");
+    let items = items(&outcome);
+    assert_eq!(items.len(), 12, "{outcome}");
+    let repaired = "`--fix` repairs command-has-arguments";
+    assert!(items[0].ends_with(repaired), "{outcome}");
+    assert!(items[11].contains("shelf 7 is damaged"), "{outcome}");
+}
+
+#[test]
+fn a_long_report_has_only_the_codes_of_its_warnings() {
+    let sandbox = stage();
+    let mut servers = numbered("ghost", 30, |n| json!({"command": format!("gone-{n}")}));
+    let noisy = json!({"command": BINARY, "args": ["serve", "--fault", "stdout-noise"]});
+    servers.insert("noisy".into(), noisy);
+    write(&sandbox, CLAUDE, servers.into());
+    let outcome = sandbox.run(&["check", "--yes"]);
+    let remark = "\nwarnings: stdout-noise (noisy)\n";
+    assert!(outcome.stdout.contains(remark), "{outcome}");
+}
+
+#[test]
+fn the_command_that_repeats_a_check_tells_namesakes_apart() {
+    let sandbox = stage();
+    let notes = json!({"command": "notes"});
+    write(&sandbox, CLAUDE, json!({"notes": notes}));
+    write(&sandbox, CURSOR, json!({"notes": notes, "own": notes}));
+    let outcome = sandbox.check(&["--yes"]);
+    let servers = outcome.json["servers"].as_array().unwrap().iter();
+    let commands: Vec<&str> = servers.filter_map(|it| it["reproduce"].as_str()).collect();
+    for end in ["notes --client claude-code", "notes --client cursor", "own"] {
+        let is_there = commands.iter().any(|command| command.ends_with(end));
+        assert!(is_there, "{end}: {commands:?}");
+    }
+}
+
+#[test]
 fn hundreds_of_entries_with_one_cause_are_a_short_item() {
     let sandbox = stage();
     let entry = |n: usize| json!({"command": "no-such-program", "args": [n.to_string()]});

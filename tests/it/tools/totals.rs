@@ -109,3 +109,17 @@ fn a_clash_is_a_warning_only_where_it_loses_a_tool() {
         assert_eq!(is_warned, loses_tool);
     }
 }
+
+#[test]
+fn being_over_the_cap_is_said_once_and_marks_the_row() {
+    let outcome = in_vscode(&[100, 29], &[]);
+    let said = outcome.stdout.matches("129 tools together").count();
+    assert!(said == 1 && outcome.stdout.contains("! s0 "), "{outcome}");
+}
+
+#[test]
+fn entries_that_were_picked_by_name_make_no_total() {
+    let outcome = in_vscode(&[1, 2, 3], &["s0", "s1"]);
+    assert!(outcome.stdout.contains("2 servers: 2 working"), "{outcome}");
+    assert!(!outcome.stdout.contains("of 128"), "{outcome}");
+}

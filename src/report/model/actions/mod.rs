@@ -21,7 +21,7 @@ pub(crate) struct Action<'r> {
     pub finding: &'r Finding,
     pub problem: String,
     pub places: Vec<Place<'r>>,
-    /// How many entries have the fault.
+    /// How many entries have the fault as their root cause.
     pub entries: usize,
     /// There are several if the clients need different steps.
     pub advice: Vec<Advice>,
@@ -92,7 +92,7 @@ impl<'r> Action<'r> {
             finding: faults[0].finding,
             problem: problem(faults),
             places: places(faults),
-            entries: faults.len(),
+            entries: faults.iter().filter(|fault| fault.is_root_cause()).count(),
             advice: advice(faults),
             lost: Vec::new(),
         }
