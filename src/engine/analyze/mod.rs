@@ -4,7 +4,7 @@ mod files;
 mod merge;
 mod several;
 
-use std::{fmt::Display, io::Read, path::Path};
+use std::{collections::BTreeSet, fmt::Display, io::Read, path::Path};
 
 pub(crate) use files::RECENT_DAYS;
 pub(crate) use several::{Analysis, Inputs};
@@ -111,11 +111,9 @@ fn decode(
 }
 
 fn keep_named(servers: &mut Vec<Investigation>, name: &str) -> Result<(), String> {
-    let names = wording::list(
-        servers
-            .iter()
-            .map(|server| format!("`{}`", server.target.name)),
-    );
+    let names = servers.iter().map(|server| &server.target.name);
+    let names: BTreeSet<_> = names.collect();
+    let names = wording::list(names.iter().map(|name| format!("`{name}`")));
     servers.retain(|server| server.target.name == name);
     if servers.is_empty() {
         return Err(format!("it holds no server named `{name}`, only {names}"));
