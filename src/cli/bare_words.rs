@@ -85,7 +85,7 @@ fn read(words: &[String]) -> Meaning {
         return Meaning::AsWritten;
     };
     let first = &words[start];
-    if is_url(first) || line.unknown_option.is_some_and(|at| at < start) {
+    if line.has_cut_header || is_url(first) || line.unknown_option.is_some_and(|at| at < start) {
         return Meaning::AsWritten;
     }
     let names = entry_names(&line.selection);
@@ -112,6 +112,8 @@ struct Line {
     bare: Vec<usize>,
     /// The position of the first option that the command does not have.
     unknown_option: Option<usize>,
+    /// Whether a header ends at its colon. It lacks its quotes, so a bare word may be a credential.
+    has_cut_header: bool,
     /// The configs that it chooses.
     selection: Selection,
 }
@@ -145,6 +147,7 @@ impl Line {
             });
             match option.get_long() {
                 Some("config") => line.selection.files.extend(value.map(Into::into)),
+                Some("header") => line.has_cut_header |= value.is_some_and(|it| it.ends_with(':')),
                 Some("system") => line.selection.system = true,
                 _ => {}
             }
