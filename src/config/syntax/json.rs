@@ -204,6 +204,10 @@ fn foreign_mark(text: &str, at: usize) -> Option<SyntaxError> {
         let fault = SyntaxError::syntax(mark, "a comma has no item before it", "Remove the comma");
         return Some(fault.replaced_by(""));
     }
+    if rest.trim_end() == ";" {
+        let fault = SyntaxError::syntax(mark, "a semicolon ends the line", "Remove the semicolon");
+        return Some(fault.replaced_by(""));
+    }
     if rest.starts_with('#') {
         let fault =
             SyntaxError::syntax(line, "`#` starts no comment in JSON", "Remove the comment");

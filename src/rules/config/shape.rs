@@ -329,6 +329,20 @@ fn no_endpoint(subject: Subject) -> Finding {
     subject
         .refused_whole("the entry has no command and no URL".into())
         .fix(format!("Name the server's program in `{field}`"))
+        .change(program_from_arguments(subject).and_then(ConfigChange::of))
+}
+
+/// The edits for an entry whose arguments begin with a runtime.
+fn program_from_arguments(subject: Subject) -> Option<[Edit; 2]> {
+    let first = subject
+        .entry
+        .setting(Field::Args)
+        .filter(|it| is_launcher(&it.written))?;
+    let command = subject.entry.path_of(Field::Command, subject.dialect)?;
+    Some([
+        Edit::Set(command, first.written.as_str().into()),
+        Edit::Remove(first.path.clone()),
+    ])
 }
 
 /// A command or a URL in a field that this client calls something else.

@@ -63,6 +63,10 @@ fn with_fix(subject: Subject, finding: Finding, given: &GivenField, mismatch: Mi
     let name = &given.member.key;
     let expected = mismatch.expected.describe();
     if !is_whole_value(given, mismatch) {
+        if let Some(change) = unnested(subject, given).and_then(ConfigChange::of) {
+            let advice = format!("Take the inner `{name}` away from around its values");
+            return finding.fix(advice).change(change);
+        }
         if let Some(words) = flattened(given) {
             let change = ConfigChange::of([Edit::Set(given.path.clone(), words)]);
             return finding
@@ -75,6 +79,19 @@ fn with_fix(subject: Subject, finding: Finding, given: &GivenField, mismatch: Mi
         .or_else(|| conversion(subject, given))
         .unwrap_or((format!("Write `{name}` as {expected}"), Vec::new()));
     finding.fix(advice).change(ConfigChange::of(edits))
+}
+
+/// The edits for a README's `env` or `headers` that was pasted into the entry's own.
+fn unnested(subject: Subject, given: &GivenField) -> Option<Vec<Edit>> {
+    let key = &given.member.key;
+    let inner = given.member.node.get(key)?;
+    if !inner.is_map() || inner.has_own_comment(&subject.file.text) {
+        return None;
+    }
+    let path = given.path.key(key);
+    let names = inner.members().iter().map(|member| &member.key);
+    let moves = names.map(|name| Edit::Move(path.key(name), given.path.key(name)));
+    Some(moves.chain([Edit::Remove(path.clone())]).collect())
 }
 
 /// The arguments, where a list of them was pasted into the list.

@@ -165,3 +165,18 @@ fn an_entry_that_is_one_string_becomes_an_object_unless_it_is_a_remark() {
         assert_eq!(written(&sandbox, CURSOR), expected, "{outcome}");
     }
 }
+
+#[test]
+fn a_piece_that_was_pasted_one_level_too_deep_comes_up() {
+    let sandbox = stage();
+    sandbox.program("bin/node", "#!/bin/sh\nexec notes\n");
+    let entry = r#""args": ["node", "a.js"], "env": {"A": "1", "env": {"B": "2"}}"#;
+    sandbox.write(
+        DESKTOP,
+        config(DESKTOP, entry).trim_end().to_owned() + ";\n",
+    );
+    let outcome = sandbox.check(&["--quick", "--config", DESKTOP, "--fix", "--yes"]);
+    outcome.assert_verdict("connected");
+    let expected = json!({"command": "node", "args": ["a.js"], "env": {"A": "1", "B": "2"}});
+    assert_eq!(written(&sandbox, DESKTOP), expected);
+}
