@@ -70,6 +70,7 @@ untouched() {
   expect "$name: exit status" 0 "$status"
   expect "$name: the SDK's faults" "$(xargs -n 1 <<<"$4" | LC_ALL=C sort | xargs)" "$(codes .sdk)"
   expect "$name: other faults" '' "$(own_faults)"
+  # shellcheck disable=SC2016
   confirm "$name: it is recognised, and this release is an end of the measured ones" \
     jq -e --arg package "$1" --arg release "$2" \
     '.servers[0].conformance.sdks[0] | .package == $package and (.measured | index($release))' "$work/report"
