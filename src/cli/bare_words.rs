@@ -45,12 +45,20 @@ pub(super) fn spell_out_test(words: &[OsString]) -> Vec<OsString> {
 }
 
 /// Whether the word after `before` may belong to a value that lacks its quotes, such as a test's
-/// name. That must not be run.
+/// name or a header. That must not be run.
 fn may_continue_a_value(before: &[String]) -> bool {
     let takes_text = |word: &String| {
-        ["--only", "--env", "-e"]
-            .iter()
-            .any(|it| word.starts_with(it))
+        [
+            "--only",
+            "--env",
+            "-e",
+            "--header",
+            "-H",
+            "--arg",
+            "--expect-text",
+        ]
+        .iter()
+        .any(|it| word.starts_with(it))
     };
     before.iter().rev().take(2).any(takes_text)
 }
@@ -93,11 +101,14 @@ fn read(words: &[String]) -> Meaning {
         if is_config(first) || is_address(first) {
             return Meaning::AsWritten;
         }
-        if line.starts_a_command(words, &names) {
+        let is_stray = may_continue_a_value(&words[..start]) && which::which(first).is_err();
+        if !is_stray && line.starts_a_command(words, &names) {
             return Meaning::Command { start };
         }
     }
-    if line.bare.iter().any(|at| is_url(&words[*at])) {
+    // The message about an unknown name would repeat it, and it may be part of a credential.
+    let is_stray = |at: usize| !names.contains(&words[at]) && may_continue_a_value(&words[..at]);
+    if (line.bare.iter()).any(|at| is_url(&words[*at]) || is_stray(*at)) {
         return Meaning::AsWritten;
     }
     Meaning::Names {

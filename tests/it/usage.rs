@@ -150,8 +150,13 @@ fn a_baseline_that_powershell_saved_is_read() {
 fn a_slip_is_refused_without_repeating_a_credential() {
     let sandbox = Sandbox::new();
     sandbox.write("open.env", "A=1\nB=\"swordfish\n");
-    let cases: [(&[&str], &str); 5] = [
+    let cases: [(&[&str], &str); 7] = [
         (&["check", "--header", "X-Key:", "swordfish"], "nor a URL"),
+        (&["check", "--env", "API_KEY", "swordfish"], "nor a URL"),
+        (
+            &["check", "--header", "Authorization:", "Bearer", "swordfish"],
+            "error",
+        ),
         (
             &["check", "--env", "API_KEY:swordfish", "--", "x"],
             "NAME=VALUE",

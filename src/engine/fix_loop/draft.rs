@@ -318,7 +318,8 @@ impl ProvenFix {
             change,
         };
         match view.trial(fix.change.as_ref()?)?.config_edit.clone() {
-            Ok(change) => fix.is_automatic.then(|| Ok(with(change))),
+            Ok(change) if fix.is_automatic => Some(Ok(with(change))),
+            Ok(_) => None,
             Err(reason) => Some(Err(LeftFix {
                 fix: with(ConfigChange::new(Vec::new())),
                 reason,

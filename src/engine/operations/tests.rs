@@ -90,9 +90,12 @@ async fn a_missed_expectation_of_any_kind_fails_and_stops_the_list() {
             ),
             "result-mismatch",
         ),
-        (read("note://1", text("bread")), "request-failed"),
-        (read("note://2", Expectation::Success), "request-failed"),
-        (prompt("weekly", Expectation::Error(None)), "request-failed"),
+        (read("note://1", text("bread")), "result-mismatch"),
+        (read("note://2", Expectation::Success), "resource-not-found"),
+        (
+            prompt("weekly", Expectation::Error(None)),
+            "result-mismatch",
+        ),
         (raw("invented", json!({})), "request-failed"),
     ];
     for (operation, code) in cases {

@@ -38,7 +38,7 @@ pub(crate) struct Lane {
 enum Outlet {
     Stdin(UnboundedSender<Message>),
     /// Over HTTP a lane has connections of its own, in the same session.
-    Http(HttpWire),
+    Http(Box<HttpWire>),
 }
 
 impl<'w> Switchboard<'w> {
@@ -51,7 +51,7 @@ impl<'w> Switchboard<'w> {
             routes: routes.clone(),
             inbox: routes.borrow_mut().add_lane(),
             outlet: match &*wire {
-                Wire::Http(wire) => Outlet::Http(wire.fork()),
+                Wire::Http(wire) => Outlet::Http(Box::new(wire.fork())),
                 _ => Outlet::Stdin(stdin.clone()),
             },
         };

@@ -247,7 +247,8 @@ fn each_undo_goes_one_run_back_and_an_idle_fix_is_none() {
 #[test]
 fn a_run_that_cannot_be_undone_changes_nothing_and_can_be_skipped() {
     let journal = format!("{STATE}/2/journal.json");
-    let damages: [(&dyn Fn(&Sandbox), i32, &str); 5] = [
+    type Damage<'a> = &'a dyn Fn(&Sandbox);
+    let damages: [(Damage, i32, &str); 5] = [
         (&|it| drop(it.write(&journal, "{\"vers")), 2, "is damaged"),
         (
             &|it| drop(it.write(&journal, r#"{"version": 2}"#)),
