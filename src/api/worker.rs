@@ -11,12 +11,9 @@ use tokio::sync::{Notify, oneshot};
 
 use super::Error;
 use crate::{
-    base::shortage,
+    base::{limits, shortage},
     engine::runtime::{self, AwaitServers},
 };
-
-/// What the command line has on its main thread.
-const STACK_BYTES: usize = 8 << 20;
 
 /// Does `job` on a new thread. Dropping the future cancels the job, and waits until its servers are
 /// gone.
@@ -30,7 +27,7 @@ pub(super) async fn spawn<T: Send + 'static>(
     let (sender, outcome) = oneshot::channel();
     let thread = thread::Builder::new()
         .name("mcptriage".to_owned())
-        .stack_size(STACK_BYTES)
+        .stack_size(limits::STACK_BYTES)
         .spawn(move || _ = sender.send(job(&worker)))
         .map_err(|error| Error::System(runtime::cannot_start(error)))?;
     let _guard = CancelOnDrop {

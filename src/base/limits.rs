@@ -8,6 +8,8 @@ pub(crate) const MESSAGE_BYTES: usize = 64 << 20;
 /// A parsed value takes far more memory than its text, so the size of a message is not bound
 /// enough.
 pub(crate) const MESSAGE_VALUES: usize = 3_000_000;
+/// For a thread that walks through a server's JSON. It is what the main thread has.
+pub(crate) const STACK_BYTES: usize = 8 << 20;
 pub(crate) const TOOLS: usize = 50_000;
 pub(crate) const PAGES: usize = 2_000;
 pub(crate) const JSON_DEPTH: usize = 128;

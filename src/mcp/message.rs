@@ -2,6 +2,7 @@
 
 use std::{
     borrow::Cow,
+    ops::Range,
     sync::{Arc, OnceLock},
 };
 
@@ -42,16 +43,19 @@ pub(crate) enum ParseError {
 impl Message {
     pub(crate) fn parse(text: &str) -> Result<Self, ParseError> {
         let text = text.trim();
-        if let Some(limit) = exceeded(text) {
+        let repeated = Page::repeated_in(text);
+        // A page was held to the limits when it first came.
+        let unscanned = match &repeated {
+            Some((_, span)) => Cow::Owned(without_page(text, span)),
+            None => Cow::Borrowed(text),
+        };
+        if let Some(limit) = exceeded(&unscanned) {
             // Only JSON can be past a limit: a log line full of brackets is merely not JSON.
             serde_json::from_str::<IgnoredAny>(text)?;
             return Err(ParseError::Exceeds(limit));
         }
-        let (envelope, tools) = match Page::in_message(text) {
-            Some((page, span)) => (
-                [&text[..span.start], "[]", &text[span.end..]].concat(),
-                Some((span.start, page)),
-            ),
+        let (envelope, tools) = match repeated.or_else(|| Page::in_message(text)) {
+            Some((page, span)) => (without_page(text, &span), Some((span.start, page))),
             None => (text.to_owned(), None),
         };
         let json = parse_value(&envelope)?;
@@ -239,6 +243,10 @@ impl Message {
     }
 }
 
+fn without_page(text: &str, page: &Range<usize>) -> String {
+    [&text[..page.start], "[]", &text[page.end..]].concat()
+}
+
 /// A structured log line may well have an `error` or a `method`, but it has no `id` beside a
 /// reply's members.
 fn is_rpc(json: &Value) -> bool {
@@ -304,5 +312,29 @@ fn after_string(mut rest: &[u8]) -> &[u8] {
             [b'"', after @ ..] => return after,
             [b'\\', _, after @ ..] | [_, after @ ..] => after,
         };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_page_that_came_before_is_taken_only_where_the_tools_stand() {
+        let reply = |members: &str| {
+            let members = members.replace("PAGE", r#"[{"name":"a"}]"#);
+            Message::parse(&format!(r#"{{"id":1,"result":{{{members}}}}}"#))
+        };
+        let first = reply(r#""tools":PAGE"#).unwrap();
+        let again = reply(r#""tools":PAGE,"nextCursor":"2""#).unwrap();
+        assert!(std::ptr::eq(first.tools(), again.tools()));
+        assert_eq!(again.next_cursor(), Some("2"));
+
+        assert!(reply(r#""prompts":PAGE"#).unwrap().tools().is_empty());
+        let replaced = reply(r#""tools":PAGE,"tools":[{"name":"b"}]"#).unwrap();
+        assert_eq!(replaced.tools()[0].name(), "b");
+        assert!(reply(r#""tools":PAGE,"#).is_err());
+        let deep = format!(r#""tools":PAGE,"x":{}{}"#, "[".repeat(200), "]".repeat(200));
+        assert!(matches!(reply(&deep), Err(ParseError::Exceeds(_))));
     }
 }

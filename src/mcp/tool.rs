@@ -23,43 +23,54 @@ pub(super) struct Page {
     pub tools: Vec<Tool>,
 }
 
+thread_local! {
+    /// A check receives the same list several times, and `conform` dozens of times. A page that is
+    /// still in memory is shared, so that each of its tools is parsed and linted once.
+    static IN_MEMORY: RefCell<Vec<Weak<Page>>> = const { RefCell::new(Vec::new()) };
+}
+
 impl Page {
     /// The page in a message's `result.tools`, and where it stands. `None` unless that is an array
     /// with entries.
     pub(crate) fn in_message(message: &str) -> Option<(Arc<Self>, Range<usize>)> {
-        #[derive(Deserialize)]
-        struct Reply<'a> {
-            #[serde(borrow)]
-            result: Entries<'a>,
-        }
         // The name may also be written with escapes.
         if !message.contains("tools") && !message.contains("\\u00") {
             return None;
         }
-        let Entries(entries) = serde_json::from_str::<Reply>(message).ok()?.result;
-        let start = message[..span_in(message, entries.first()?).start].rfind('[')?;
-        let last_end = span_in(message, entries.last()?).end;
-        let span = start..last_end + message[last_end..].find(']')? + 1;
-        Some((Self::read(&message[span.clone()], &entries), span))
+        let (entries, span) = locate(message)?;
+        let array = &message[span.clone()];
+        let page = Self::at_start_of(array).unwrap_or_else(|| {
+            let page = Arc::new(Self::new(array, &entries));
+            IN_MEMORY.with_borrow_mut(|pages| pages.push(Arc::downgrade(&page)));
+            page
+        });
+        Some((page, span))
     }
 
-    /// A check receives the same list several times, and `conform` dozens of times, so a page that
-    /// is still in memory is shared, and each of its tools is parsed and linted once.
-    fn read(array: &str, entries: &[&RawValue]) -> Arc<Self> {
-        thread_local! {
-            static IN_MEMORY: RefCell<Vec<Weak<Page>>> = const { RefCell::new(Vec::new()) };
+    /// The same, without a pass over the entries, if the message is little more than a page that
+    /// came before.
+    pub(crate) fn repeated_in(message: &str) -> Option<(Arc<Self>, Range<usize>)> {
+        const STAND_IN: &str = "[0]";
+        const MOST_OTHER_BYTES: usize = 4096;
+
+        let start = message.find('[')?;
+        let page = Self::at_start_of(&message[start..])?;
+        let span = start..start + page.text.len();
+        if message.len() - span.len() > MOST_OTHER_BYTES {
+            return None;
         }
+        // The same text could stand in another member, or in a string.
+        let outline = [&message[..start], STAND_IN, &message[span.end..]].concat();
+        let (_, found) = locate(&outline)?;
+        (found.start == start).then_some((page, span))
+    }
+
+    /// The page in memory with which `text` begins.
+    fn at_start_of(text: &str) -> Option<Arc<Self>> {
         IN_MEMORY.with_borrow_mut(|pages| {
             pages.retain(|page| page.strong_count() > 0);
-            let kept = pages
-                .iter()
-                .filter_map(Weak::upgrade)
-                .find(|page| &*page.text == array);
-            kept.unwrap_or_else(|| {
-                let page = Arc::new(Self::new(array, entries));
-                pages.push(Arc::downgrade(&page));
-                page
-            })
+            let mut kept = pages.iter().filter_map(Weak::upgrade);
+            kept.find(|page| text.starts_with(&*page.text))
         })
     }
 
@@ -71,6 +82,20 @@ impl Page {
             .collect();
         Self { text, tools }
     }
+}
+
+/// The entries of a message's `result.tools`, and where that array stands.
+fn locate(message: &str) -> Option<(Vec<&RawValue>, Range<usize>)> {
+    #[derive(Deserialize)]
+    struct Reply<'a> {
+        #[serde(borrow)]
+        result: Entries<'a>,
+    }
+    let Entries(entries) = serde_json::from_str::<Reply>(message).ok()?.result;
+    let start = message[..span_in(message, entries.first()?).start].rfind('[')?;
+    let last_end = span_in(message, entries.last()?).end;
+    let end = last_end + message[last_end..].find(']')? + 1;
+    Some((entries, start..end))
 }
 
 /// Where `part`, which was parsed from `text`, stands in it.
@@ -161,6 +186,10 @@ impl Tool {
     /// Whether it runs only as a task, which the client starts and then polls.
     pub(crate) fn needs_task(&self) -> bool {
         self.json()["execution"]["taskSupport"] == "required"
+    }
+
+    pub(crate) fn is_linted(&self) -> bool {
+        self.summary.get().is_some()
     }
 
     /// What is wrong with the tool's schemas, worked out once however often the rules run.

@@ -171,6 +171,7 @@ impl Session<'_> {
                 run.push(Event::LimitExceeded(Limit::Tools));
                 return None;
             }
+            lint_ahead(&page);
             let Some(cursor) = page.next_cursor() else {
                 return Some(page);
             };
@@ -197,6 +198,21 @@ impl Session<'_> {
         let request = self.requests.next(list.method, params, meta);
         self.exchange(request, &[], self.timeout, run).await
     }
+}
+
+/// Lints a long page on another core, while the server works on its next reply.
+fn lint_ahead(page: &Message) {
+    const WORTH_A_THREAD: usize = 100;
+
+    if page.tools().len() < WORTH_A_THREAD || page.tools()[0].is_linted() {
+        return;
+    }
+    let page = page.clone();
+    let lint = move || page.tools().iter().for_each(|tool| _ = tool.lint());
+    // With no thread to be had, the rules do it as they go.
+    _ = std::thread::Builder::new()
+        .stack_size(limits::STACK_BYTES)
+        .spawn(lint);
 }
 
 fn has_entries(page: &Message, list: List) -> bool {
