@@ -168,9 +168,35 @@ impl Memory {
     pub(super) fn recall(&mut self, servers: Vec<Investigation>) -> Vec<Investigation> {
         let recall = |server: Investigation| match self.take(&server) {
             Some(earlier) => earlier.read_again_as(server),
-            None => server,
+            None => self.with_its_trial(server),
         };
         servers.into_iter().map(recall).collect()
+    }
+
+    /// A check starts a server twice, to compare its tools. The trial that proved its fix counts as
+    /// the first of those.
+    fn with_its_trial(&self, mut server: Investigation) -> Investigation {
+        let Some(launch) = server.target.launch().filter(|_| !server.options.quick) else {
+            return server;
+        };
+        let id = EntryId::of(&server);
+        // The entry may have moved to another file.
+        let namesakes = self.checks.iter();
+        let namesakes = namesakes.filter(|(it, _)| it.client == id.client && it.name == id.name);
+        let checks = namesakes.flat_map(|(_, checks)| checks);
+        let mut trials = checks.flat_map(|check| check.investigation.trials());
+        let same_start = trials.find(|trial| {
+            trial.investigation.target.launch() == Some(launch)
+                && trial.root_cause.is_none()
+                && trial.investigation.runs.len() == 1
+        });
+        for run in same_start
+            .iter()
+            .flat_map(|trial| &trial.investigation.runs)
+        {
+            server.evidence.add_run(run.clone());
+        }
+        server
     }
 
     fn take(&mut self, server: &Investigation) -> Option<Investigation> {

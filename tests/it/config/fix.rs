@@ -360,3 +360,31 @@ fn a_variable_that_the_server_needs_is_passed_on_in_the_clients_own_way() {
         );
     }
 }
+
+#[test]
+fn a_fixed_server_is_started_once_more_and_compared_with_its_trial() {
+    for (second_name, cause) in [("first", None), ("second", Some("tools-unstable"))] {
+        let sandbox = stage();
+        let [first, second] = [("a", "first"), ("b", second_name)].map(|(file, tool)| {
+            let tool = serde_json::json!({"name": tool, "inputSchema": {"type": "object"}});
+            let words = sandbox.puppet(file, serde_json::json!({"tools": [tool]}));
+            shlex::try_join(words.iter().map(String::as_str)).unwrap()
+        });
+        let starts = sandbox.write("starts", "");
+        let script = sandbox.write(
+            "server.sh",
+            format!(
+                "[ -s {starts} ] && again=1\necho >>{starts}\n[ $again ] && exec {second}\nexec \
+                 {first}\n"
+            ),
+        );
+        let config = format!(r#"{{"mcpServers": {{"a": {{"command": "/bin/sh {script}"}}}}}}"#);
+        sandbox.write(CLAUDE, config);
+
+        let outcome = sandbox.run(&[
+            "check", "--config", CLAUDE, "--fix", "--yes", "--format", "json",
+        ]);
+        assert_eq!(outcome.server()["root_cause"].as_str(), cause, "{outcome}");
+        assert_eq!(sandbox.read("starts").lines().count(), 2);
+    }
+}
