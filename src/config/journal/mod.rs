@@ -15,7 +15,7 @@ use std::{
 };
 
 pub(crate) use record::Cause;
-use record::{Alteration, Record, Step};
+use record::{Alteration, Move, Record, Step};
 use store::{RunFolder, Store};
 pub(crate) use store::{create_private, state_folder};
 pub(crate) use undo::{Fate, FileOutcome, History, Run};
@@ -39,6 +39,15 @@ impl Journal {
             record: Record::new(cause),
             folder: None,
         }
+    }
+
+    /// Notes which configs give up a server to which, so that `undo` never takes it out of both.
+    pub(crate) fn with_moves<'a>(
+        mut self,
+        moves: impl Iterator<Item = (&'a Path, &'a Path)>,
+    ) -> Self {
+        self.record.moves = moves.map(|(from, to)| Move::new(from, to)).collect();
+        self
     }
 
     pub(crate) fn has_changes(&self) -> bool {

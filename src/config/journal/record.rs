@@ -19,6 +19,15 @@ pub(super) struct Record {
     pub time: Timestamp,
     /// The changes that have not been undone, in the order in which they were made.
     pub steps: Vec<Step>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub moves: Vec<Move>,
+}
+
+/// One config gave up a server to another.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Move {
+    pub from: StoredPath,
+    pub to: StoredPath,
 }
 
 /// The command that changed the files.
@@ -74,6 +83,7 @@ impl Record {
             cause,
             time: Timestamp::now(),
             steps: Vec::new(),
+            moves: Vec::new(),
         }
     }
 
@@ -102,6 +112,20 @@ impl Step {
             real: real.to_owned().into(),
             alteration,
             is_finished: false,
+        }
+    }
+}
+
+impl Move {
+    pub(super) fn new(from: &Path, to: &Path) -> Self {
+        // A file that the run is going to make has no real path yet.
+        let stored = |path: &Path| {
+            let full = path.canonicalize().or_else(|_| std::path::absolute(path));
+            full.unwrap_or_else(|_| path.into()).into()
+        };
+        Self {
+            from: stored(from),
+            to: stored(to),
         }
     }
 }

@@ -117,23 +117,12 @@ impl Run {
 
     /// What [`Self::undo`] would do.
     pub(crate) fn preview(&self) -> Vec<FileOutcome> {
-        let files = self.files().into_iter();
-        files
-            .map(|file| file.outcome(file.plan().map(|plan| plan.fate())))
-            .collect()
+        self.for_each_file(|_, plan| Ok(plan.fate())).0
     }
 
     /// The files that are left stay on record, for another try.
     pub(crate) fn undo(mut self) -> Vec<FileOutcome> {
-        let mut outcomes = Vec::new();
-        let mut left = Vec::new();
-        for file in self.files() {
-            let restored = file.plan().and_then(|plan| file.restore(plan));
-            if restored.is_err() {
-                left.extend(file.steps.iter().copied().cloned());
-            }
-            outcomes.push(file.outcome(restored));
-        }
+        let (outcomes, left) = self.for_each_file(|file, plan| file.restore(plan));
         // If either fails, the next `undo` finds these files as they were before the run.
         if left.is_empty() {
             _ = self.folder.remove();
@@ -142,6 +131,46 @@ impl Run {
             _ = self.folder.write_record(&self.record);
         }
         outcomes
+    }
+
+    /// Also returns the steps of the files that are left. A server is back in its old file before
+    /// it leaves the new one.
+    fn for_each_file(
+        &self,
+        carry_out: impl Fn(&ChangedFile, Plan) -> io::Result<Fate>,
+    ) -> (Vec<FileOutcome>, Vec<Step>) {
+        let mut pending = self.files();
+        let mut outcomes = Vec::new();
+        let mut left = Vec::new();
+        while !pending.is_empty() {
+            let mut files = pending.iter();
+            let next = files.position(|file| self.source_of(file, &pending).is_none());
+            let file = pending.remove(next.unwrap_or(0));
+            let fate = match self.source_of(&file, &left) {
+                Some(source) => Err(io::Error::other(format!(
+                    "it has a server that cannot be put back in {}",
+                    source.path.display()
+                ))),
+                None => file.plan().and_then(|plan| carry_out(&file, plan)),
+            };
+            let is_left = fate.is_err();
+            outcomes.push(file.outcome(fate));
+            if is_left {
+                left.push(file);
+            }
+        }
+        let steps = left.into_iter().flat_map(|file| file.steps);
+        (outcomes, steps.cloned().collect())
+    }
+
+    /// The one of `others` that gave up a server to `file`.
+    fn source_of<'a>(
+        &self,
+        file: &ChangedFile,
+        others: &'a [ChangedFile<'a>],
+    ) -> Option<&'a ChangedFile<'a>> {
+        let mut arrivals = self.record.moves.iter().filter(|it| file.is_at(&it.to));
+        arrivals.find_map(|arrival| others.iter().find(|other| other.is_at(&arrival.from)))
     }
 
     fn files(&self) -> Vec<ChangedFile<'_>> {
@@ -209,6 +238,10 @@ impl Plan {
 }
 
 impl ChangedFile<'_> {
+    fn is_at(&self, path: &Path) -> bool {
+        self.path == path || self.real == path || files::is_same(self.real, path)
+    }
+
     fn outcome(&self, fate: io::Result<Fate>) -> FileOutcome {
         let original = self.rewrites().first().map(|first| first.before);
         let backup = original.map(|name| self.folder.path.join(name));

@@ -235,6 +235,12 @@ impl Draft {
         changes
     }
 
+    /// For each server that changes its file, the old one and the new one.
+    pub(super) fn moves(&self) -> impl Iterator<Item = (&Path, &Path)> {
+        let fixes = self.fixes.iter();
+        fixes.filter_map(|fix| Some((&*fix.config, &*fix.change.transfer.as_ref()?.file)))
+    }
+
     /// Where the servers go that `file` gives up.
     pub(super) fn destination_of(&self, file: &FileChange) -> Option<&Path> {
         let mut fixes = self.fixes.iter().filter(|fix| fix.config == file.path());

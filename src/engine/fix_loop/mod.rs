@@ -182,7 +182,7 @@ impl<F: FixFrontend> FixRun<'_, F> {
     }
 
     fn write(&mut self, draft: Draft, host: &Host, redactor: &Redactor) -> FixOutcome {
-        let mut journal = Journal::new(host, Cause::Fix);
+        let mut journal = Journal::new(host, Cause::Fix).with_moves(draft.moves());
         let mut outcome = FixOutcome::Settled;
         let mut clients = Vec::new();
         let mut unwritten = Vec::new();
