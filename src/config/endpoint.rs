@@ -101,6 +101,7 @@ impl Entry {
             args: args.map(|arg| arg.value.clone()).collect(),
             env: inherited(file, host),
             cwd: self.cwd(file, host),
+            tap: self.tap.iter().map(|word| word.value.clone()).collect(),
             ..Launch::default()
         };
         let project = file.origin.client_folder(host).to_string_lossy();

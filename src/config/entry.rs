@@ -22,6 +22,8 @@ pub(crate) struct Entry {
     pub fields: Vec<GivenField>,
     /// Every string that shapes the launch, in the order written.
     pub settings: Vec<Setting>,
+    /// The words of a tap in front of the command. They are not among the `settings`.
+    pub tap: Vec<Setting>,
     /// The variables of its `envFile`, or why that cannot be read.
     pub env_file: Result<Env, EnvFileFault>,
     /// The words of `command`, if it is a line for a shell and not the name of a program.
@@ -67,6 +69,7 @@ impl Entry {
             member: member.clone(),
             fields,
             settings: Vec::new(),
+            tap: Vec::new(),
             env_file: Ok(Env::new()),
             command_line: None,
             divided: Vec::new(),
@@ -82,6 +85,7 @@ impl Entry {
             };
         }
         entry.settings = settings;
+        entry.set_tap_aside();
         entry.env_file = entry.read_env_file(file);
         entry.divide_strings(file, host);
         entry.samples = entry.find_samples(file, host);

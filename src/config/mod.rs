@@ -11,6 +11,7 @@ mod command_line;
 mod discover;
 mod endpoint;
 mod entry;
+mod entry_tap;
 mod entry_words;
 mod env_file;
 pub(crate) mod excerpt;

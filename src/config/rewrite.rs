@@ -242,10 +242,10 @@ impl Entry {
             .given(Field::Args)
             .is_some_and(|given| given.member.node.is_list());
         if let Some(line) = self.given(Field::CommandLine) {
-            edits.extend(self.set_args(args, &line.path, 1, compared));
+            edits.extend(self.set_args(args, &line.path, self.tap.len() + 1, compared));
         } else if args.is_empty() || has_list {
             let list = self.path_of(Field::Args, dialect)?;
-            edits.extend(self.set_args(args, &list, 0, compared));
+            edits.extend(self.set_args(args, &list, self.tap.len(), compared));
         } else {
             edits.push(Edit::Set(self.path_of(Field::Args, dialect)?, args.into()));
         }

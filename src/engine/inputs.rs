@@ -136,7 +136,7 @@ fn given_words(server: &Evidence) -> Vec<String> {
     if let Some(facts) = &server.config
         && let Some(entry) = &facts.entry
     {
-        for setting in &entry.settings {
+        for setting in entry.settings.iter().chain(&entry.tap) {
             if matches!(setting.field, Field::Command | Field::Args | Field::Env) {
                 words.push(setting.value.clone());
             }

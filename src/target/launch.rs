@@ -23,6 +23,8 @@ pub(crate) struct Launch {
     pub cwd: PathBuf,
     /// What to take as done to the program's file, although it is not on the disk.
     pub script_fixes: Vec<ScriptFix>,
+    /// The words of a tap that the entry has in front of the program, with the `--`.
+    pub tap: Vec<String>,
 }
 
 impl Launch {
@@ -38,6 +40,21 @@ impl Launch {
     /// The program and its arguments.
     pub(crate) fn words(&self) -> impl Iterator<Item = &str> {
         std::iter::once(self.program.as_str()).chain(self.args.iter().map(String::as_str))
+    }
+
+    /// All that the client starts.
+    pub(crate) fn words_with_tap(&self) -> impl Iterator<Item = &str> {
+        self.tap.iter().map(String::as_str).chain(self.words())
+    }
+
+    /// Makes its tap the program, if it has one.
+    pub(crate) fn through_tap(mut self) -> Self {
+        let mut tap = std::mem::take(&mut self.tap).into_iter();
+        if let Some(program) = tap.next() {
+            let server = std::mem::replace(&mut self.program, program);
+            self.args.splice(0..0, tap.chain([server]));
+        }
+        self
     }
 
     /// The program without its folder or Windows extension, in lower case: `npx` for

@@ -14,6 +14,7 @@ mod remote;
 pub(crate) mod runners;
 pub(crate) mod script_fix;
 pub(crate) mod shell;
+pub(crate) mod tapped;
 
 use std::time::Duration;
 

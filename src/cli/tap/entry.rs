@@ -6,7 +6,9 @@ use std::{
     process::ExitCode,
 };
 
-use super::{CommandError, DEFAULT_MAX_SIZE, say};
+use url::Url;
+
+use super::{CommandError, DEFAULT_MAX_SIZE, port, say};
 use crate::{
     base::{Host, wording::list},
     clients::{self, Profile},
@@ -17,11 +19,8 @@ use crate::{
     policy::Options,
     redact::{Redactor, Runnable},
     rules::Investigation,
-    tap::HttpTap,
-    target::{Endpoint, Launch, Target, is_loopback},
+    target::{Endpoint, Target, tapped},
 };
-
-const USUAL_PORT: u16 = 6280;
 
 #[derive(clap::Args)]
 #[group(id = "entry")]
@@ -60,7 +59,7 @@ pub(crate) fn print(args: &super::Args, host: &Host) -> Result<ExitCode, Command
         .record
         .clone()
         .unwrap_or_else(|| file_for(&target.name));
-    let tapping = Tapping::new(args, target, &host.cwd.join(file))?;
+    let tapping = Tapping::new(args, &investigation, &host.cwd.join(file))?;
     let entry = match (&investigation.config, args.entry.client) {
         (Some(facts), _) => rewrite::entry(facts, target, |address| tapping.in_front_of(address))
             .ok_or("the entry cannot be rewritten as it stands")?,
@@ -92,31 +91,41 @@ pub(super) struct Tapping<'a> {
     /// The tap's command line, up to what it stands in front of.
     pub own: Vec<String>,
     recording: String,
+    /// For a URL.
+    http: Option<Listening>,
+}
+
+struct Listening {
     port: u16,
+    /// What the client is given.
+    url: String,
+    /// What the tap is given.
+    server: Url,
 }
 
 impl<'a> Tapping<'a> {
     pub(super) fn new(
         args: &super::Args,
-        target: &'a Target,
+        investigation: &'a Investigation,
         recording: &Path,
     ) -> Result<Self, CommandError> {
         let recording = recording.display().to_string();
-        let port = args.http.listen.filter(|port| *port != 0);
+        let target = &investigation.target;
+        let http = target
+            .remote()
+            .map(|remote| Listening::new(args, investigation, &remote.url));
         Ok(Self {
             target,
             own: own_words(args, target, &recording)?,
             recording,
-            port: port.unwrap_or(USUAL_PORT),
+            http: http.transpose()?,
         })
     }
 
     /// What the client is given in place of `address`.
     pub(super) fn in_front_of(&self, address: WrittenAddress) -> WrittenAddress {
-        match (address, self.target.remote()) {
-            (WrittenAddress::Url(_), Some(remote)) => {
-                WrittenAddress::Url(HttpTap::url_for(&remote.url, self.port))
-            }
+        match (address, &self.http) {
+            (WrittenAddress::Url(_), Some(http)) => WrittenAddress::Url(http.url.clone()),
             (WrittenAddress::Command(words), _) => {
                 WrittenAddress::Command([self.own.clone(), vec!["--".to_owned()], words].concat())
             }
@@ -126,8 +135,12 @@ impl<'a> Tapping<'a> {
 
     pub(super) fn say_what_is_next(&self, redactor: &Redactor) {
         let platform = self.target.host.platform;
-        if let Some(remote) = self.target.remote() {
-            let listen = [self.own.clone(), listen_words(&remote.url, self.port)].concat();
+        if let Some(http) = &self.http {
+            let listen = [
+                self.own.clone(),
+                tapped::listen_words(&http.server, http.port),
+            ]
+            .concat();
             say_command("keep this running", &redactor.runnable(&listen, platform));
         }
         let analyze = ["mcptriage".into(), "analyze".into(), self.recording.clone()];
@@ -138,16 +151,36 @@ impl<'a> Tapping<'a> {
     }
 }
 
-/// The end of the command line of a tap in front of `url`.
-fn listen_words(url: &url::Url, port: u16) -> Vec<String> {
-    let mut words = Vec::new();
-    if let Some(name) = url.host_str()
-        && !is_loopback(url)
-    {
-        words.extend(["--allow-host".to_owned(), name.to_owned()]);
+impl Listening {
+    fn new(
+        args: &super::Args,
+        investigation: &Investigation,
+        url: &Url,
+    ) -> Result<Self, CommandError> {
+        let port = port::choose(args.http.listen, investigation)?;
+        let facts = investigation.config.as_ref();
+        let setting = facts.and_then(|facts| facts.entry.as_ref()?.url());
+        let written = setting.map_or(url.as_str(), |setting| &setting.written);
+        let path = url.path();
+        let is_from_variable = setting.is_some_and(|it| !it.uses.is_empty());
+        let mut server = url.clone();
+        // The client goes on sending what stays in its entry.
+        _ = server.set_username("");
+        _ = server.set_password(None);
+        let url = tapped::url(written, url, port);
+        let spells_out_path = is_from_variable && url.contains(path) && !written.contains(path);
+        if spells_out_path && *investigation.redactor().clean(path) != *path {
+            return Err(
+                "the URL comes from a variable, and its path has a secret that would be \
+                        written into the file"
+                    .into(),
+            );
+        }
+        if url.contains(&format!("&{}=", tapped::MARK)) {
+            server.set_query(None);
+        }
+        Ok(Self { port, url, server })
     }
-    words.extend(["--listen".to_owned(), port.to_string(), url.to_string()]);
-    words
 }
 
 /// The command is not masked again, which could take its variables for the values that they stand
@@ -197,7 +230,12 @@ impl Args {
                 "choose one entry with --server and --client: there are {names}"
             ));
         }
-        if only.target.launch().is_some_and(Launch::is_tap) {
+        let is_tapped = match &only.target.endpoint {
+            Endpoint::Command(launch) => launch.is_tap() || !launch.tap.is_empty(),
+            Endpoint::Url(remote) => tapped::server(&remote.url).is_some(),
+            Endpoint::Absent => false,
+        };
+        if is_tapped {
             return Err(format!("{names} goes through the tap already"));
         }
         Ok(only)

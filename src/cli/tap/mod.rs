@@ -1,6 +1,7 @@
 //! The `tap` command.
 
 mod entry;
+mod port;
 mod wrap;
 
 use std::{

@@ -25,6 +25,7 @@ use crate::{
     target::{
         Endpoint, Target,
         config_change::{ConfigChange, Edit},
+        tapped,
     },
 };
 
@@ -40,7 +41,7 @@ pub(super) fn run(args: &super::Args, host: &Host) -> Result<ExitCode, CommandEr
         None => usual_recording(facts, target)?,
     };
     args.refuse_to_record_over_input(&recording, target)?;
-    let tapping = Tapping::new(args, target, &recording)?;
+    let tapping = Tapping::new(args, &investigation, &recording)?;
     let text = wrapped(facts, target, &tapping)?;
 
     let redactor = investigation.redactor();
@@ -67,11 +68,13 @@ pub(super) fn run(args: &super::Args, host: &Host) -> Result<ExitCode, CommandEr
     }
     args.recording(&recording)?;
     runtime::uninterrupted(|| {
-        write(file, &text, host)?;
+        let backup = write(file, &text, host)?;
         say(
             &redactor,
             "Written. `mcptriage undo` takes the tap out again.",
         );
+        let kept = format!("Until then, the old entry is kept in {}", backup.display());
+        say(&redactor, &kept);
         tapping.say_what_is_next(&redactor);
         Ok(ExitCode::SUCCESS)
     })
@@ -104,12 +107,12 @@ fn wrapped(
         (Endpoint::Command(old), Endpoint::Command(new)) => {
             let own = tapping.own.iter().map(String::as_str);
             let expected = own.chain(["--"]).chain(old.words());
-            new.words().eq(expected) && new.env == old.env && new.cwd == old.cwd
+            new.words_with_tap().eq(expected) && new.env == old.env && new.cwd == old.cwd
         }
-        (Endpoint::Url(old), Endpoint::Url(new)) if old.url == new.url => {
-            return Err("the entry points at the tap's own port already".into());
+        (Endpoint::Url(old), Endpoint::Url(new)) => {
+            let has_path = tapped::server(&new.url).is_some_and(|it| it.path() == old.url.path());
+            has_path && new.headers == old.headers
         }
-        (Endpoint::Url(old), Endpoint::Url(new)) => new.headers == old.headers,
         _ => false,
     };
     let text = change.edited(&facts.file.text, &facts.file);
@@ -135,11 +138,11 @@ fn edits(facts: &ConfigFacts, target: &Target, tapping: &Tapping) -> Option<Vec<
     }
 }
 
-fn write(file: &ConfigFile, text: &str, host: &Host) -> Result<(), CommandError> {
+/// Returns where the old text now is.
+fn write(file: &ConfigFile, text: &str, host: &Host) -> Result<PathBuf, CommandError> {
     let path = &file.origin.path;
     Journal::new(host, Cause::Wrap)
         .replace_config(path, file.origin.dialect.syntax, &file.text, text)
-        .map(drop)
         .map_err(|error| format!("{} was not changed: {error}", path.display()))
 }
 

@@ -9,10 +9,11 @@ use std::{
 use ring::digest::{SHA256, digest};
 use tempfile::NamedTempFile;
 
-use super::record::Record;
+use super::record::{Cause, Record, Step};
 use crate::{
     base::{Host, Platform},
     config::file,
+    target::tapped,
 };
 
 /// Older runs go when there are more than this, or when they take more than [`MOST_BYTES`].
@@ -77,14 +78,17 @@ impl Store {
             .collect()
     }
 
-    /// Removes the oldest runs, and never the latest.
+    /// Removes the oldest runs, but never the latest, nor one whose tap is still in its entry.
     pub(super) fn prune(&self) {
         let mut bytes = 0;
         for (newer, (_, path)) in self.numbered().iter().enumerate() {
             let sizes = files_in(path).filter_map(|file| Some(file.metadata().ok()?.len()));
             bytes += sizes.sum::<u64>();
             if newer >= MOST_RUNS || newer > 0 && bytes > MOST_BYTES {
-                _ = RunFolder::open(path).and_then(RunFolder::remove);
+                let folder = RunFolder::open(path).ok();
+                _ = folder
+                    .filter(|it| !it.has_standing_tap())
+                    .map(RunFolder::remove);
             }
         }
     }
@@ -124,6 +128,21 @@ impl RunFolder {
             .map_err(|error| format!("cannot be read: {}", error.kind()))
             .and_then(|bytes| Record::parse(&bytes))
             .map_err(|fault| format!("the journal {} {fault}", path.display()))
+    }
+
+    /// Whether this is a `tap --wrap` whose file may still have the tap. The copy is then the only
+    /// way back to the entry as it was written.
+    fn has_standing_tap(&self) -> bool {
+        let may_have_tap = |step: &Step| match file::read(&step.real) {
+            Ok(bytes) => {
+                let text = String::from_utf8_lossy(&bytes);
+                text.contains(tapped::MARK) || text.contains("--record")
+            }
+            Err(error) => error.kind() != io::ErrorKind::NotFound,
+        };
+        self.read_record().is_ok_and(|record| {
+            record.cause == Cause::Wrap && record.steps.iter().any(may_have_tap)
+        })
     }
 
     pub(super) fn write_record(&self, record: &Record) -> io::Result<()> {

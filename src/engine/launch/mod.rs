@@ -122,10 +122,6 @@ pub(crate) fn obstacle(target: &Target) -> Option<Obstacle> {
 pub(crate) fn runnable(investigation: &Investigation) -> Option<Launch> {
     let mut launch =
         downloads::restrained(investigation.target.launch()?, &investigation.situation())?;
-    // An entry's recording is of its client. Our start there would hide the client's last failure.
-    if launch.is_tap() && investigation.target.origin.is_some() {
-        launch.env.insert(Launch::UNRECORDED.into(), "1".into());
-    }
     if let Some(program) = &investigation.launch.program {
         // A path that is not UTF-8 cannot be written here, so the system finds it again from the
         // name.
@@ -133,7 +129,13 @@ pub(crate) fn runnable(investigation: &Investigation) -> Option<Launch> {
             launch.program = path.to_owned();
         }
     }
-    Some(stand_in::through_interpreter(&launch).unwrap_or(launch))
+    let launch = stand_in::through_interpreter(&launch).unwrap_or(launch);
+    let mut launch = launch.through_tap();
+    // An entry's recording is of its client. Our start there would hide the client's last failure.
+    if launch.is_tap() && investigation.target.origin.is_some() {
+        launch.env.insert(Launch::UNRECORDED.into(), "1".into());
+    }
+    Some(launch)
 }
 
 async fn look_around(

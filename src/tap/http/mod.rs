@@ -15,7 +15,7 @@ use std::{
 };
 
 use bytes::Bytes;
-use http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
+use http::{HeaderMap, HeaderValue, StatusCode, header};
 use http_body_util::{BodyExt, Either, Full, Limited};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
@@ -27,7 +27,7 @@ use url::{Position, Url};
 use super::{Recording, tape::Tape};
 use crate::{
     base::limits::MESSAGE_BYTES,
-    target::{Remote, Target, is_loopback},
+    target::{Remote, Target, is_loopback, tapped},
     wire::http::{Client, Request, Unrecorded},
 };
 
@@ -135,6 +135,14 @@ impl Relay {
                 "the Host header does not name this machine",
             ));
         };
+        let (query, meant) = tapped::split_query(head.uri.query());
+        // Its credentials are for another server.
+        if meant.is_some_and(|origin| origin != self.server.origin().ascii_serialization()) {
+            return Ok(refusal(
+                StatusCode::CONFLICT,
+                "this tap stands in front of another server",
+            ));
+        }
         let Ok(body) = Limited::new(body, MESSAGE_BYTES).collect().await else {
             return Ok(refusal(
                 StatusCode::PAYLOAD_TOO_LARGE,
@@ -145,7 +153,7 @@ impl Relay {
         headers.remove(header::HOST);
         let request = Request {
             verb: head.method,
-            url: self.upstream(&head.uri),
+            url: self.upstream(head.uri.path(), query.as_deref()),
             headers,
             body: body.to_bytes(),
             has_secret_body: false,
@@ -180,11 +188,11 @@ impl Relay {
     }
 
     /// Only the path and the query come from the client, so no request can reach another host.
-    fn upstream(&self, uri: &Uri) -> Url {
+    fn upstream(&self, path: &str, query: Option<&str>) -> Url {
         let mut url = self.server.clone();
-        url.set_path(uri.path());
-        if uri.query().is_some() || url.path() != self.server.path() {
-            url.set_query(uri.query());
+        url.set_path(path);
+        if query.is_some() || url.path() != self.server.path() {
+            url.set_query(query);
         }
         url
     }

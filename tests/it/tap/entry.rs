@@ -89,7 +89,8 @@ fn a_command_or_a_url_is_written_in_the_clients_syntax() {
         ],
     );
     assert_eq!(
-        vscode.json["servers"]["far"]["url"], "http://127.0.0.1:7001/mcp",
+        vscode.json["servers"]["far"]["url"],
+        "http://127.0.0.1:7001/mcp?mcptriage-tap=https://mcp.vendor.test",
         "{vscode}"
     );
     assert!(

@@ -8,6 +8,23 @@ use crate::rules::launch::{
 
 pub(crate) static PROGRAMS_AND_PORTS: &[Signature] = &[
     Signature {
+        rule: &COMMAND_NOT_FOUND,
+        topic: Topic::Program,
+        patterns: &[
+            "mcptriage tap: cannot start {}: No such file",
+            "mcptriage tap: cannot start {}: program not found",
+        ],
+        message: "`{}`, which the tap is to start, was not found",
+        fix: "Install `{}`, or give its absolute path after the tap's `--`",
+    },
+    Signature {
+        rule: &COMMAND_NOT_EXECUTABLE,
+        topic: Topic::Other,
+        patterns: &["mcptriage tap: cannot start {}: Permission denied"],
+        message: "`{}`, which the tap is to start, may not be executed",
+        fix: "Give `{}` the execute permission, with `chmod`",
+    },
+    Signature {
         rule: &PORT_IN_USE,
         topic: Topic::Busy,
         patterns: &[

@@ -16,6 +16,7 @@ pub(crate) mod redirect;
 pub(crate) mod reply;
 pub(crate) mod session;
 pub(crate) mod status;
+pub(crate) mod tap;
 pub(crate) mod tls;
 
 pub(crate) use failed::{address, gist};
@@ -31,6 +32,7 @@ pub(crate) static GROUPS: &[RuleGroup] = groups![
     library,
     gate,
     proxy,
+    tap,
     connection,
     tls,
     redirect,

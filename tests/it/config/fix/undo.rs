@@ -358,3 +358,40 @@ fn backups_are_private_and_few() {
         assert_eq!(path.metadata().unwrap().mode() & 0o077, 0, "{path:?}");
     }
 }
+
+#[test]
+fn a_moved_server_stays_in_its_new_file_until_the_old_one_takes_it_back() {
+    const UNREAD: &str = "home/.claude/mcp.json";
+    let sandbox = stage();
+    let text = r#"{"mcpServers": {"notes": {"command": "notes"}}}"#;
+    sandbox.write(UNREAD, text);
+    fix(&sandbox, &[]);
+    let emptied = sandbox.read(UNREAD);
+    fs::remove_file(sandbox.path(UNREAD)).unwrap();
+    let preview = sandbox.run(&["undo", "--dry-run"]);
+    assert_eq!(preview.stdout.matches("  left ").count(), 2, "{preview}");
+    undo(&sandbox, 1, "cannot be put back");
+    assert!(sandbox.read(CLAUDE_JSON).contains("notes"));
+
+    sandbox.write(UNREAD, emptied);
+    undo(&sandbox, 0, "removed");
+    assert_eq!(sandbox.read(UNREAD), text);
+}
+
+#[test]
+fn the_record_of_a_wrap_is_kept_for_as_long_as_the_tap_stands() {
+    let sandbox = stage();
+    let unwrapped = config(CURSOR, r#""url": "http://127.0.0.1:1/mcp""#);
+    sandbox.write(CURSOR, &unwrapped);
+    assert_eq!(sandbox.run(&["tap", "--wrap", "notes", "--yes"]).status, 0);
+    let is_kept_after = |fixes| {
+        for _ in 0..fixes {
+            sandbox.write(CLAUDE, broken(CLAUDE));
+            fix(&sandbox, &[CLAUDE]);
+        }
+        sandbox.root.join(STATE).join("1").exists()
+    };
+    assert!(is_kept_after(10));
+    sandbox.write(CURSOR, unwrapped);
+    assert!(!is_kept_after(1));
+}
