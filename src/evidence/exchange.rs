@@ -61,9 +61,12 @@ impl<'a> Exchange<'a> {
         }
     }
 
-    /// Whether the result shows the very marker that we sent, which may have a number.
+    /// Whether the result shows the very marker that we sent, which may have a number, and no other.
     fn has_own_marker(&self) -> bool {
-        let shows_it = |result| mcp::result::shows(result, mcp::echo::marker_of(self.request));
+        let shows_it = |result| {
+            mcp::result::shows(result, mcp::echo::marker_of(self.request))
+                && mcp::echo::other_number(self.request, result).is_none()
+        };
         self.run.sender != Sender::Mcptriage || self.result().is_some_and(shows_it)
     }
 

@@ -1,6 +1,6 @@
 //! The figures of a load test, in memory that does not grow with the number of calls.
 
-use std::time::Duration;
+use std::{collections::HashSet, time::Duration};
 
 use hdrhistogram::Histogram;
 
@@ -8,6 +8,8 @@ use super::{Observations, failures::Failures};
 
 /// About as many slices as a plot has room for.
 const SLICES: u64 = 80;
+/// Each new kind of outcome costs a pass of the rules.
+const MOST_KINDS: usize = 64;
 
 /// What a load test sets out to do.
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +34,7 @@ pub(crate) struct Load {
     /// The calls since the last slice.
     recent: Latencies,
     errors_in_slices: u64,
+    kinds: HashSet<u64>,
 }
 
 #[derive(Clone, Debug)]
@@ -69,6 +72,7 @@ impl Load {
             slices: Vec::new(),
             recent: Latencies::default(),
             errors_in_slices: 0,
+            kinds: HashSet::new(),
         }
     }
 
@@ -95,6 +99,11 @@ impl Load {
         self.recent.add(latency);
         self.errors += u64::from(has_failed);
         self.elapsed = elapsed;
+    }
+
+    /// Returns whether this kind of outcome is new.
+    pub(crate) fn add_kind(&mut self, kind: u64) -> bool {
+        self.kinds.len() < MOST_KINDS && self.kinds.insert(kind)
     }
 
     /// The first slices are small, so that a load which fails early still has a course.

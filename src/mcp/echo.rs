@@ -67,12 +67,19 @@ pub(crate) fn marker_of(request: &Message) -> &str {
 
 /// The number of the first numbered marker in `text`.
 pub(crate) fn number_in(text: &str) -> Option<u64> {
-    let (_, rest) = text.split_once(ECHO_MARKER)?;
-    let mut pieces = rest.strip_prefix('_')?.split(|c: char| !c.is_ascii_digit());
-    pieces.next()?.parse().ok()
+    numbers_in(text).next()
 }
 
-/// The number of the first numbered marker that a result shows.
-pub(crate) fn number_shown(result: &Value) -> Option<u64> {
-    result::texts(result).find_map(number_in)
+fn numbers_in(text: &str) -> impl Iterator<Item = u64> {
+    text.split(ECHO_MARKER).skip(1).filter_map(|rest| {
+        let mut pieces = rest.strip_prefix('_')?.split(|c: char| !c.is_ascii_digit());
+        pieces.next()?.parse().ok()
+    })
+}
+
+/// The number of another call's marker, if the result of `request` shows one.
+pub(crate) fn other_number(request: &Message, result: &Value) -> Option<u64> {
+    let own = number_in(marker_of(request))?;
+    let mut shown = result::texts(result).flat_map(numbers_in);
+    shown.find(|number| *number != own)
 }

@@ -5,6 +5,8 @@ use std::{
     mem::discriminant,
 };
 
+use http::header::CONTENT_TYPE;
+
 use crate::{
     evidence::{
         Event, Note,
@@ -32,7 +34,10 @@ fn hash_event(event: &Event, hasher: &mut impl Hasher) {
         Event::Malformed(malformed) | Event::Noted(Note::ClientMalformed(malformed)) => {
             discriminant(&malformed.error).hash(hasher)
         }
-        Event::Http(HttpEvent::Response { status, .. }) => status.hash(hasher),
+        Event::Http(HttpEvent::Response { status, headers }) => {
+            (status, headers.get(CONTENT_TYPE)).hash(hasher)
+        }
+        Event::Http(other) => discriminant(other).hash(hasher),
         // Times and ids make each complaint differ a little from the last.
         Event::Noted(Note::Complaint(line)) => {
             let letters = line.chars().filter(|c| c.is_alphabetic());

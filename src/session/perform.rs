@@ -97,8 +97,8 @@ impl Session<'_> {
             .is_none_or(|result| result["isError"] == true);
         let was_to_fail = matches!(operation.expect, Expectation::Error(_));
         // The cause of an error is often on stderr, which is another pipe and may be read after the
-        // reply.
-        if has_failed && !was_to_fail && self.is_stdio() {
+        // reply. A lane does not wait for it, since the others would go on calling meanwhile.
+        if has_failed && !was_to_fail && matches!(self.wire, Wire::Stdio(_)) {
             self.receive(Instant::now() + LATE_LOG, run).await;
         }
         Some(reply)

@@ -86,6 +86,11 @@ impl<'a> Ledger<'a> {
             meter.count(&record, last.filter(|_| has_failed), self.run);
         }
         let kind = outcome::kind(&operation, &record, last, has_failed);
+        let is_new = (self.meter.as_ref()).is_some_and(|meter| meter.is_new_kind(kind, self.run));
+        if is_new && !self.stretch.pace.outlasts_failures {
+            // The rules may find an error in it, so they see it before another round begins.
+            self.untaken.end = self.untaken.start;
+        }
         let ended = Ended {
             earlier: self.done,
             operation,

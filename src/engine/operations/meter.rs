@@ -68,6 +68,10 @@ impl<'m> Meter<'m> {
         }
     }
 
+    pub(super) fn is_new_kind(&self, kind: u64, run: &mut Run) -> bool {
+        run.extend_load(self.plan).add_kind(kind)
+    }
+
     /// Any stretch may turn out to be the last.
     pub(super) fn pause(self, run: &mut Run) {
         let load = run.extend_load(self.plan);

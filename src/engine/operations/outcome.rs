@@ -4,11 +4,11 @@
 use std::{hash::Hash, mem::discriminant};
 
 use crate::{
-    clients::ProtocolBehavior,
+    clients::{Lapse, ProtocolBehavior},
     evidence::{Event, Exchange, Run, step, summary::Checked},
     mcp::{self, Expectation, Operation, Sdks, Tool, shape::Breaches},
     recording,
-    rules::protocol::refusal,
+    rules::{call::fetch::content, protocol::refusal, transport::http::reply},
 };
 
 /// Whether an operation missed its expectation, or got a reply that the client refuses. `exchanges`
@@ -37,8 +37,14 @@ pub(crate) fn has_failed(
     let (envelope, result) = (envelope_breaches(last), last.breaches());
     let breaches = envelope.iter().chain(result.iter());
     refusal::binding(client, last.method(), breaches).includes(readers)
-        || last.has_wrong_id() && !last.has_id_as_string()
+        || has_unknown_id(last, client)
+        || reply::is_lost_on(client, last)
         || Sdks::VALIDATING.includes(readers) && breaks_output_schema(last, tool)
+}
+
+fn has_unknown_id(exchange: &Exchange, client: Option<&ProtocolBehavior>) -> bool {
+    let takes_strings = client.is_some_and(|it| it.puts_up_with.contains(&Lapse::IdAsString));
+    exchange.has_wrong_id() && !(takes_strings && exchange.has_id_as_string())
 }
 
 fn envelope_breaches(exchange: &Exchange) -> Breaches {
@@ -64,7 +70,11 @@ pub(crate) fn kind(
     has_failed: bool,
 ) -> u64 {
     let outcome = (discriminant(&operation.expect), has_failed);
-    recording::kind_of(run.iter(), (outcome, last.map(grounds_for_warnings)))
+    let fetched = last.and_then(|last| content::kind(operation, last));
+    recording::kind_of(
+        run.iter(),
+        (outcome, last.map(grounds_for_warnings), fetched),
+    )
 }
 
 /// The rules warn of results that are slow or large, so each order of magnitude is a kind of its

@@ -50,6 +50,56 @@ fn a_reply_with_another_calls_id_or_content_is_crossed() {
 }
 
 #[test]
+fn a_reply_with_its_own_content_and_anothers_is_crossed() {
+    let appending = mixing(|call, last| {
+        let [own, other] = [&*call, last].map(|it| it["params"]["arguments"]["text"].to_string());
+        call["params"]["arguments"]["text"] = json!(own + &other);
+    });
+    check(&appending, "--echo --parallel 4").assert_cause("replies-crossed");
+}
+
+#[test]
+fn one_unreadable_response_deep_in_the_load_ends_it() {
+    let cases = [
+        (200, "text/html", "wrong-content-type"),
+        (500, "application/json", "invalid-body"),
+    ];
+    for (status, content_type, code) in cases {
+        let calls = AtomicUsize::new(0);
+        let mock = Mock::start(move |asked| {
+            if is_call(asked) && calls.fetch_add(1, SeqCst) == 36 {
+                let body = answer(&asked.json).unwrap().to_string();
+                return Reply::bytes(status, content_type, body);
+            }
+            mcp(asked)
+        });
+        let outcome = check(&mock, "--echo --repeat 100");
+        assert_eq!(counts(outcome.assert_cause(code)), (37, 1));
+    }
+}
+
+#[test]
+fn an_error_of_the_tool_stops_the_other_lanes_at_once() {
+    let script = json!({"on": {"tools/call#30": [tool_error("it broke")]}});
+    let outcome = check_puppet(script, &words("--echo --repeat 5000 --parallel 2"));
+    assert!(calls_to_puppet(outcome.assert_cause("tool-error")) <= 32);
+}
+
+#[test]
+fn one_empty_prompt_deep_in_the_load_is_a_warning() {
+    let message = json!({"role": "user", "content": {"type": "text", "text": "hello"}});
+    let script = json!({"capabilities": {"prompts": {}}, "on": {
+        "prompts/list": [{"result": {"prompts": [{"name": "hi"}]}}],
+        "prompts/get": [{"result": {"messages": [message]}}],
+        "prompts/get#50": [{"result": {"messages": []}}],
+    }});
+    let flags = format!("--prompt hi --repeat 100 --protocol {LEGACY}");
+    let outcome = check_puppet(script, &words(&flags));
+    assert_eq!(outcome.finding("prompt-content")["severity"], "warning");
+    assert_eq!(counts(&outcome), (100, 0));
+}
+
+#[test]
 fn on_stdio_replies_that_all_have_one_id_are_crossed() {
     // The first call has the id 3, after the handshake and the list.
     let script = json!({"on": {"tools/call": [{"patch": {"id": 3}}]}});

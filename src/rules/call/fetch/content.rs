@@ -1,6 +1,6 @@
 //! A resource or a prompt that has a sound shape, and cannot be what its author meant.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, hash::Hash};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use percent_encoding::percent_decode_str;
@@ -9,8 +9,11 @@ use serde_json::Value;
 
 use super::{grouped, judged};
 use crate::{
-    evidence::fetch::{Fetch, Subject},
-    mcp::{List, result},
+    evidence::{
+        Exchange,
+        fetch::{Fetch, Subject},
+    },
+    mcp::{List, Operation, result},
     rules::{Finding, Findings, View},
 };
 
@@ -64,6 +67,22 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         .collect();
     let faults = fetches.filter_map(|fetch| Some((fetch, judge(view, &fetch, &listed_types)?)));
     found.extend(grouped(view, faults.collect()));
+}
+
+/// All that [`check`] reads of one result, so that a sample of many has each of its flaws.
+pub(crate) fn kind<'a>(operation: &Operation, last: &Exchange<'a>) -> Option<impl Hash + use<'a>> {
+    let (subject, result) = (Subject::of(operation)?, last.result()?);
+    let flaw = match subject {
+        Subject::Resource(uri) => of_resource(uri, None, result),
+        Subject::Prompt(_) => None,
+    };
+    Some((
+        flaw.or_else(|| unserialized(result)).map(|flaw| flaw.0),
+        result["contents"][0]["mimeType"].as_str(),
+        result["messages"].as_array().map(Vec::is_empty),
+        // It may be a placeholder.
+        result::shows(result, "{"),
+    ))
 }
 
 fn judge(view: &View, fetch: &Fetch, listed_types: &HashMap<&str, &str>) -> Option<Finding> {

@@ -77,7 +77,7 @@ fn other_content(call: &Exchange) -> Option<Finding> {
         return None;
     }
     let sent = echo::number_in(echo::marker_of(call.request))?;
-    let returned = echo::number_shown(call.result()?).filter(|returned| *returned != sent)?;
+    let returned = echo::other_number(call.request, call.result()?)?;
     let finding = REPLIES_CROSSED
         .error("when calls overlap, one is answered with the content of another")
         .evidence(format!(

@@ -3,7 +3,7 @@
 use super::failed::{HttpFailure, blame, outcome};
 use crate::{
     base::wording::list,
-    clients::Lapse,
+    clients::{Lapse, ProtocolBehavior},
     evidence::{
         Event, Exchange, FramingError, Sender, Transport,
         http::{EVENT_STREAM, JSON, Trace, media_type},
@@ -44,7 +44,7 @@ rules! {
     ///
     /// The JSON is broken or cut short, it is not UTF-8, a newline inside it is not followed by
     /// `data:`, or clients pass over it: the event has a name other than `message`, the reply is in an
-    /// array, or the status is 202.
+    /// array, or the status is 202 or an error's.
     INVALID_BODY = "invalid-body", Transport, "A body or an event cannot be read", TRANSPORT,
         owner: Server, rank: Symptom;
 
@@ -180,6 +180,34 @@ fn describe_request(method: &str, trace: &Trace) -> String {
     format!("{} {path} ({method}): {}", trace.verb, outcome(trace))
 }
 
+/// Whether a result of our own request came in a form that [`check`] takes for an error.
+pub(crate) fn is_lost_on(client: Option<&ProtocolBehavior>, exchange: &Exchange) -> bool {
+    if exchange.run.transport != Transport::StreamableHttp || exchange.result().is_none() {
+        return false;
+    }
+    let trace = Trace::new(exchange.http());
+    let is_lenient = |lapse: &Lapse| [Lapse::AnyType, Lapse::LongerType].contains(lapse);
+    let needs_type = client.is_none_or(|client| !client.puts_up_with.iter().any(is_lenient));
+    trace.misnamed_event.is_some()
+        || unread_status(exchange, &trace).is_some()
+        || needs_type && trace.is_success() && !trace.has_type(proper_type(&trace).0)
+}
+
+fn unread_status(exchange: &Exchange, trace: &Trace) -> Option<u16> {
+    let is_unread = |status: &u16| matches!(status, 202 | 400..);
+    let status = trace.status.filter(is_unread)?;
+    (exchange.run.transport == Transport::StreamableHttp).then_some(status)
+}
+
+/// The content type for the body that came, and that body in words.
+fn proper_type(trace: &Trace) -> (&'static str, &'static str) {
+    if trace.is_stream {
+        (EVENT_STREAM, "an event stream")
+    } else {
+        (JSON, "JSON")
+    }
+}
+
 fn mislabelled(view: &View, exchange: &Exchange) -> Option<Finding> {
     let method = exchange.method();
     let trace = Trace::new(exchange.http());
@@ -193,23 +221,18 @@ fn mislabelled(view: &View, exchange: &Exchange) -> Option<Finding> {
                 .fix("Name the event `message`, or leave its `event:` line out"),
         );
     }
-    if trace.status == Some(202) && exchange.run.transport == Transport::StreamableHttp {
+    if let Some(status) = unread_status(exchange, &trace) {
         let finding = INVALID_BODY.error(format!(
-            "the reply to `{method}` comes with HTTP 202, whose body clients do not read"
+            "the result of `{method}` comes with HTTP {status}, in which clients look for none"
         ));
-        return Some(
-            finding
-                .evidence(describe_request(method, &trace))
-                .fix("Answer a request with 200, and only a notification with 202"),
-        );
+        return Some(finding.evidence(describe_request(method, &trace)).fix(
+            "Send a result with 200. Keep 202 for a notification, and an error's status for an \
+             error",
+        ));
     }
     // A recording has the header, but need not say which kind of body followed.
     let is_ours = exchange.run.sender == Sender::Mcptriage;
-    let (proper, body) = if trace.is_stream {
-        (EVENT_STREAM, "an event stream")
-    } else {
-        (JSON, "JSON")
-    };
+    let (proper, body) = proper_type(&trace);
     let is_right = trace.has_type(proper) || (!is_ours && trace.has_type(EVENT_STREAM));
     if !trace.is_success() || exchange.run.transport != Transport::StreamableHttp {
         return None;
