@@ -216,6 +216,7 @@ impl Redactor {
                 || entry
                     .settings
                     .iter()
+                    .chain(&entry.tap)
                     .all(|setting| !setting.path.0.starts_with(&given.path.0))
             {
                 self.hide_node(&given.member.key, &given.member.node);

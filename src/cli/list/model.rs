@@ -99,7 +99,8 @@ impl Server {
         let (state, reason) = state(facts, entry);
         let (command, url) = match &target.endpoint {
             Endpoint::Command(launch) => {
-                let line = redactor.plain_command_line(launch.words(), target.host.platform);
+                let line =
+                    redactor.plain_command_line(launch.words_with_tap(), target.host.platform);
                 (Some(line), None)
             }
             Endpoint::Url(remote) => (None, Some(redactor.clean(remote.url.as_str()))),

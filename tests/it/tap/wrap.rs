@@ -241,3 +241,18 @@ fn a_tap_that_was_put_in_by_hand_names_the_missing_command() {
         .assert_cause("command-not-found")
         .assert_says("`nosuchnode`");
 }
+
+#[test]
+fn the_tap_is_listed_and_its_own_failure_is_named() {
+    let sandbox = Sandbox::new();
+    write_entry(&sandbox, json!({"command": BINARY, "args": ["serve"]}));
+    std::fs::create_dir(sandbox.path("gone")).unwrap();
+    wrap(&sandbox, &["notes", "--record", "gone/tap.jsonl", "--yes"]);
+    let listed = sandbox.run(&["list", "--format", "json"]);
+    assert!(listed.stdout.contains(" tap --record "), "{listed}");
+    std::fs::remove_dir_all(sandbox.path("gone")).unwrap();
+    sandbox
+        .check(&["notes", "--yes"])
+        .assert_cause("crashed-at-start")
+        .assert_says("the tap cannot record to");
+}

@@ -25,6 +25,14 @@ pub(crate) static PROGRAMS_AND_PORTS: &[Signature] = &[
         fix: "Give `{}` the execute permission, with `chmod`",
     },
     Signature {
+        rule: &CRASHED_AT_START,
+        topic: Topic::Other,
+        patterns: &["error: cannot record to {}: "],
+        message: "the tap cannot record to `{}`, so it does not start the server",
+        fix: "Create that file's folder, give the tap another `--record`, or take the tap out with \
+              `mcptriage undo`",
+    },
+    Signature {
         rule: &PORT_IN_USE,
         topic: Topic::Busy,
         patterns: &[
