@@ -26,7 +26,10 @@ impl<'a> Conversation<'a> {
         // Indices into `exchanges`: by the request's place among the events, and by its id.
         let mut by_event = HashMap::new();
         let mut waiting = HashMap::new();
+        let mut has_hung_up = false;
         for (index, timed) in run.events.iter().enumerate() {
+            has_hung_up |= matches!(timed.event, Event::Finished | Event::StdinClosed);
+            let current = timed.during.and_then(|sent| by_event.get(&sent)).copied();
             match &timed.event {
                 Event::Sent(request) if !request.is_response() => {
                     by_event.insert(index, exchanges.len());
@@ -44,7 +47,12 @@ impl<'a> Conversation<'a> {
                     });
                 }
                 Event::Received(reply) if reply.is_response() => {
-                    match reply.id_key().and_then(|id| waiting.remove(&id)) {
+                    let asked = reply.id_key().and_then(|id| waiting.remove(&id));
+                    let meant = asked.or(current).map(|meant| &exchanges[meant]);
+                    if meant.is_some_and(|meant| meant.is_past_answering(reply, has_hung_up)) {
+                        continue;
+                    }
+                    match asked {
                         Some(asked) => exchanges[asked].take_reply(timed, reply),
                         None => unmatched.push((timed, reply)),
                     }
@@ -54,7 +62,7 @@ impl<'a> Conversation<'a> {
                     exchanges.extend(ended);
                 }
                 _ => {
-                    if let Some(&current) = timed.during.and_then(|sent| by_event.get(&sent)) {
+                    if let Some(current) = current {
                         exchanges[current].events.push(timed);
                     }
                 }

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use super::{Event, Exchange, Observations, Wait};
+use super::{Event, Exchange, Observations, Sender, Wait};
 use crate::base::limits::Limit;
 use crate::clients::Lapse;
+use crate::mcp::{Era, Message};
 
 impl<'a> Observations<'a> {
     /// The handshake that went unanswered for the whole timeout, or until the server closed its
@@ -63,6 +64,31 @@ impl<'a> Observations<'a> {
             })
         })
     }
+}
+
+impl Exchange<'_> {
+    /// Whether `response`, coming next, is no reply: the wait has timed out, or it is an error that
+    /// comes of our own hanging up.
+    pub(super) fn is_past_answering(&self, response: &Message, has_hung_up: bool) -> bool {
+        if self.run.sender != Sender::Mcptriage {
+            return false;
+        }
+        let Some((wait, _)) = self.gave_up() else {
+            return has_hung_up && self.reply.is_none() && is_farewell(response);
+        };
+        // A handshake's late reply tells a slow start or a missing flush from silence.
+        let handshakes = [Era::Legacy, Era::Modern].map(Era::handshake);
+        if handshakes.contains(&self.method()) {
+            return has_hung_up && is_farewell(response);
+        }
+        wait == Wait::Full || has_hung_up && response.error().is_some()
+    }
+}
+
+/// What the Python SDK sends for each request that is still open when its input ends.
+fn is_farewell(response: &Message) -> bool {
+    let text = response.error_text();
+    text.is_some_and(|text| text.eq_ignore_ascii_case("-32000 Connection closed"))
 }
 
 fn ends_the_wait(event: &Event) -> bool {

@@ -3,6 +3,7 @@
 mod coverage;
 mod crashes;
 mod endings;
+mod late_replies;
 mod lists;
 mod pages;
 mod subjects;

@@ -303,3 +303,13 @@ fn a_method_of_the_other_era_is_not_laid_to_the_server() {
     assert_eq!(outcome.statuses(), ["passed", "failed"]);
     outcome.assert_says("`era: legacy`");
 }
+
+#[test]
+fn an_error_after_the_timeout_is_not_the_one_that_a_step_expects() {
+    let closed = json!({"error": {"code": -32000, "message": "Connection closed"}});
+    let script = json!({"eras": ["legacy"], "on": {"tools/call": [{"sleep": 2200}, closed]}});
+    let file = super::one_test(&["{call: echo, with: {text: a}, expect: {error: true}}"]);
+    crate::support::Sandbox::new()
+        .test_json(script, &file, &["--timeout", "1"])
+        .assert_cause_on("call-timeout", 4);
+}
