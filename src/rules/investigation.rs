@@ -7,7 +7,7 @@ use super::{
     launch::namesake::Namesake,
 };
 use crate::{
-    evidence::Evidence,
+    evidence::{Evidence, Exit, Run},
     policy::{Options, Situation},
     redact::Redactor,
     target::Target,
@@ -31,6 +31,10 @@ pub(crate) struct Investigation {
     pub namesakes: Vec<Namesake>,
     /// Whether it was checked in an earlier round of `--fix`.
     pub is_checked: bool,
+    /// For a test: the runs of the check before it, which show how the server ends with no call.
+    pub control_runs: Arc<[Run]>,
+    /// How a test file's `start` command ended, if it has.
+    pub service_exit: Option<Exit>,
     trials: Vec<Trial>,
 }
 
@@ -45,6 +49,8 @@ impl Investigation {
             read_from: None,
             namesakes: Vec::new(),
             is_checked: false,
+            control_runs: Arc::default(),
+            service_exit: None,
             trials: Vec::new(),
         }
     }

@@ -3,7 +3,7 @@
 
 mod service;
 
-use std::{num::NonZeroU64, path::PathBuf};
+use std::{num::NonZeroU64, path::PathBuf, ptr, sync::Arc};
 
 use service::Service;
 pub(crate) use service::StartError;
@@ -11,9 +11,10 @@ pub(crate) use service::StartError;
 use super::{Console, check};
 use crate::{
     diagnosis::{Status, suite::Suite},
+    evidence::Run,
     mcp::{Era, Revision, apps::AppPages},
     policy::{Options, relisting},
-    rules::{Investigation, View},
+    rules::{Investigation, View, ending},
     testfile::{Test, TestFile},
 };
 
@@ -60,6 +61,7 @@ pub(crate) async fn run(
     }
     let runner = Runner {
         revisions: revisions(&View::new(&first)),
+        control_runs: ending::control_runs(&View::new(&first)).cloned().collect(),
         options: for_tests,
         latest: first.unstarted(),
         service,
@@ -71,6 +73,8 @@ pub(crate) async fn run(
 
 struct Runner<'c> {
     revisions: Vec<Revision>,
+    /// With these, no test needs a further start to tell what its steps led to.
+    control_runs: Arc<[Run]>,
     options: Options,
     /// The target as the latest run left it, so that one login serves all.
     latest: Investigation,
@@ -80,9 +84,11 @@ struct Runner<'c> {
 
 impl Runner<'_> {
     async fn run(mut self, tests: &[Test], suite: &mut Suite) {
+        let is_run = |test: &&Test| test.skip.is_none() && !self.revisions_of(test).is_empty();
+        let last_test = tests.iter().rfind(is_run);
         for test in tests {
-            let mut revisions = self.revisions.clone();
-            revisions.retain(|revision| test.era.is_none_or(|era| era == revision.era()));
+            let revisions = self.revisions_of(test);
+            let is_last_test = last_test.is_some_and(|last| ptr::eq(last, test));
             if let Some(reason) = &test.skip {
                 suite.add_unrun(test, Status::Skipped, reason.clone());
                 continue;
@@ -90,7 +96,7 @@ impl Runner<'_> {
             if let Some(era) = test.era.filter(|_| revisions.is_empty()) {
                 suite.add_unrun(test, Status::Skipped, format!("it is for the {era} era"));
             }
-            for revision in revisions {
+            for &revision in &revisions {
                 if self.service.as_ref().is_some_and(Service::has_ended) {
                     let reason = "the server ended in an earlier test".to_owned();
                     suite.add_unrun(test, Status::Blocked, reason);
@@ -98,11 +104,23 @@ impl Runner<'_> {
                 }
                 let hindrance = self.hindrance_to_parallel(test, revision);
                 let parallel = self.options.parallel.filter(|_| hindrance.is_none());
-                let checked = self.check(test, revision, parallel).await;
+                let mut checked = self.check(test, revision, parallel).await;
+                if let Some(service) = &mut self.service {
+                    if is_last_test && revisions.last() == Some(&revision) {
+                        service.linger().await;
+                    }
+                    service.lend_log(&mut checked).await;
+                }
                 let remark = hindrance.map(|why| format!("one round at a time, since {why}"));
                 suite.add_run(test, revision, checked, remark);
             }
         }
+    }
+
+    fn revisions_of(&self, test: &Test) -> Vec<Revision> {
+        let mut revisions = self.revisions.clone();
+        revisions.retain(|revision| test.era.is_none_or(|era| era == revision.era()));
+        revisions
     }
 
     /// Why rounds of `test` cannot overlap, if they were to.
@@ -139,10 +157,8 @@ impl Runner<'_> {
             baseline: None,
             ..self.options.clone()
         };
-        let mut checked = check(investigation, self.console).await;
-        if let Some(service) = &mut self.service {
-            service.lend_log(&mut checked).await;
-        }
+        investigation.control_runs = Arc::clone(&self.control_runs);
+        let checked = check(investigation, self.console).await;
         self.latest = checked.unstarted();
         checked
     }

@@ -117,6 +117,7 @@ impl Service {
     /// Gives a check what the server has logged since the one before, as if it were its own process.
     pub(super) async fn lend_log(&mut self, checked: &mut Investigation) {
         self.watch(LATE_LOG).await;
+        checked.service_exit = self.exit;
         let mut runs = checked.runs.iter();
         let Some(last) = runs.rposition(|run| run.purpose == Purpose::Ordinary) else {
             return;
@@ -128,6 +129,13 @@ impl Service {
                 format!("\nerror: the `start` command ended with {exit}\n").as_bytes(),
             );
         }
+    }
+
+    /// Gives the work that the last test left running a moment to fail. After any other test, the
+    /// next one sees that.
+    pub(super) async fn linger(&mut self) {
+        const AFTER_LAST_TEST: Duration = Duration::from_millis(300);
+        self.watch(AFTER_LAST_TEST).await;
     }
 
     pub(super) fn has_ended(&self) -> bool {

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
-use super::origin::{LateFault, Origin, faults, finished_at};
+use super::origin::{
+    LateFault, Origin, control_runs, faults, finished_at, last_call, owes_no_reply,
+};
 use crate::{
     base::Layer,
-    evidence::{Event, Exit, Run, oauth::mentions},
-    mcp::OperationKind,
+    evidence::{Conversation, Event, Exchange, Exit, Run, oauth::mentions},
+    mcp::{self, OperationKind},
     rules::{
         Finding, Findings, View, complaint,
         launch::{last_error, telling_lines},
@@ -55,6 +57,7 @@ const PROMPT_EXIT: Duration = Duration::from_millis(250);
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
     found.extend(reported(view).and_then(|fault| describe(view, &fault)));
+    found.extend(of_service(view));
 }
 
 /// The line of stderr with which the server died after its last reply.
@@ -64,7 +67,11 @@ pub(crate) fn words_of_crash(view: &View) -> Option<String> {
 
 /// The crash, or an exit that may turn out to be one.
 pub(super) fn suspected<'v, 'a>(view: &'v View<'a>) -> Option<LateFault<'v, 'a>> {
-    reported(view).or_else(|| faults(view, failed_at).find(|fault| fault.delay > PROMPT_EXIT))
+    let lacks_control = |fault: &LateFault| {
+        last_call(fault.conversation).is_some() && control_runs(view).next().is_none()
+    };
+    let is_suspect = |fault: &LateFault| fault.delay > PROMPT_EXIT || lacks_control(fault);
+    reported(view).or_else(|| faults(view, failed_at).find(is_suspect))
 }
 
 /// Many a sound server exits with 1 at the end of its input, so a bare status counts only once it
@@ -128,12 +135,10 @@ fn describe(view: &View, fault: &LateFault) -> Option<Finding> {
     let (_, exit) = exit_of(run)?;
     let finding = match fault.origin {
         Origin::Call => CRASHED_AFTER_REPLY
-            .error(format!(
-                "the server answered the call, and then ended with {exit}"
-            ))
+            .error(after_call(fault.conversation, exit))
             .in_layer(Layer::Call)
             .evidence("it stays up in a run with no call")
-            .fix("Await the work that the tool leaves running, or catch its errors"),
+            .fix("Await the work that the handler leaves running, or catch its errors"),
         Origin::Itself => CRASHED_AFTER_REPLY
             .error(format!(
                 "the server connects, and then ends by itself with {exit}"
@@ -157,4 +162,41 @@ fn describe(view: &View, fault: &LateFault) -> Option<Finding> {
     };
     let finding = finding.evidence_lines(telling_lines(run));
     Some(complaint::advise_on_death(view, finding, last_error(run)))
+}
+
+/// A test file's `start` command is not told when a client leaves, so any end of it is a fault.
+fn of_service(view: &View) -> Option<Finding> {
+    let exit = view.investigation.service_exit?;
+    let last = view
+        .ordinary()
+        .next_back()
+        .filter(|last| owes_no_reply(last))?;
+    let finding = CRASHED_AFTER_REPLY
+        .error(format!(
+            "the server answered, and then its `start` command ended with {exit}"
+        ))
+        .evidence_lines(telling_lines(last.run))
+        .fix(
+            "Catch the errors of the work that it leaves running, and keep the server in the \
+             foreground",
+        );
+    Some(match last_call(last) {
+        Some(_) => finding.in_layer(Layer::Call),
+        None => finding,
+    })
+}
+
+fn after_call(conversation: &Conversation, exit: Exit) -> String {
+    if conversation
+        .exchanges
+        .last()
+        .is_some_and(Exchange::was_cancelled)
+    {
+        return format!("the server ended with {exit} after a request was cancelled");
+    }
+    let request = match last_call(conversation).map(Exchange::method) {
+        None | Some(mcp::TOOLS_CALL) => "the call",
+        Some(method) => method,
+    };
+    format!("the server answered {request}, and then ended with {exit}")
 }

@@ -9,7 +9,7 @@ mod noise;
 mod origin;
 
 pub(crate) use crash::words_of_crash;
-pub(crate) use origin::STAY_CONNECTED;
+pub(crate) use origin::{STAY_CONNECTED, control_runs};
 
 use std::time::Duration;
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::origin::{LateFault, Origin, answered_runs, faults, finished_at};
+use super::origin::{LateFault, Origin, answered_runs, faults, finished_at, last_call};
 use crate::{
     clients::Lapse,
     evidence::{Event, FramingError, Malformed, Run},
@@ -55,7 +55,10 @@ fn has_earlier_noise(view: &View) -> bool {
 fn describe(view: &View, fault: &LateFault) -> Option<Finding> {
     let (_, line) = first_remark(fault.conversation.run)?;
     let finding = match fault.origin {
-        Origin::Call => while_connected(view, "after its reply to tools/call"),
+        Origin::Call => {
+            let method = last_call(fault.conversation)?.method();
+            while_connected(view, &format!("after its reply to {method}"))
+        }
         Origin::Itself => while_connected(view, "while nothing was asked of it"),
         Origin::EndOfInput => at_shutdown(),
         Origin::Unknown => STDOUT_NOISE.warning(

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use crate::{
-    evidence::{Conversation, Event, Purpose, Run, Sender, Transport},
-    mcp,
+    evidence::{Conversation, Event, Exchange, Occasion, Purpose, Run, Sender, Transport},
+    mcp::{self, OperationKind},
     policy::Mode,
     rules::View,
 };
@@ -55,6 +55,40 @@ pub(super) fn answered_runs<'v, 'a>(
         .filter(|conversation| view.options.mode == Mode::Check && is_answered(conversation))
 }
 
+/// The runs that show how the server ends when nothing was called.
+pub(crate) fn control_runs<'v, 'a>(view: &'v View<'a>) -> impl Iterator<Item = &'a Run> {
+    let stays = view
+        .made_for(STAY_CONNECTED)
+        .filter(|stay| is_answered(stay));
+    let own = answered_runs(view)
+        .chain(stays)
+        .filter(|other| !has_call(other));
+    let lent = view.investigation.control_runs.iter();
+    own.map(|conversation| conversation.run).chain(lent)
+}
+
+/// The last request that ran a handler of the server's: a call, a test's step, or a read or a
+/// prompt that the user asked for.
+pub(super) fn last_call<'c, 'a>(conversation: &'c Conversation<'a>) -> Option<&'c Exchange<'a>> {
+    let mut requests = conversation.exchanges.iter();
+    requests.rfind(|exchange| exchange.method() == mcp::TOOLS_CALL || is_users_request(exchange))
+}
+
+fn is_users_request(exchange: &Exchange) -> bool {
+    let Some(performed) = exchange.performed() else {
+        return false;
+    };
+    let is_fetch = matches!(
+        performed.operation.kind,
+        OperationKind::ReadResource { .. } | OperationKind::GetPrompt { .. }
+    );
+    matches!(
+        performed.occasion,
+        Occasion::Listed { .. } | Occasion::Sweep
+    ) && exchange.request.is_request()
+        && (is_fetch || performed.operation.step.is_some())
+}
+
 /// When the client left.
 pub(super) fn finished_at(run: &Run) -> Option<Duration> {
     run.time_of(|event| matches!(event, Event::Finished))
@@ -69,13 +103,11 @@ fn origin(view: &View, conversation: &Conversation, sign: Sign) -> Origin {
         };
     }
     let stay = view.made_for(STAY_CONNECTED).find(|stay| is_answered(stay));
-    let mut without_call = answered_runs(view)
-        .chain(stay)
-        .filter(|other| !has_call(other));
+    let mut without_call = control_runs(view);
     match stay {
         Some(stay) if shows_early(stay.run, sign) => Origin::Itself,
         Some(stay) if sign(stay.run).is_some() => Origin::EndOfInput,
-        _ if has_call(conversation) && without_call.any(|other| sign(other.run).is_none()) => {
+        _ if has_call(conversation) && without_call.any(|other| sign(other).is_none()) => {
             Origin::Call
         }
         _ => Origin::Unknown,
@@ -89,7 +121,7 @@ fn shows_early(run: &Run, sign: Sign) -> bool {
 }
 
 fn has_call(conversation: &Conversation) -> bool {
-    conversation.of(mcp::TOOLS_CALL).next().is_some()
+    last_call(conversation).is_some()
 }
 
 fn is_answered(conversation: &Conversation) -> bool {
@@ -98,12 +130,17 @@ fn is_answered(conversation: &Conversation) -> bool {
     let was_disturbed = run
         .iter()
         .any(|event| matches!(event, Event::StdinClosed | Event::LimitExceeded(_)));
-    let last = conversation.exchanges.last();
     is_ours
         && !was_disturbed
         && finished_at(run).is_some()
         && conversation
             .handshakes()
             .any(|handshake| handshake.agreed().is_some())
-        && last.is_some_and(|last| last.reply.is_some())
+        && owes_no_reply(conversation)
+}
+
+/// Whether the last request was answered, or cancelled by a test.
+pub(super) fn owes_no_reply(conversation: &Conversation) -> bool {
+    let last = conversation.exchanges.last();
+    last.is_some_and(|last| last.reply.is_some() || last.was_cancelled())
 }

@@ -120,3 +120,10 @@ fn a_line_at_the_end_of_input_is_a_warning() {
         assert_eq!(outcome.starts(), starts);
     }
 }
+
+#[test]
+fn a_check_of_one_revision_starts_again_to_compare_a_bare_exit() {
+    let flags = ["--echo", "--protocol", "2025-11-25"];
+    check_puppet(after_the_call(json!([{"exit": 1}])), &flags).assert_cause("crashed-after-reply");
+    check_puppet(json!({"end": [{"exit": 1}]}), &flags).assert_clean();
+}

@@ -1,6 +1,7 @@
 //! `mcptriage test`.
 
 mod conduct;
+mod endings;
 mod format;
 mod init;
 mod relisting;
