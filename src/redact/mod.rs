@@ -129,6 +129,16 @@ impl PrivateKind<'_> {
     }
 }
 
+/// Whether masked text has a mask that stands for any of many values, as that of a folder does not.
+pub(crate) fn hides_a_value(masked: &str) -> bool {
+    let kinds = [
+        PrivateKind::Suspected,
+        PrivateKind::Email,
+        PrivateKind::Hidden,
+    ];
+    kinds.into_iter().any(|kind| masked.contains(kind.mask()))
+}
+
 /// The span of the mask that a cut at `at` would go through.
 fn straddling<'m>(masks: &'m [Found], at: usize) -> Option<&'m Range<usize>> {
     masks

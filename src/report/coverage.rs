@@ -7,7 +7,7 @@ use crate::{
     evidence::{Exchange, Handshake},
     mcp::{self, List, Revision},
     policy::Mode,
-    rules::{View, call},
+    rules::{View, call, tools::baseline::masked},
     schema::Fit,
 };
 
@@ -69,6 +69,7 @@ fn of_check(view: &View) -> Vec<String> {
         (prompts > 0).then(|| format!("{} not fetched", count(prompts, "listed prompt"))),
         unlisted(view),
         uncompared(view),
+        masked_in_baseline(view),
         task_tools(view),
     ];
     gaps.into_iter().flatten().collect()
@@ -167,6 +168,19 @@ fn uncompared(view: &View) -> Option<String> {
     let uncompared = names_of(|kind| is_offered(kind) && saved.entries(*kind).is_none())?;
     Some(format!(
         "{uncompared} not compared, since the baseline has no list of them"
+    ))
+}
+
+fn masked_in_baseline(view: &View) -> Option<String> {
+    let saved = view.options.baseline.as_ref()?.server(&view.target)?;
+    let names = masked::entries(saved);
+    let entries = match names.as_slice() {
+        [] => return None,
+        [only] => format!("`{only}`"),
+        [first, others @ ..] => format!("`{first}` and {} more", others.len()),
+    };
+    Some(format!(
+        "values in {entries} not compared, since the baseline has them masked"
     ))
 }
 

@@ -161,3 +161,54 @@ fn a_tools_link_to_its_page_is_compared() {
         assert_change(&compare(server(before), server(after)), change, says);
     }
 }
+
+#[test]
+fn a_template_that_still_fits_every_old_uri_breaks_nothing() {
+    let list = |template| json!([{"uriTemplate": template, "name": "a"}]);
+    for (change, before, after) in [
+        (NOTES, "sea://{port}", "sea://{port}{?day}"),
+        (
+            NOTES,
+            "sea://{port}{?day}",
+            "sea://{port}{?unit,day}{&hour}",
+        ),
+        (
+            NOTES,
+            "sea://{port}/log",
+            "sea://{port}{/pier}/log{.format}",
+        ),
+        (NOTES, "sea://{port}/{pier}", "sea://{+path}"),
+        (NOTES, "sea://tides/{port}", "sea://{kind}/{port}"),
+        (NOTES, "sea://log{/day}", "sea://log{/days*}"),
+        (BREAKS, "sea://{port}{?day}", "sea://{port}"),
+        (BREAKS, "sea://{port}{?day}", "sea://{port}{?date}"),
+        (BREAKS, "sea://{port}", "sea://{port}/{pier}"),
+        (BREAKS, "sea://{port}", "sea://{port}?day={day}"),
+        (BREAKS, "sea://{+path}", "sea://{port}"),
+        (BREAKS, "sea://{port}/{pier}", "sea://{port}"),
+    ] {
+        let (method, member) = ("resources/templates/list", "resourceTemplates");
+        let outcome = compare_lists(method, member, &list(before), &list(after));
+        if change == NOTES {
+            assert_change(outcome.assert_hides("is new"), change, "now written");
+        } else {
+            assert_change(&outcome, change, "is gone");
+        }
+    }
+}
+
+#[test]
+fn a_masked_value_is_said_not_to_be_compared() {
+    let server = |member: &str, address: &str| json!({"tools": [with_port(json!({"type": "string", member: address}))]});
+    let changed = |member| {
+        compare(
+            server(member, "ann@example.org"),
+            server(member, "bo@example.org"),
+        )
+    };
+    let outcome = changed("default");
+    let gaps = outcome.server()["not_covered"].to_string();
+    assert!(gaps.contains("has them masked"), "{outcome}");
+    outcome.assert_hides("example.org");
+    changed("description").assert_hides("has them masked");
+}

@@ -3,8 +3,10 @@
 mod change;
 pub(crate) mod changes;
 pub(crate) mod definitions;
+pub(crate) mod masked;
 mod offers;
 mod schemas;
+mod templates;
 mod tools;
 
 use crate::rules::{RuleGroup, View};

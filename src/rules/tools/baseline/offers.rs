@@ -2,11 +2,15 @@
 
 use serde_json::Value;
 
-use super::change::{BaselineChange, Comparer, Impact, text, wording_changes};
+use super::{
+    change::{BaselineChange, Comparer, Impact, text, wording_changes},
+    templates,
+};
 use crate::mcp::{Prompt, uri_template};
 
 pub(super) const PROMPTS: Comparer = Comparer {
     identity: |prompt| text(prompt, "name").to_owned(),
+    is_replaced_by: |_, _| false,
     label: |prompt| format!("the prompt `{}`", text(prompt, "name")),
     impact_of_loss: Impact::Breaks,
     compare: compare_prompts,
@@ -14,6 +18,7 @@ pub(super) const PROMPTS: Comparer = Comparer {
 
 pub(super) const RESOURCES: Comparer = Comparer {
     identity: |resource| text(resource, "uri").to_owned(),
+    is_replaced_by: |_, _| false,
     label: |resource| format!("the resource `{}`", text(resource, "uri")),
     // Resources may come and go with the server's data.
     impact_of_loss: Impact::Unsure,
@@ -22,6 +27,9 @@ pub(super) const RESOURCES: Comparer = Comparer {
 
 pub(super) const TEMPLATES: Comparer = Comparer {
     identity: |template| uri_template::outline(text(template, "uriTemplate")),
+    is_replaced_by: |old, new| {
+        templates::covers(text(new, "uriTemplate"), text(old, "uriTemplate"))
+    },
     label: |template| format!("the template `{}`", text(template, "uriTemplate")),
     impact_of_loss: Impact::Breaks,
     compare: compare_templates,

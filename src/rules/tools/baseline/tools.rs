@@ -10,6 +10,7 @@ use crate::mcp::apps;
 
 pub(super) const TOOLS: Comparer = Comparer {
     identity: |tool| text(tool, "name").to_owned(),
+    is_replaced_by: |_, _| false,
     label: |tool| format!("`{}`", text(tool, "name")),
     impact_of_loss: Impact::Breaks,
     compare: compare_tools,
