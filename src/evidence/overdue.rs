@@ -67,21 +67,21 @@ impl<'a> Observations<'a> {
 }
 
 impl Exchange<'_> {
-    /// Whether `response`, coming next, is no reply: the wait has timed out, or it is an error that
-    /// comes of our own hanging up.
+    /// Whether `response`, coming next, is no reply: our wait has timed out, or it is an error that
+    /// comes of the client's hanging up.
     pub(super) fn is_past_answering(&self, response: &Message, has_hung_up: bool) -> bool {
-        if self.run.sender != Sender::Mcptriage {
+        if has_hung_up && self.reply.is_none() && is_farewell(response) {
+            return true;
+        }
+        // A late reply shows that a client's limit is too short. To a handshake, it tells a slow
+        // start or a missing flush from silence.
+        let handshakes = [Era::Legacy, Era::Modern].map(Era::handshake);
+        if self.run.sender != Sender::Mcptriage || handshakes.contains(&self.method()) {
             return false;
         }
-        let Some((wait, _)) = self.gave_up() else {
-            return has_hung_up && self.reply.is_none() && is_farewell(response);
-        };
-        // A handshake's late reply tells a slow start or a missing flush from silence.
-        let handshakes = [Era::Legacy, Era::Modern].map(Era::handshake);
-        if handshakes.contains(&self.method()) {
-            return has_hung_up && is_farewell(response);
-        }
-        wait == Wait::Full || has_hung_up && response.error().is_some()
+        self.gave_up().is_some_and(|(wait, _)| {
+            wait == Wait::Full || has_hung_up && response.error().is_some()
+        })
     }
 }
 

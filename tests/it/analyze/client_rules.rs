@@ -322,6 +322,33 @@ fn a_reply_that_comes_only_when_stdin_is_closed() {
 }
 
 #[test]
+fn an_error_that_the_clients_leaving_brings_is_no_reply() {
+    let sandbox = Sandbox::new();
+    let call = call(7, json!({"text": "a"}));
+    let error = json!({"code": -32000, "message": "Connection closed"});
+    let farewell = json!({"jsonrpc": "2.0", "id": 7, "error": error});
+    let script = json!({
+        "on": {"tools/call": [{"ignore": true}]},
+        "end": [{"stdout": format!("{farewell}\n")}],
+    });
+    let mut client = StdioClient::with_puppet(&sandbox, script);
+    client.connect().write(&format!("{call}\n"));
+    client.close();
+    // The client's wait is put into the record, so that the test need not sit through it.
+    let (mut waited, mut text) = (0, String::new());
+    for line in sandbox.read(FILE).lines() {
+        let mut record: Value = serde_json::from_str(line).unwrap();
+        record["us"] = json!(record["us"].as_u64().unwrap() + waited);
+        text += &format!("{record}\n");
+        if line.contains("tools/call") {
+            waited = 600_000_000;
+        }
+    }
+    sandbox.write(FILE, text);
+    analyze(&sandbox, &[]).assert_cause("call-timeout");
+}
+
+#[test]
 fn a_server_that_ends_by_itself() {
     let sandbox = Sandbox::new();
     let mut client = StdioClient::with_puppet(

@@ -82,6 +82,23 @@ fn a_started_server_is_waited_for_and_ended() {
     assert!(TcpStream::connect(("127.0.0.1", port)).is_err());
 }
 
+#[cfg(unix)]
+#[test]
+fn a_started_server_that_ends_by_itself_fails_the_file() {
+    let (sandbox, port) = (Sandbox::new(), free_port());
+    let script = format!("#!/bin/sh\n'{BINARY}' serve --http {port} &\nsleep 2\nexit 1\n");
+    sandbox.program("bin/notes", &script);
+    let steps = one_test(&[ECHO, "{wait: 2s}"]);
+    sandbox.write(
+        FILE,
+        format!("server: {}\n{steps}", starting(port, "notes")),
+    );
+    sandbox
+        .run(&["test", FILE, "--format", "json"])
+        .assert_cause("crashed-after-reply")
+        .assert_says("`start` command ended");
+}
+
 #[test]
 fn a_port_that_is_taken_is_not_tested_in_place_of_the_started_server() {
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
