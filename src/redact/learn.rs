@@ -7,7 +7,7 @@ use crate::{
     base::{
         Host,
         secrets::{
-            PrivateKind, Secret, credentials_in,
+            PrivateKind, Secret, credentials_in, given,
             names::{self, Hint},
             secrets_in,
             text::is_alphanumeric_or,
@@ -163,8 +163,17 @@ impl Redactor {
     }
 
     fn learn_arguments(&mut self, launch: &Launch) {
+        // In a line for a shell, a variable's value ends with its word.
+        let script = launch.inline_script().map(|(script, _)| script);
+        let words = launch.words().flat_map(|word| {
+            if word == launch.program || script.as_deref() == Some(word) {
+                given::shell_words(word).collect()
+            } else {
+                vec![word]
+            }
+        });
         let mut option = "";
-        for word in launch.words() {
+        for word in words {
             if let Some((name, value)) = named_argument(word) {
                 self.learn_pair(name, value);
             } else if option.starts_with('-') && !option.contains('=') && !word.starts_with("--") {

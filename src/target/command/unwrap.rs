@@ -4,6 +4,7 @@ use super::{Command, CommandWord, is_assignment, program_name};
 use crate::{
     base::programs::Language,
     target::{
+        Launch,
         runners::{self, Sight},
         shell::ShellDialect,
     },
@@ -56,6 +57,27 @@ impl Command {
         let mut options = self.from(1).take_while(|(_, word)| word.starts_with('-'));
         let (switch, _) = options.find(|(_, word)| is_posix_switch(word))?;
         Some((self.words.get(switch + 1)?, ShellDialect::Posix))
+    }
+}
+
+impl Launch {
+    /// The script that it gives a shell on the command line, behind any wrapper.
+    pub(crate) fn inline_script(&self) -> Option<(String, ShellDialect)> {
+        let whole = Command::whole(self);
+        let is_shell = |word: &str| {
+            let name = program_name(word);
+            Language::of(&name) == Some(Language::Shell)
+                || runners::sight(&name) == Sight::AfterSwitch
+        };
+        let (start, _) = whole.from(0).find(|(_, word)| is_shell(word))?;
+        if runners::sight(&program_name(whole.get(start)?)) == Sight::AfterSwitch {
+            // `cmd` and PowerShell join their arguments.
+            let script = whole.tail(whole.position_after(start, is_windows_switch)?);
+            let words: Vec<_> = script.words().collect();
+            return Some((words.join(" "), ShellDialect::Windows));
+        }
+        let script = whole.get(whole.position_after(start, is_posix_switch)?)?;
+        Some((script.to_owned(), ShellDialect::Posix))
     }
 }
 

@@ -211,7 +211,7 @@ impl Judge<'_> {
 }
 
 /// The words of a line as they are written, quotes included.
-fn shell_words(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn shell_words(text: &str) -> impl Iterator<Item = &str> {
     let mut quoting = ShellQuoting::default();
     text.split(move |c| quoting.ends_word(c))
         .filter(|word| !word.is_empty())

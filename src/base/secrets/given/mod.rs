@@ -17,6 +17,7 @@ mod words;
 
 use std::ops::Range;
 
+pub(crate) use arguments::shell_words;
 pub(crate) use role::ValueRole;
 pub(crate) use words::{humps, is_common_word, is_made_of_words};
 
