@@ -18,7 +18,8 @@ pub(crate) struct ScriptFix {
 pub(crate) enum ScriptEdit {
     MakeExecutable,
     RemoveByteOrderMark,
-    /// In the `#!` line, and in every line of a shell script. Other languages read CRLF well.
+    /// In the `#!` line, and in every line of a shell script. Other languages read CRLF well. A
+    /// shell script with binary data in it stays as it is.
     RemoveCarriageReturns,
 }
 
@@ -47,6 +48,10 @@ pub(crate) fn is_shell_script(content: &[u8]) -> bool {
 fn without_carriage_returns(content: &[u8]) -> Vec<u8> {
     // Only a shell is given a script with no `#!` line to fix.
     let is_for_shell = is_shell_script(content) || !content.starts_with(b"#!");
+    // A payload has CRLF of its own, and its script may find it by its offset.
+    if is_for_shell && content.iter().any(is_binary) {
+        return content.to_vec();
+    }
     let mut edited = Vec::with_capacity(content.len());
     for (index, line) in content.split_inclusive(|byte| *byte == b'\n').enumerate() {
         match line.strip_suffix(b"\r\n") {
@@ -55,4 +60,9 @@ fn without_carriage_returns(content: &[u8]) -> Vec<u8> {
         }
     }
     edited
+}
+
+/// Any control character but the bell, those that lay out text, and the start of a colour code.
+fn is_binary(byte: &u8) -> bool {
+    matches!(byte, 0..=6 | 14..=26 | 28..=31)
 }

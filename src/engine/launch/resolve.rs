@@ -12,9 +12,9 @@ use super::{
     lost,
 };
 use crate::{
-    base::{Platform, programs::Language},
+    base::{Platform, limits::CONFIG_BYTES, programs::Language},
     evidence::launch::{Obstacle, Program},
-    target::program_name,
+    target::{program_name, script_fix::ScriptEdit},
 };
 
 /// Enough of a program for its `#!` line or its binary format.
@@ -35,13 +35,12 @@ pub(crate) fn resolve(search: &Search) -> Result<Program, Obstacle> {
         built_for: None,
     };
     // A program may be executable without being readable.
-    let Some(head) = read_bytes(&program.path, HEAD_BYTES) else {
+    let Some(head) = head_as_fixed(search, &program.path) else {
         return Ok(program);
     };
     if search.platform() == Platform::Windows {
         return Ok(program);
     }
-    let head = search.launch.as_fixed(&program.path, head);
     if head.starts_with(b"#!") {
         program.interpreter = Some(interpreter(search, &program.path, &head)?);
     } else if head.contains(&0) {
@@ -50,6 +49,19 @@ pub(crate) fn resolve(search: &Search) -> Result<Program, Obstacle> {
         return Err(no_shebang(program.path, &head));
     }
     Ok(program)
+}
+
+/// The start of the file at `path`, as its fixes would leave it. One of them depends on the rest.
+fn head_as_fixed(search: &Search, path: &Path) -> Option<Vec<u8>> {
+    let mut edits = search.launch.fixes_of(path);
+    let length = if edits.any(|edit| edit == ScriptEdit::RemoveCarriageReturns) {
+        CONFIG_BYTES as u64
+    } else {
+        HEAD_BYTES
+    };
+    let mut head = search.launch.as_fixed(path, read_bytes(path, length)?);
+    head.truncate(HEAD_BYTES as usize);
+    Some(head)
 }
 
 fn why_not_found(search: &Search) -> Obstacle {

@@ -53,29 +53,38 @@ pub(crate) fn explain(view: &View, launch: &Launch, obstacle: &Obstacle) -> Find
         Obstacle::CarriageReturn {
             script,
             interpreter,
-        } => {
-            let convert = view.command(["perl", "-pi", "-e", r"s/\r$//", &text(script)]);
-            INTERPRETER_NOT_FOUND
-                .error(format!(
-                    "`{program}` has Windows line endings (CRLF), which break its `#!` line"
-                ))
-                .evidence(format!(
-                    "the system looks for `{interpreter}` with a carriage return after it"
-                ))
-                .fix(format!("Save it with LF line endings: `{convert}`"))
-                .running(convert)
-                .change(script_change(
-                    view,
-                    script,
-                    ScriptEdit::RemoveCarriageReturns,
-                ))
-        }
+        } => carriage_return(view, launch, script, interpreter),
         Obstacle::NoInterpreter {
             script,
             interpreter,
             leads,
         } => no_interpreter(view, launch, script, interpreter, leads),
     }
+}
+
+fn carriage_return(view: &View, launch: &Launch, script: &Path, interpreter: &str) -> Finding {
+    let finding = INTERPRETER_NOT_FOUND
+        .error(format!(
+            "`{}` has Windows line endings (CRLF), which break its `#!` line",
+            launch.program
+        ))
+        .evidence(format!(
+            "the system looks for `{interpreter}` with a carriage return after it"
+        ));
+    let change = script_change(view, script, ScriptEdit::RemoveCarriageReturns);
+    let trial = change.as_ref().and_then(|change| view.trial(change));
+    let tried = trial.and_then(|trial| trial.investigation.launch.program.as_ref());
+    // The edit leaves only such a script as it is.
+    if matches!(tried, Some(Err(Obstacle::CarriageReturn { .. }))) {
+        return finding
+            .evidence("it holds binary data, which a change of its line endings would damage")
+            .fix("Get a new copy of it, with LF line endings");
+    }
+    let convert = view.command(["perl", "-pi", "-e", r"s/\r$//", &text(script)]);
+    finding
+        .fix(format!("Save it with LF line endings: `{convert}`"))
+        .running(convert)
+        .change(change)
 }
 
 fn no_folder(view: &View, launch: &Launch, meant: Option<&Path>) -> Finding {
