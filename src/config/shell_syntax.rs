@@ -2,7 +2,12 @@
 //!
 //! A trial cannot tell: most servers start although an argument is wrong.
 
-use crate::base::Platform;
+use std::{
+    iter::{Peekable, from_fn},
+    str::Chars,
+};
+
+use crate::base::{Platform, secrets::values};
 
 /// In rising order: a line is read as its highest word is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,7 +21,7 @@ pub(crate) enum Reading {
 /// Why a line can be read in two ways.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 pub(crate) enum Ambiguity {
-    #[error("a character such as `*`, `>` or `;` may be meant for a shell or for the program")]
+    #[error("a character such as `*`, `$`, `>` or `;` may be meant for a shell or for the program")]
     Symbol,
     #[error("a quote or a backslash may be meant for a shell or for the program")]
     Quoting,
@@ -76,6 +81,28 @@ pub(super) fn of_word(written: &str, backslash: Backslash) -> Reading {
     }
 }
 
+/// Whether a shell would act on a character that, without one, could only be the program's: as in
+/// `pa$$word`, `#fff`, `a?c` and a URL's `&`.
+pub(super) fn is_changed_by_shell(written: &str, backslash: Backslash) -> bool {
+    let Ok(bare) = without_literals(written, backslash) else {
+        return true;
+    };
+    let has_stray_dollar = bare.match_indices('$').any(|(at, _)| {
+        let (before, after) = (&bare[..at], &bare[at + 1..]);
+        let starts_value = before.is_empty() || before.ends_with(['=', '/', ':', LITERAL]);
+        !(after.starts_with(['{', '(']) || starts_value && starts_with_variable(after))
+    });
+    has_stray_dollar
+        || bare.starts_with('#')
+        || bare.replace("$(", "").contains(['?', '[', '(', '^'])
+        || bare.contains("://") && bare.contains(['&', ';'])
+}
+
+fn starts_with_variable(text: &str) -> bool {
+    let mut names = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+    names.next().is_some_and(values::is_variable_name)
+}
+
 fn is_script(bare: &str) -> bool {
     let without_descriptor = bare.trim_start_matches(|c: char| c.is_ascii_digit());
     let ends_command = bare
@@ -107,7 +134,9 @@ fn without_literals(written: &str, backslash: Backslash) -> Result<String, Ambig
             (Some(open), _) if c == open => quote = None,
             (Some('"'), '\\') if escapes => _ = chars.next(),
             (Some('"'), '`') => bare.push(c),
-            (Some('"'), '$') if chars.peek() == Some(&'(') => bare.push_str("$("),
+            (Some('"'), '$') => bare.extend(expansion(&mut chars)),
+            // A `$` in the middle of a word is no sure start of a variable.
+            (Some('"'), _) if c.is_alphanumeric() && chars.peek() == Some(&'$') => bare.push('_'),
             (Some(_), _) => {}
             // The apostrophe of `C:\Users\O'Brien`.
             (None, '\'') if !escapes && bare.ends_with(char::is_alphanumeric) => bare.push(c),
@@ -126,6 +155,19 @@ fn without_literals(written: &str, backslash: Backslash) -> Result<String, Ambig
         }
     }
     Ok(bare)
+}
+
+/// A `$` between double quotes, with the name or the bracket that follows it in `rest`.
+fn expansion(rest: &mut Peekable<Chars>) -> Vec<char> {
+    let mut taken = vec!['$'];
+    match rest.next_if(|next| "({".contains(*next)) {
+        Some(bracket) => taken.push(bracket),
+        None => taken.extend(from_fn(|| {
+            rest.next_if(|c| c.is_alphanumeric() || *c == '_')
+        })),
+    }
+    taken.push(LITERAL);
+    taken
 }
 
 /// A shell's quotes go around a word, a value or a part of a path. Those of `{"a":"b"}` are the

@@ -102,12 +102,16 @@ impl Splitter<'_> {
         if reading != Reading::Script {
             return reading;
         }
+        let is_changed =
+            |word: &WrittenWord| shell_syntax::is_changed_by_shell(word.text, backslash);
+        // With no command after it, a separator may be the end of a password.
+        let ends_in_separator = words.last().is_some_and(|it| it.text.ends_with([';', '&']));
+        let has_spaced_path = words
+            .iter()
+            .any(|word| word.has_unquoted(' ') && !word.text.contains("\\ "));
         // A shell would divide a path that was kept whole here, and `sh` would drop its
         // backslashes.
-        if words
-            .iter()
-            .any(|word| word.has_unquoted(' ') && !word.text.contains("\\ "))
-        {
+        if has_spaced_path {
             return Reading::Unsure(Ambiguity::PathEnd);
         }
         let has_bare_backslash = words.iter().any(|word| word.has_unquoted('\\'));
@@ -116,6 +120,9 @@ impl Splitter<'_> {
             && self.platform != Platform::Windows
         {
             return Reading::Unsure(Ambiguity::Quoting);
+        }
+        if ends_in_separator || words.iter().any(is_changed) {
+            return Reading::Unsure(Ambiguity::Symbol);
         }
         reading
     }

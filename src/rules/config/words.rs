@@ -4,7 +4,7 @@ use super::{DEBUGGING, Subject, blame};
 use crate::{
     base::{Platform, programs},
     clients::Field,
-    config::{Reading, Setting, syntax::inline},
+    config::{Ambiguity, Fate, Reading, Setting, syntax::inline},
     rules::{Finding, Findings, Severity, View},
     target::config_change::{ConfigChange, Edit},
     target::is_assignment,
@@ -78,7 +78,13 @@ fn shell_line(subject: Subject) -> Option<Finding> {
         .at(subject.at(&command.span))
         .evidence(evidence);
 
-    match division.reading {
+    let reading = match division.reading {
+        Reading::Script if is_filled_with_syntax(subject, command) => {
+            Reading::Unsure(Ambiguity::Symbol)
+        }
+        reading => reading,
+    };
+    match reading {
         Reading::Unsure(doubt) => {
             let evidence = format!("it can be divided in more than one way: {doubt}");
             let fix = "Keep only the program's path there, and give each argument a string of its \
@@ -106,6 +112,15 @@ fn shell_line(subject: Subject) -> Option<Finding> {
             with_rewrite(subject, finding, &[], &line.map(String::from))
         }
     }
+}
+
+/// Whether the client puts a value into `command` that a shell would not leave as it is.
+fn is_filled_with_syntax(subject: Subject, command: &Setting) -> bool {
+    let platform = subject.view.target.host.platform;
+    command.uses.iter().any(|used| match &used.fate {
+        Fate::Expanded(value) => platform.command_line([value.as_str()]) != *value,
+        _ => false,
+    })
 }
 
 /// `finding` with the fix of making `line` the command, and moving `assignments` to the entry's
