@@ -89,6 +89,12 @@ impl ConfigChange {
         {
             status = EntryStatus::Active;
         }
+        let dialect = file.origin.dialect;
+        if matches!(status, EntryStatus::Active)
+            && let Some(switch) = entry.as_ref().and_then(|it| it.heeded_switch(dialect))
+        {
+            status = EntryStatus::Disabled(file.location(&switch.member.key_span));
+        }
         let edited = ConfigFacts {
             file: Arc::new(file),
             entry,

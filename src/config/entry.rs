@@ -7,7 +7,7 @@ use super::{
     ConfigFile, Division, EnvFileFault, Fate, SampleUse, Use,
     expand::{expand, file_named, look_up},
     merge::Additions,
-    syntax::{Member, Node, Span, Value},
+    syntax::{Member, Node, Span},
 };
 use crate::{
     base::{Env, Host},
@@ -124,9 +124,10 @@ impl Entry {
     /// The field that switches it off, unless the client is known to pass over that.
     pub(super) fn heeded_switch(&self, dialect: &Dialect) -> Option<&GivenField> {
         let ignores_unknown = dialect.strictness.unknown_fields == Tolerance::Accepts;
-        self.fields
-            .iter()
-            .find(|given| given.is_off_switch() && (given.meaning.is_some() || !ignores_unknown))
+        let mut switches = self.fields.iter().filter(|given| given.is_off_switch());
+        let switch = switches.find(|given| given.meaning.is_some() || !ignores_unknown)?;
+        // A `"false"` that the client refuses is a fault to report.
+        self.mismatch(switch, dialect).is_none().then_some(switch)
     }
 
     /// The field with which its author meant to switch it off, whether or not the client knows it.
@@ -180,10 +181,13 @@ impl Entry {
 
 impl GivenField {
     pub(crate) fn is_off_switch(&self) -> bool {
-        matches!(
-            (self.member.key.as_str(), &self.member.node.value),
-            ("enabled", Value::Bool(false)) | ("disabled", Value::Bool(true))
-        )
+        let words = match self.member.key.as_str() {
+            "enabled" => ["false", "no", "off", "0"],
+            "disabled" => ["true", "yes", "on", "1"],
+            _ => return false,
+        };
+        let value = self.member.node.scalar().unwrap_or_default();
+        words.iter().any(|word| value.eq_ignore_ascii_case(word))
     }
 }
 

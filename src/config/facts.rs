@@ -101,6 +101,7 @@ impl ConfigFacts {
                 .and_then(|last| last.path.as_deref());
             target.endpoint = entry.endpoint(file, host, logged_path);
             target.start_limit = entry.start_limit(file, host);
+            target.project_code = self.project_code(&target);
             target.has_opted_in = entry.opts_in(file);
             if target.remote().is_some() {
                 target
@@ -129,6 +130,10 @@ impl ConfigFacts {
             }
             _ => None,
         }
+    }
+
+    pub(crate) fn is_disabled(&self) -> bool {
+        matches!(self.status, EntryStatus::Disabled(_))
     }
 
     pub(super) fn is_for_another_project(&self) -> bool {

@@ -31,6 +31,7 @@ pub(crate) mod packages;
 mod placeholder;
 pub(crate) mod places;
 mod precedence;
+mod project_code;
 mod rejection;
 mod repository;
 pub(crate) mod rewrite;

@@ -37,9 +37,9 @@ fn investigation(
 ) -> Investigation {
     let (last_launch, client_log) = logs.look_up(&facts, host).unzip();
     facts.last_launch = last_launch;
-    // Whoever names a file has approved what is in it.
+    // Whoever names a file has approved what is in it. One of their own says nothing of the project.
     options.allow.discovered |= facts.is_named;
-    options.allow.project |= facts.is_named;
+    options.allow.project |= facts.is_named && !facts.is_outside_project(host);
     let target = facts.target(host);
     let mut investigation = Investigation::new(Evidence::new(target, Some(facts)), options);
     investigation.client_log = client_log.map(Arc::new);

@@ -4,14 +4,17 @@ use serde_json::Map;
 
 use crate::{
     base::Layer,
-    config::rewrite::{self, Unwritable},
+    config::{
+        facts::ConfigFacts,
+        rewrite::{self, Unwritable},
+    },
     diagnosis::Diagnosis,
     evidence::Evidence,
     mcp::apps::AppPages,
-    policy::{Mode, Options, share},
+    policy::{Mode, Options, share, trial},
     rules::{Investigation, Trial},
     target::{
-        Change, Endpoint,
+        Change, Endpoint, Target,
         config_change::{ConfigChange, Depth},
     },
 };
@@ -32,7 +35,27 @@ pub(crate) fn prepare(original: &Investigation, change: &Change) -> Investigatio
     }
     let mut target = original.target.clone();
     change.apply(&mut target);
-    Investigation::new(original.unstarted_for(target), options)
+    let facts = original.config.as_ref();
+    let withheld = facts.and_then(|facts| restrain(original, facts, &mut target));
+    let mut changed = Investigation::new(original.unstarted_for(target), options);
+    changed.withheld = withheld;
+    changed
+}
+
+/// Tells the gates where `changed` leads, and takes its endpoint away if it may not be started.
+fn restrain(
+    original: &Investigation,
+    facts: &ConfigFacts,
+    changed: &mut Target,
+) -> Option<trial::Withheld> {
+    // An edit may have written the project's path, so it is the user's own entry that counts.
+    let written = original.config.as_ref()?;
+    changed.project_code = written
+        .project_code(changed)
+        .or_else(|| written.new_way_into_project(&original.target, changed));
+    let withheld = trial::withheld(&original.situation(), facts, changed)?;
+    changed.endpoint = Endpoint::Absent;
+    Some(withheld)
 }
 
 /// Diagnoses a trial that has been run.
@@ -75,6 +98,7 @@ fn with_edited_config(
     let Some((facts, mut target)) = edited else {
         return Investigation::new(original.evidence.unstarted(), options);
     };
+    let withheld = restrain(original, &facts, &mut target);
     // The entry is still judged, but not started.
     if share::withholds_edit(&original.situation(), &facts) {
         target.endpoint = Endpoint::Absent;
@@ -87,5 +111,13 @@ fn with_edited_config(
         options.baseline = None;
         options.mode = Mode::Check;
     }
-    Investigation::new(Evidence::new(target, Some(facts)), options)
+    // That a fix switches the entry off is no fault, even if a server was asked for.
+    if facts.is_disabled() {
+        options.is_entry_named = false;
+        options.expect_tools.clear();
+        options.protocols.clear();
+    }
+    let mut changed = Investigation::new(Evidence::new(target, Some(facts)), options);
+    changed.withheld = withheld;
+    changed
 }

@@ -64,10 +64,10 @@ impl Consent {
 fn for_entry(situation: &Situation) -> Option<Consent> {
     let target = &situation.target;
     let project_file = match entry::unapproved(situation)? {
-        Unapproved::Project => target
-            .origin
-            .as_ref()
-            .map(|origin| origin.file.to_path_buf()),
+        Unapproved::Project => {
+            let config = target.origin.as_ref().map(|it| it.file.to_path_buf());
+            target.project_code.clone().or(config)
+        }
         Unapproved::Discovered => None,
     };
     let (action, credentials) = match &target.endpoint {

@@ -8,6 +8,7 @@ pub(crate) enum Unapproved {
     /// The entry was found, and nobody has named it.
     Discovered,
     /// It came with the project, and runs a command or sends the values of the user's variables.
+    /// Or it is the user's own, and would run the project's code.
     Project,
 }
 
@@ -17,10 +18,8 @@ pub(crate) fn unapproved(situation: &Situation) -> Option<Unapproved> {
     if matches!(live.target.endpoint, Endpoint::Absent) {
         return None;
     }
-    if live.file.origin.scope == Scope::Project
-        && is_risky(live)
-        && !situation.options.allow.project
-    {
+    let is_projects = live.file.origin.scope == Scope::Project && is_risky(live);
+    if (is_projects || live.target.project_code.is_some()) && !situation.options.allow.project {
         return Some(Unapproved::Project);
     }
     if situation.options.allow.discovered {

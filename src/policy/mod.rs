@@ -25,6 +25,7 @@ pub(crate) mod relisting;
 pub(crate) mod secret_in_logs;
 pub(crate) mod share;
 mod situation;
+pub(crate) mod trial;
 pub(crate) mod unstable_tools;
 pub(crate) mod write;
 

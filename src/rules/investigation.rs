@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     evidence::{Evidence, Exit, Run},
-    policy::{Options, Situation},
+    policy::{Options, Situation, trial::Withheld},
     redact::Redactor,
     target::Target,
 };
@@ -35,6 +35,8 @@ pub(crate) struct Investigation {
     pub control_runs: Arc<[Run]>,
     /// How a test file's `start` command ended, if it has.
     pub service_exit: Option<Exit>,
+    /// Why this trial's target was not started.
+    pub withheld: Option<Withheld>,
     trials: Vec<Trial>,
 }
 
@@ -51,6 +53,7 @@ impl Investigation {
             is_checked: false,
             control_runs: Arc::default(),
             service_exit: None,
+            withheld: None,
             trials: Vec::new(),
         }
     }

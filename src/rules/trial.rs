@@ -3,7 +3,7 @@
 use super::{Finding, Investigation, Rule};
 use crate::{
     base::Layer,
-    config::rewrite::Unwritable,
+    config::{facts::ConfigFacts, rewrite::Unwritable},
     evidence::{Evidence, Observations, Run},
     target::{Change, Endpoint, config_change::ConfigChange},
 };
@@ -36,12 +36,16 @@ impl Trial {
     }
 
     /// Whether it got far enough to prove anything. A change to what is started needs the server to
-    /// have answered.
+    /// have answered, unless it switches the entry off.
     pub(crate) fn is_conclusive(&self, check: &Evidence) -> bool {
         let tried = &self.investigation.evidence;
         // A demand for a credential is an HTTP server's answer too.
         let is_reached = tried.target.remote().is_some() && self.passed(Layer::Transport);
-        is_reached || Observations::new(tried).heard() || starts_the_same(check, tried)
+        let is_switched_off = tried.config.as_ref().is_some_and(ConfigFacts::is_disabled);
+        is_reached
+            || is_switched_off
+            || Observations::new(tried).heard()
+            || starts_the_same(check, tried)
     }
 }
 

@@ -16,7 +16,7 @@ pub(crate) mod script_fix;
 pub(crate) mod shell;
 pub(crate) mod tapped;
 
-use std::time::Duration;
+use std::{path::PathBuf, time::Duration};
 
 pub(crate) use bridge::Bridge;
 pub(crate) use change::Change;
@@ -45,6 +45,8 @@ pub(crate) struct Target {
     pub start_limit: Option<Duration>,
     /// The config entry that this was read from.
     pub origin: Option<Location>,
+    /// The file or folder of the current project that one of the user's own entries leads to.
+    pub project_code: Option<PathBuf>,
     /// The machine that the check runs on.
     pub host: Host,
 }
@@ -67,6 +69,7 @@ impl Target {
             has_opted_in: false,
             start_limit: None,
             origin: None,
+            project_code: None,
             host,
         }
     }

@@ -256,7 +256,7 @@ fn describe_consent(consent: &Consent) -> String {
                 text += &format!(", with {}", credentials.join(", "));
             }
             if let Some(file) = project_file {
-                text += &format!(" (this project's own {} says so)", file.display());
+                text += &format!(" (from this project's own {})", file.display());
             }
             text
         }

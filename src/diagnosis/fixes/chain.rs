@@ -89,6 +89,9 @@ fn extended(view: &View, fix: &Fix) -> Option<Fix> {
         return None;
     };
     let trial = view.trial(change)?;
+    if trial.investigation.withheld.is_some() {
+        return None;
+    }
     let cause = trial.root_cause.as_ref()?;
     let next = cause.fix.as_ref()?;
     let next_change = next.change.as_ref()?;
@@ -118,22 +121,30 @@ fn with_obstacle(finding: Finding, view: &View, trial: &Trial) -> Finding {
             .evidence("the fix gives the server a secret from your shell, so it was not tried");
         return finding.lifted_by(["--share-env"]);
     }
+    if let Some(reason) = trial.investigation.withheld {
+        return finding.evidence(format!("the fix was not tried: {reason}"));
+    }
     let Some(cause) = trial.root_cause.clone() else {
         return finding;
     };
     let code = cause.rule.code;
     let message = &cause.message;
+    let flags = cause.fix.map(|fix| fix.flags).unwrap_or_default();
     if cause.severity != Severity::Stop {
-        return finding.evidence(format!(
+        let finding = finding.evidence(format!(
             "with the fix, the next fault is `{code}`: {message}"
         ));
+        // The fix of that fault may wait at a gate.
+        return if flags.is_empty() {
+            finding
+        } else {
+            finding.lifted_by(flags)
+        };
     }
     let finding = finding.evidence(format!(
         "the trial of the fix stopped at `{code}`: {message}"
     ));
-    finding
-        .evidence_lines(cause.evidence)
-        .lifted_by(cause.fix.map(|fix| fix.flags).unwrap_or_default())
+    finding.evidence_lines(cause.evidence).lifted_by(flags)
 }
 
 /// Whether it keeps the server from starting, and so hides whatever else is wrong.

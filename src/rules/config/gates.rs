@@ -22,7 +22,11 @@ rules! {
     /// A config in the current project came with the project, so its command is somebody else's. So
     /// is a URL to which it would send the values of your variables.
     ///
-    /// Read the entry. If you trust it, pass `--trust-project`, or name the file with `--config`.
+    /// The same goes for a project's file that one of your own entries would run only because of
+    /// the current folder.
+    ///
+    /// Read the entry or the file. If you trust it, pass `--trust-project`. A project's config can
+    /// also be named with `--config`.
     UNTRUSTED = "untrusted-project", Launch, "The project's config is not trusted", PRACTICES,
         owner: User;
 }
@@ -56,14 +60,13 @@ fn gate(subject: Subject) -> Option<Finding> {
         Endpoint::Absent => return None,
     };
     let finding = match unapproved {
-        Unapproved::Project => UNTRUSTED
-            .stop("this entry came with the project, and was not started")
-            .fix("Read the entry, and pass `--trust-project` if you trust it")
-            .lifted_by(if subject.view.options.allow.discovered {
+        Unapproved::Project => {
+            untrusted(subject).lifted_by(if subject.view.options.allow.discovered {
                 vec!["--trust-project"]
             } else {
                 vec!["--yes", "--trust-project"]
-            }),
+            })
+        }
         Unapproved::Discovered => NOT_APPROVED
             .stop(format!(
                 "checking an entry from {}'s config needs your approval",
@@ -78,6 +81,20 @@ fn gate(subject: Subject) -> Option<Finding> {
         .evidence_lines(credentials(subject))
         .evidence_lines(variables(subject));
     Some(finding)
+}
+
+fn untrusted(subject: Subject) -> Finding {
+    match &subject.view.target.project_code {
+        Some(path) => UNTRUSTED
+            .stop(format!(
+                "`{}` belongs to the current project, and was not run",
+                path.display()
+            ))
+            .fix("Read it, and pass `--trust-project` if it is the server that you meant"),
+        None => UNTRUSTED
+            .stop("this entry came with the project, and was not started")
+            .fix("Read the entry, and pass `--trust-project` if you trust it"),
+    }
 }
 
 fn credentials(subject: Subject) -> Option<String> {

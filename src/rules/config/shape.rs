@@ -120,7 +120,7 @@ fn missing_field(subject: Subject, row: &Typed) -> Finding {
     );
     let finding = subject.refused_whole(message);
     let value = match subject.dialect.meaning(name) {
-        Some(Field::Enabled) => json!(true),
+        Some(Field::Enabled) => json!(subject.entry.off_switch().is_none()),
         Some(Field::Args) => json!([]),
         _ => return finding.fix(format!("Add `{name}`, as {}", row.holds.describe())),
     };

@@ -11,7 +11,7 @@ use crate::{
     clients::{Field, PlaceholderForm},
     config::Setting,
     evidence::entry::LiveEntry,
-    rules::{Finding, View},
+    rules::{Finding, View, config::gates::UNTRUSTED},
     target::{
         Change, Command, Launch,
         script_fix::{ScriptEdit, ScriptFix},
@@ -59,6 +59,13 @@ pub(crate) fn with_remedies(finding: Finding, view: &View, mut remedies: Vec<Rem
                 .fix(summary)
                 .change(change)
                 .lifted_by(["--allow-install"]);
+        }
+        if next == &UNTRUSTED {
+            return finding
+                .evidence("the fix was not tried: it would run a file of the current project")
+                .fix(summary)
+                .change(change)
+                .lifted_by(["--trust-project"]);
         }
         if later.contains(&next) {
             return finding

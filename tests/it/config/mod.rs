@@ -31,6 +31,8 @@ mod proof;
 #[cfg(unix)]
 mod repairs;
 #[cfg(unix)]
+mod restraint;
+#[cfg(unix)]
 mod samples;
 #[cfg(unix)]
 mod skipped;

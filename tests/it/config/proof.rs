@@ -70,10 +70,9 @@ fn a_line_is_divided_around_its_paths() {
 fn a_line_with_shell_syntax_is_given_to_a_shell() {
     for line in [
         "notes 2>/dev/null",
-        "notes -v 2>>log",
-        "notes $(echo a)",
-        "true&&notes -v",
-        "notes |cat",
+        "notes -v 2>> /dev/null",
+        "cd /&&notes -v",
+        "notes 'pa$$w0rd' $NOTES_DIR/a 2>/dev/null",
     ] {
         let sandbox = stage();
         fix(&sandbox, CLAUDE, &command(line)).assert_verdict("connected");
