@@ -137,7 +137,7 @@ fn recordings(host: &Host) -> Vec<PathBuf> {
         let Some(launch) = target.launch() else {
             continue;
         };
-        for command in with_wrappers(launch) {
+        for command in with_wrappers(&launch.clone().through_tap()) {
             for (_, file) in command.values(&["--record"], 0..usize::MAX) {
                 let file = launch.cwd.join(file);
                 recordings.extend([file.with_added_extension("1"), file]);

@@ -166,9 +166,9 @@ fn a_tools_link_to_its_page_is_compared() {
 fn a_template_that_still_fits_every_old_uri_breaks_nothing() {
     let list = |template| json!([{"uriTemplate": template, "name": "a"}]);
     for (change, before, after) in [
-        (NOTES, "sea://{port}", "sea://{port}{?day}"),
+        (WARNS, "sea://{port}", "sea://{port}{?day}"),
         (
-            NOTES,
+            WARNS,
             "sea://{port}{?day}",
             "sea://{port}{?unit,day}{&hour}",
         ),
@@ -189,7 +189,7 @@ fn a_template_that_still_fits_every_old_uri_breaks_nothing() {
     ] {
         let (method, member) = ("resources/templates/list", "resourceTemplates");
         let outcome = compare_lists(method, member, &list(before), &list(after));
-        if change == NOTES {
+        if change != BREAKS {
             assert_change(outcome.assert_hides("is new"), change, "now written");
         } else {
             assert_change(&outcome, change, "is gone");

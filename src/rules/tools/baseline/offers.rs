@@ -65,7 +65,17 @@ fn compare_templates(old: &Value, new: &Value) -> Vec<BaselineChange> {
     let mut changes = Vec::from_iter(type_change(old, new));
     if old["uriTemplate"] != new["uriTemplate"] {
         let line = format!("it is now written `{}`", text(new, "uriTemplate"));
-        changes.push(BaselineChange::new(Impact::Safe, line));
+        let query_variables = |template: &Value| {
+            let (_, query) = text(template, "uriTemplate").split_once("{?")?;
+            Some(query.matches([',', '&']).count())
+        };
+        // The TypeScript SDK 1.x matches a URI only if it has each of them.
+        let impact = if query_variables(new) > query_variables(old) {
+            Impact::Unsure
+        } else {
+            Impact::Safe
+        };
+        changes.push(BaselineChange::new(impact, line));
     }
     changes.extend(wording_changes(old, new));
     changes
