@@ -191,8 +191,8 @@ fn a_printed_entry_masks_the_key_in_its_url() {
     assert!(
         outcome
             .assert_hides("swordfish")
-            .stderr
-            .contains("${MCP_URL:?}"),
+            .stdout
+            .contains("?key=<secret>"),
         "{outcome}"
     );
 }

@@ -123,6 +123,9 @@ crashed-at-start | argument `--sdtio` | usage: notes [-h]⏎notes: error: unreco
 crashed-at-start | argument `-bad` | flag provided but not defined: -bad⏎Usage of notes:⏎  -key string⏎    	NOTES_KEY is required
 crashed-at-start | other arguments | notes: error: the following arguments are required: --db
 crashed-at-start | as it was loaded | SyntaxError: invalid syntax
+command-not-found | `notes`, which the tap | mcptriage tap: cannot start notes: No such file or directory (os error 2)
+command-not-executable | `./notes`, which the tap | mcptriage tap: cannot start ./notes: Permission denied (os error 13)
+crashed-at-start | cannot record to `/a/b.jsonl` | error: cannot record to /a/b.jsonl: No such file or directory (os error 2)
 "#;
 
 fn samples() -> impl Iterator<Item = (&'static str, &'static str, String)> {
