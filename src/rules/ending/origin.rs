@@ -56,7 +56,7 @@ pub(super) fn answered_runs<'v, 'a>(
 }
 
 /// The runs that show how the server ends when nothing was called.
-pub(crate) fn control_runs<'v, 'a>(view: &'v View<'a>) -> impl Iterator<Item = &'a Run> {
+pub(crate) fn control_runs<'a>(view: &View<'a>) -> impl Iterator<Item = &'a Run> {
     let stays = view
         .made_for(STAY_CONNECTED)
         .filter(|stay| is_answered(stay));
