@@ -98,7 +98,15 @@ fn grounds_for_warnings(last: &Exchange) -> impl Hash + use<> {
         checked.reads_as_error,
         refusers,
         last.has_wrong_id(),
+        misshapen_unasked(last),
     )
+}
+
+/// Who refuses the first misshapen request or notification that came during an exchange.
+fn misshapen_unasked(exchange: &Exchange) -> Option<Sdks> {
+    let unasked = exchange.received().filter(|message| !message.is_response());
+    let mut breaches = unasked.map(|it| mcp::spec::of_unasked(it, exchange.request.era()));
+    Some(breaches.find(|it| !it.is_empty())?.refused_by())
 }
 
 fn breaks_output_schema(call: &Exchange, tool: Option<&Tool>) -> bool {

@@ -86,6 +86,17 @@ fn an_error_of_the_tool_stops_the_other_lanes_at_once() {
 }
 
 #[test]
+fn one_misshapen_notification_among_sound_ones_is_a_warning() {
+    let script = json!({"on": {
+        "tools/call": [{"progress": {"progress": 1}}],
+        "tools/call#50": [{"progress": {"progress": "half"}}],
+    }});
+    let outcome = check_puppet(script, &words("--echo --repeat 100"));
+    assert_eq!(outcome.finding("message-shape")["severity"], "warning");
+    assert_eq!(counts(&outcome), (100, 0));
+}
+
+#[test]
 fn one_empty_prompt_deep_in_the_load_is_a_warning() {
     let message = json!({"role": "user", "content": {"type": "text", "text": "hello"}});
     let script = json!({"capabilities": {"prompts": {}}, "on": {
